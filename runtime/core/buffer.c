@@ -1,0 +1,159 @@
+#include "runtime/core/buffer.h"
+
+#include <pthread.h>
+
+#include "runtime/core/clock.h"
+#include "runtime/core/memory.h"
+#include "runtime/core/notice.h"
+#include "runtime/core/process.h"
+#include "runtime/core/raw_file.h"
+#include "runtime/core/sys.h"
+#include "runtime/format/layout.h"
+
+enum {
+    FIRST_EXTENT_CHUNKS = 4,
+    LARGEST_EXTENT_CHUNKS = 512,
+    PIECES_PER_WRITE = 64,
+    CHUNKS_PER_WRITE = 4096,
+    OTF2_GROWTH = 2, /* OTF2 takes about twice the bytes, and needs room beside the raw files */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct raw_file buffer_file;
+static struct raw_file spill_file;
+static struct list full_chunks;
+static struct list used_chunks; /* flushed, and free from `next_used` on */
+static size_t next_used;
+static struct chunk *fresh_chunks; /* never written to */
+static size_t fresh_count;
+static bool has_ended;
+static bool is_flushing;
+
+static void end_trace(enum trace_end reason, long error)
+{
+    STORE(has_ended, true);
+    if (!process_is_recording())
+        return;
+    process.record->trace_end_ticks = clock_ticks();
+    STORE(process.record->trace_end, reason);
+    if (reason == TRACE_AT_LIMIT)
+        notice("limit",
+               "rank %u reached WAITLINE_MAX_TRACE: its trace ends here and its profile goes on. "
+               "`waitline score` tells what to filter",
+               process.launch.rank);
+    else
+        notice("space",
+               "cannot extend the trace in %s: %s. The trace of rank %u, and of any other with "
+               "this problem, ends here; the profile goes on",
+               process.claim.directory, error_text(error), process.launch.rank);
+}
+
+void buffer_init(void)
+{
+    has_ended = process.settings.mode != MODE_TRACE;
+    long error = has_ended ? 0 : raw_file_init(&buffer_file, BUFFER_SUFFIX, true);
+    if (error)
+        end_trace(TRACE_NO_SPACE, error);
+}
+
+static uint64_t spare_bytes(void)
+{
+    return OTF2_GROWTH * (process.record->chunks + 1) * CHUNK_BYTES;
+}
+
+static long extend(size_t allowed_chunks)
+{
+    size_t count = buffer_file.size / CHUNK_BYTES;
+    if (count < FIRST_EXTENT_CHUNKS)
+        count = FIRST_EXTENT_CHUNKS;
+    if (count > LARGEST_EXTENT_CHUNKS)
+        count = LARGEST_EXTENT_CHUNKS;
+    if (count > allowed_chunks)
+        count = allowed_chunks;
+    void *mapping;
+    long error = raw_file_extend(&buffer_file, count * CHUNK_BYTES, spare_bytes(), &mapping);
+    if (!error) {
+        fresh_chunks = mapping;
+        fresh_count = count;
+    }
+    return error;
+}
+
+/* Writes full chunks from `*next` on, neighbours in one piece, and moves `*next` past them. */
+static long spill_some(size_t *next)
+{
+    struct iovec pieces[PIECES_PER_WRITE];
+    int count = 0;
+    for (size_t end = *next + CHUNKS_PER_WRITE; *next < full_chunks.count && *next < end; ++*next) {
+        char *chunk = full_chunks.items[*next];
+        if (count && (char *)pieces[count - 1].iov_base + pieces[count - 1].iov_len == chunk)
+            pieces[count - 1].iov_len += CHUNK_BYTES;
+        else if (count < PIECES_PER_WRITE)
+            pieces[count++] = (struct iovec){chunk, CHUNK_BYTES};
+        else
+            break;
+    }
+    return raw_file_append(&spill_file, pieces, count, spare_bytes());
+}
+
+static long flush(void)
+{
+    STORE(is_flushing, true);
+    long error = *spill_file.path ? 0 : raw_file_init(&spill_file, SPILL_SUFFIX, false);
+    for (size_t next = 0; !error && next < full_chunks.count;)
+        error = spill_some(&next);
+    if (!error) {
+        struct list emptied = used_chunks;
+        used_chunks = full_chunks;
+        full_chunks = emptied;
+        full_chunks.count = 0;
+        next_used = 0;
+        process.record->flushes++;
+    }
+    STORE(is_flushing, false);
+    return error;
+}
+
+static struct chunk *take(bool *flushed)
+{
+    if ((process.record->chunks + 1) * CHUNK_BYTES > process.settings.max_trace_bytes) {
+        end_trace(TRACE_AT_LIMIT, 0);
+        return NULL;
+    }
+    if (!fresh_count && next_used == used_chunks.count) {
+        size_t budget = process.settings.memory_bytes / CHUNK_BYTES;
+        size_t mapped = buffer_file.size / CHUNK_BYTES;
+        /* Every thread needs a chunk of its own, even if that exceeds the budget. */
+        bool must_flush = mapped >= budget && full_chunks.count;
+        *flushed |= must_flush;
+        long error = must_flush ? flush() : extend(mapped < budget ? budget - mapped : 1);
+        if (error) {
+            end_trace(TRACE_NO_SPACE, error);
+            return NULL;
+        }
+    }
+    process.record->chunks++;
+    if (fresh_count) {
+        fresh_count--;
+        return fresh_chunks++;
+    }
+    struct chunk *chunk = used_chunks.items[next_used++];
+    STORE(chunk->owner, 0);
+    SIGNAL_FENCE();
+    memset(chunk, 0, sizeof *chunk);
+    return chunk;
+}
+
+struct chunk *buffer_exchange(struct chunk *full, bool *flushed)
+{
+    *flushed = false;
+    if (LOAD(has_ended) || !process_is_recording())
+        return NULL;
+    *flushed = LOAD(is_flushing);
+    pthread_mutex_lock(&lock);
+    if (full && !list_add(&full_chunks, full))
+        end_trace(TRACE_NO_SPACE, -ENOMEM);
+    struct chunk *chunk = has_ended ? NULL : take(flushed);
+    pthread_mutex_unlock(&lock);
+    return chunk;
+}

@@ -1,0 +1,27 @@
+/*
+ * The runtime's private memory. It never calls malloc, which may be the program's own,
+ * instrumented and in mid-call. All memory comes zeroed; NULL means that there is none left.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Whole pages, which can be given back. */
+void *pages_create(size_t bytes);
+void pages_destroy(void *pages, size_t bytes);
+
+/* Moves the pages to a larger place. `pages` may be NULL; on failure it stays valid. */
+void *pages_grow(void *pages, size_t bytes, size_t new_bytes);
+
+/* A small object that lives as long as the process. */
+void *memory_take(size_t bytes);
+
+/* A growing array of pointers. */
+struct list {
+    void **items;
+    size_t count;
+    size_t capacity;
+};
+
+bool list_add(struct list *list, void *item);

@@ -1,0 +1,193 @@
+#include "runtime/core/modules.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "runtime/core/memory.h"
+#include "runtime/core/state.h"
+#include "runtime/core/sys.h"
+#include "runtime/core/table.h"
+
+/* What the loader says of the object that holds an address. */
+struct loaded {
+    uintptr_t address;
+    uintptr_t bias;
+    const char *name;
+    const uint8_t *build_id;
+    uint32_t build_id_size;
+    bool has_filter_note;
+    bool is_program;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct table by_place;
+static struct table by_identity; /* a library that is loaded again is the same module */
+
+static void read_notes(struct loaded *loaded, const char *notes, const ElfW(Phdr) * segment)
+{
+    size_t mask = segment->p_align == 8 ? 7 : 3;
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
+        const ElfW(Nhdr) *note = (const void *)(notes + at);
+        const char *owner = (const char *)(note + 1);
+        size_t description = (at + sizeof *note + note->n_namesz + mask) & ~mask;
+        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && strcmp(owner, "GNU") == 0) {
+            loaded->build_id = (const uint8_t *)notes + description;
+            loaded->build_id_size = note->n_descsz;
+        }
+        if (note->n_namesz == sizeof FILTER_NOTE_OWNER && strcmp(owner, FILTER_NOTE_OWNER) == 0)
+            loaded->has_filter_note = true;
+        at = (description + note->n_descsz + mask) & ~mask;
+    }
+}
+
+/* An object's first mapped page holds its ELF header and, after it, its program headers. */
+static void read_headers(struct loaded *loaded, const ElfW(Ehdr) * header)
+{
+    enum { PAGE_BYTES = 4096 };
+    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+        header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > PAGE_BYTES)
+        return;
+    const ElfW(Phdr) *segments = (const void *)((const char *)header + header->e_phoff);
+    for (int index = 0; index < header->e_phnum; index++)
+        if (segments[index].p_type == PT_NOTE)
+            read_notes(loaded, (const char *)(loaded->bias + segments[index].p_vaddr),
+                       &segments[index]);
+}
+
+/* The loader's name may be relative to a directory that the program has left; the kernel's is not.
+ */
+static void read_mapped_path(uintptr_t address, char *path, size_t capacity)
+{
+    static char text[2 * PATH_MAX];
+    int maps = sys_open("/proc/self/maps", O_RDONLY);
+    size_t kept = 0;
+    for (long count; (count = SYS(read, maps, text + kept, sizeof text - kept - 1)) > 0;) {
+        text[kept + count] = '\0';
+        char *line = text;
+        for (char *end; (end = strchr(line, '\n')); line = end + 1) {
+            *end = '\0';
+            char *rest;
+            uintptr_t start = strtoull(line, &rest, 16);
+            const char *name = strchr(line, '/');
+            if (name && start <= address && address < strtoull(rest + 1, NULL, 16) &&
+                strlen(name) < capacity)
+                memcpy(path, name, strlen(name) + 1);
+        }
+        kept = strlen(line);
+        memmove(text, line, kept);
+    }
+    sys_close(maps);
+}
+
+static struct module *describe(const struct loaded *loaded)
+{
+    static char mapped_path[PATH_MAX];
+    const char *path = loaded->name;
+    if (*path != '/') {
+        mapped_path[0] = '\0';
+        read_mapped_path(loaded->address, mapped_path, sizeof mapped_path);
+        path = *mapped_path ? mapped_path : path;
+    }
+    uint64_t identity = hash_text(0, path);
+    for (uint32_t index = 0; index < loaded->build_id_size; index++)
+        identity = hash_mix(identity, loaded->build_id[index]);
+    struct module *module = table_get(&by_identity, identity);
+    if (module)
+        return module;
+
+    size_t size = strlen(path) + 1;
+    struct module_record *record = state_reserve(sizeof *record + size, 1);
+    module = memory_take(sizeof *module);
+    if (!record || !module || !table_set(&by_identity, identity, module))
+        return NULL;
+    record->id = by_identity.count - 1;
+    if (loaded->build_id && loaded->build_id_size <= sizeof record->build_id) {
+        record->build_id_size = loaded->build_id_size;
+        memcpy(record->build_id, loaded->build_id, loaded->build_id_size);
+    }
+    memcpy(record->path, path, size);
+    state_publish(record, RECORD_MODULE);
+    module->record = record;
+    module->is_program = loaded->is_program;
+    module->has_filter_note = loaded->has_filter_note;
+    return module;
+}
+
+/* This takes none of the loader's locks, so the sampler's signal handler may call it. */
+struct code_place module_find(uintptr_t address)
+{
+    struct dl_find_object object;
+    if (_dl_find_object((void *)address, &object) != 0)
+        return (struct code_place){NULL, address};
+    const struct link_map *map = object.dlfo_link_map;
+    uint64_t key = hash_mix(map->l_addr, (uintptr_t)object.dlfo_eh_frame);
+    pthread_mutex_lock(&lock);
+    struct module *module = table_get(&by_place, key);
+    if (!module) {
+        struct loaded loaded = {.address = address,
+                                .bias = map->l_addr,
+                                .name = map->l_name,
+                                .is_program = !*map->l_name};
+        uintptr_t first_page = loaded.is_program ? getauxval(AT_PHDR) & -(uintptr_t)getpagesize()
+                                                 : (uintptr_t)object.dlfo_map_start;
+        read_headers(&loaded, (const void *)first_page);
+        if ((module = describe(&loaded)))
+            table_set(&by_place, key, module);
+    }
+    pthread_mutex_unlock(&lock);
+    return (struct code_place){module, address - map->l_addr};
+}
+
+bool module_is_mpi(const struct module *module)
+{
+    return module && strncmp(basename(module->record->path), "libmpi", strlen("libmpi")) == 0;
+}
+
+struct module *module_of_program(void)
+{
+    return module_find(getauxval(AT_PHDR)).module;
+}
+
+static int visit_named(struct dl_phdr_info *object, size_t size, void *data)
+{
+    const char **name = data;
+    if (strncmp(basename(object->dlpi_name), *name, strlen(*name)) != 0)
+        return 0;
+    *name = object->dlpi_name;
+    return 1;
+}
+
+const char *module_loaded(const char *name_prefix)
+{
+    return dl_iterate_phdr(visit_named, &name_prefix) ? name_prefix : NULL;
+}
+
+bool module_any_wrapped(void)
+{
+    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
+        const char *strings = NULL;
+        for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+            if (entry->d_tag == DT_STRTAB)
+                strings = (const char *)entry->d_un.d_ptr;
+        /* The loader relocates the entry except in a read-only table, such as the vDSO's. */
+        if ((uintptr_t)strings < object->l_addr)
+            strings += object->l_addr;
+        for (const ElfW(Dyn) *entry = object->l_ld; strings && entry->d_tag != DT_NULL; entry++)
+            if (entry->d_tag == DT_NEEDED && strcmp(strings + entry->d_un.d_val, SONAME) == 0)
+                return true;
+    }
+    return false;
+}
+
+void modules_forget(void)
+{
+    pthread_mutex_lock(&lock);
+    table_clear(&by_place);
+    pthread_mutex_unlock(&lock);
+}

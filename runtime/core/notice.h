@@ -1,0 +1,11 @@
+/* Messages to the user, on stderr: once a node, not once a rank. */
+#pragma once
+
+/* Notices with the same topic are one notice. */
+void notice(const char *topic, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* For a problem that every rank has alike, such as a bad setting: large jobs stay quiet. */
+void notice_shared(const char *text);
+
+/* A description of a negative error number, without locale or allocation. */
+const char *error_text(long error);

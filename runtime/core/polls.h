@@ -1,0 +1,11 @@
+/*
+ * Failed polls. A run of them with no other event in between is one event for each polling
+ * function, which is updated in place. Their count and their time stay exact.
+ */
+#pragma once
+
+#include "runtime/core/thread.h"
+
+/* The thread's chunk must have room for an event. */
+void polls_add(struct thread *thread, struct region *region, uint64_t start_ticks,
+               uint64_t end_ticks);

@@ -1,0 +1,83 @@
+#include "runtime/core/recording.h"
+
+#include <pthread.h>
+
+#include "runtime/core/clock.h"
+#include "runtime/core/emit.h"
+#include "runtime/core/process.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static unsigned reasons;
+static uint64_t changed_ticks;
+static bool in_parallel_phase;
+
+static void count_parallel_time(uint64_t now)
+{
+    struct process_record *record = process.record;
+    if (record->parallel_since && now > record->parallel_since)
+        record->parallel_ticks += now - record->parallel_since;
+    record->parallel_since = in_parallel_phase && !reasons ? now : 0;
+}
+
+void recording_set_parallel(bool is_parallel, uint64_t now)
+{
+    pthread_mutex_lock(&lock);
+    in_parallel_phase = is_parallel;
+    count_parallel_time(now);
+    pthread_mutex_unlock(&lock);
+}
+
+void recording_pause(enum pause_reason reason, bool paused)
+{
+    pthread_mutex_lock(&lock);
+    bool was_paused = reasons;
+    unsigned new_reasons = paused ? reasons | reason : reasons & ~(unsigned)reason;
+    bool changes = was_paused != (new_reasons != 0);
+    if (changes)
+        STORE(changed_ticks, clock_ticks());
+    STORE(reasons, new_reasons);
+    if (changes) {
+        count_parallel_time(changed_ticks);
+        process_set_flag(PROCESS_PAUSED_ONCE);
+        threads_alert(ATTENTION_RECORDING);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+bool recording_is_paused(void)
+{
+    return LOAD(reasons);
+}
+
+static void pause_thread(struct thread *thread)
+{
+    emit_uncounted(thread, &(struct event){.kind = EVENT_PAUSE});
+    emit_hold(thread);
+    thread->paused = 1;
+}
+
+/* The writer closed the open regions at the pause. They are entered again, as no new visits. */
+static void resume_thread(struct thread *thread)
+{
+    thread->paused = 0;
+    emit_continue(thread);
+    emit_uncounted(thread, &(struct event){.kind = EVENT_RESUME});
+    for (struct frame *frame = thread->frames + 1; frame <= thread->top; frame++) {
+        emit_uncounted(thread, &(struct event){.kind = EVENT_ENTER, .region = frame->region->id});
+        if (!frame->node->totals[0].visits)
+            frame->node->totals[0].visits = 1;
+    }
+}
+
+void recording_follow(struct thread *thread)
+{
+    bool paused = recording_is_paused();
+    if (paused == (thread->paused != 0))
+        return;
+    thread_advance(thread, LOAD(changed_ticks));
+    if (paused)
+        pause_thread(thread);
+    else
+        resume_thread(thread);
+    thread->record->paused = paused;
+}

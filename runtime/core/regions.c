@@ -1,0 +1,91 @@
+#include "runtime/core/regions.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "runtime/core/exclusion.h"
+#include "runtime/core/memory.h"
+#include "runtime/core/modules.h"
+#include "runtime/core/state.h"
+#include "runtime/core/sys.h"
+#include "runtime/core/table.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct table regions;
+static uint32_t next_id;
+
+static struct region *find(uint64_t key)
+{
+    pthread_mutex_lock(&lock);
+    struct region *region = table_get(&regions, key);
+    pthread_mutex_unlock(&lock);
+    return region;
+}
+
+static bool publish(struct region *region, const struct region_record *model, const char *name,
+                    const char *file)
+{
+    size_t name_size = strlen(name) + 1;
+    size_t file_size = strlen(file) + 1;
+    struct region_record *record = state_reserve(sizeof *record + name_size + file_size, 1);
+    if (!record)
+        return false;
+    struct record header = record->header;
+    *record = *model;
+    record->header = header;
+    record->id = region->id = next_id++;
+    memcpy(record->text, name, name_size);
+    memcpy(record->text + name_size, file, file_size);
+    state_publish(record, RECORD_REGION);
+    region->record = record;
+    return true;
+}
+
+static struct region *add(uint64_t key, const struct region_record *model, const char *name,
+                          const char *file, bool is_excluded)
+{
+    pthread_mutex_lock(&lock);
+    struct region *region = table_get(&regions, key);
+    if (!region && (region = memory_take(sizeof *region))) {
+        region->kind = model->kind;
+        region->is_off = is_excluded;
+        if (!(is_excluded || publish(region, model, name, file)) ||
+            !table_set(&regions, key, region))
+            region = NULL;
+    }
+    pthread_mutex_unlock(&lock);
+    return region;
+}
+
+static uint64_t code_key(enum region_kind kind, struct code_place place)
+{
+    return hash_mix(hash_mix(kind, (uintptr_t)place.module), place.offset);
+}
+
+struct region *region_at(enum region_kind kind, uintptr_t address)
+{
+    struct code_place place = module_find(address);
+    uint64_t key = code_key(kind, place);
+    struct region *region = find(key);
+    if (region)
+        return region;
+    struct region_record model = {
+        .kind = kind,
+        .module = place.module ? place.module->record->id : NO_ID,
+        .offset = place.offset,
+    };
+    return add(key, &model, "", "",
+               kind == REGION_CALLER ? module_is_mpi(place.module)
+                                     : kind == REGION_FUNCTION && exclusion_has_code(place));
+}
+
+struct region *region_named(enum region_kind kind, uint32_t role, const char *name,
+                            const char *file, uint32_t line)
+{
+    uint64_t key = hash_text(kind, name);
+    struct region *region = find(key);
+    if (region)
+        return region;
+    struct region_record model = {.kind = kind, .role = role, .module = NO_ID, .line = line};
+    return add(key, &model, name, file, kind == REGION_USER && exclusion_has_name(name, file));
+}

@@ -1,0 +1,34 @@
+/* Regions: the functions, MPI calls and other named stretches that threads enter and leave. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/format/records.h"
+
+struct region {
+    uint32_t id;
+    bool is_off;    /* excluded or throttled: its hooks record nothing */
+    bool is_pinned; /* MPI or OpenMP was seen below it, so it is never throttled */
+    uint8_t kind;
+    struct region_record *record; /* NULL if a filter excludes it */
+
+    /* What the throttle has seen; threads update it now and then. */
+    uint64_t samples;
+    uint64_t short_samples;
+};
+
+static inline bool region_is_openmp(const struct region *region)
+{
+    return region->kind >= REGION_OMP_PARALLEL && region->kind <= REGION_OMP_TASKWAIT;
+}
+
+static inline bool region_is_caller(const struct region *region)
+{
+    return region->kind == REGION_CALLER || region->kind == REGION_CALL_SITE;
+}
+
+/* Each returns the same region for the same arguments, or NULL once recording has failed. */
+struct region *region_at(enum region_kind kind, uintptr_t address);
+struct region *region_named(enum region_kind kind, uint32_t role, const char *name,
+                            const char *file, uint32_t line);

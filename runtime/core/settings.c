@@ -1,0 +1,285 @@
+#include "runtime/core/settings.h"
+
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "runtime/core/sys.h"
+
+#define BLANKS " \t\r\n"
+
+static bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+/* Reads a decimal number, in billionths, whatever the locale. Returns the rest, or NULL. */
+static const char *read_decimal(const char *text, unsigned __int128 *billionths)
+{
+    size_t digits = 0;
+    for (*billionths = 0; is_digit(*text); text++, digits++)
+        *billionths = *billionths * 10 + (*text - '0');
+    if (digits > 15)
+        return NULL;
+    *billionths *= 1000000000;
+    if (*text == '.')
+        for (uint64_t weight = 100000000; is_digit(*++text); weight /= 10, digits++)
+            *billionths += (unsigned __int128)weight * (*text - '0');
+    return digits ? text + strspn(text, BLANKS) : NULL;
+}
+
+bool size_parse(const char *text, uint64_t *bytes)
+{
+    static const char units[] = "kmgt";
+    unsigned __int128 value;
+    const char *rest = read_decimal(text, &value);
+    if (!rest)
+        return false;
+    const char *unit = *rest ? strchr(units, *rest | 0x20) : NULL;
+    if (unit) {
+        value <<= 10 * (unit - units + 1);
+        rest += strcasecmp(rest + 1, "ib") == 0 ? 2 : 1;
+    }
+    value /= 1000000000;
+    if ((*rest && strcasecmp(rest, "b") != 0) || value == 0 || value > INT64_MAX)
+        return false;
+    *bytes = (uint64_t)value;
+    return true;
+}
+
+bool seconds_parse(const char *text, uint64_t *ns)
+{
+    unsigned __int128 value;
+    const char *rest = read_decimal(text, &value);
+    if (!rest || (*rest && strcasecmp(rest, "s") != 0) || value > INT64_MAX)
+        return false;
+    *ns = (uint64_t)value;
+    return true;
+}
+
+static const char *read_rank(const char *text, uint32_t *rank)
+{
+    text += strspn(text, BLANKS);
+    if (!is_digit(*text))
+        return NULL;
+    for (*rank = 0; is_digit(*text) && *rank < MAX_RANKS; text++)
+        *rank = *rank * 10 + (*text - '0');
+    return text + strspn(text, BLANKS);
+}
+
+/* Reads one range and the comma after it. Returns the rest, or NULL. */
+static const char *read_range(const char *text, uint32_t *first, uint32_t *last)
+{
+    text = read_rank(text, first);
+    if (!text)
+        return NULL;
+    *last = *first;
+    if (*text == '-')
+        text = read_rank(text + 1, last);
+    if (!text || *last < *first || (*text && *text != ','))
+        return NULL;
+    return text + (*text == ',');
+}
+
+bool rank_list_is_valid(const char *list)
+{
+    uint32_t first, last;
+    while (list && *list)
+        list = read_range(list, &first, &last);
+    return list != NULL;
+}
+
+bool rank_list_has(const char *list, uint32_t rank)
+{
+    bool found = !*list;
+    uint32_t first, last;
+    while (!found && *list && (list = read_range(list, &first, &last)))
+        found = first <= rank && rank <= last;
+    return found;
+}
+
+static bool parse_text(const char *text, void *value)
+{
+    memcpy(value, text, strlen(text) + 1);
+    return true;
+}
+
+static bool parse_ranks(const char *text, void *value)
+{
+    if (strcasecmp(text, "all") == 0)
+        return parse_text("", value);
+    return rank_list_is_valid(text) && parse_text(text, value);
+}
+
+static bool parse_size(const char *text, void *value)
+{
+    return size_parse(text, value);
+}
+
+static bool parse_seconds(const char *text, void *value)
+{
+    return seconds_parse(text, value);
+}
+
+static bool parse_switch(const char *text, void *value)
+{
+    static const char *const words[] = {"off", "on", "false", "true", "no", "yes", "0", "1"};
+    for (size_t index = 0; index < LENGTH(words); index++)
+        if (strcasecmp(text, words[index]) == 0) {
+            *(bool *)value = index % 2;
+            return true;
+        }
+    return false;
+}
+
+static bool parse_mode(const char *text, void *value)
+{
+    static const char *const words[] = {
+        [MODE_TRACE] = "trace", [MODE_PROFILE] = "profile", [MODE_OFF] = "off"};
+    for (uint32_t mode = 0; mode < LENGTH(words); mode++)
+        if (strcasecmp(text, words[mode]) == 0) {
+            *(uint32_t *)value = mode;
+            return true;
+        }
+    return false;
+}
+
+static bool parse_rate(const char *text, void *value)
+{
+    uint32_t hz;
+    const char *rest = read_rank(text, &hz);
+    if (!rest || (*rest && strcasecmp(rest, "hz") != 0) || hz > 10000)
+        return false;
+    *(uint32_t *)value = hz;
+    return true;
+}
+
+static const struct counter known_counters[] = {
+    {"cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
+    {"cpu-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
+    {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
+    {"cache-references", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES},
+    {"cache-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
+    {"branches", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
+    {"branch-instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
+    {"branch-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
+    {"ref-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES},
+    {"stalled-cycles-frontend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_FRONTEND},
+    {"stalled-cycles-backend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_BACKEND},
+    {"task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK},
+    {"cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK},
+    {"page-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS},
+    {"minor-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN},
+    {"major-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ},
+};
+
+static const struct counter *find_counter(const char *name, size_t length)
+{
+    for (size_t index = 0; index < LENGTH(known_counters); index++)
+        if (strncasecmp(name, known_counters[index].name, length) == 0 &&
+            !known_counters[index].name[length])
+            return &known_counters[index];
+    return NULL;
+}
+
+static bool parse_counters(const char *text, void *value)
+{
+    struct counters counters = {0};
+    while (*(text += strspn(text, "," BLANKS))) {
+        size_t length = strcspn(text, "," BLANKS);
+        const struct counter *counter = find_counter(text, length);
+        if (!counter || counters.count == MAX_COUNTERS)
+            return false;
+        counters.items[counters.count++] = counter;
+        text += length;
+    }
+    *(struct counters *)value = counters;
+    return true;
+}
+
+#define AT(member) offsetof(struct settings, member)
+
+const struct setting setting_table[] = {
+    {"WAITLINE_OUTPUT", "SCOREP_EXPERIMENT_DIRECTORY", "output", "DIR", "", "a directory",
+     "Experiment directory (default: waitline_PROGRAM_RANKS_MODE)", parse_text, AT(output)},
+    {"WAITLINE_MODE", "SCOREP_ENABLE_TRACING", "mode", "MODE", "trace", "trace, profile or off",
+     "trace, profile or off", parse_mode, AT(mode)},
+    {"WAITLINE_MEMORY", "SCOREP_TOTAL_MEMORY", "memory", "SIZE", "64MB", "a size such as 64MB",
+     "Trace buffer per rank; a full one is flushed", parse_size, AT(memory_bytes)},
+    {"WAITLINE_MAX_TRACE", NULL, "max-trace", "SIZE", "1GB", "a size such as 1GB",
+     "Per rank; past it the trace ends and the profile goes on", parse_size, AT(max_trace_bytes)},
+    {"WAITLINE_FILTER", "SCOREP_FILTERING_FILE", "filter", "FILE", "", "a file", "Filter file",
+     parse_text, AT(filter)},
+    {"WAITLINE_THROTTLE", NULL, "throttle", "on|off", "on", "on or off",
+     "Switch off the hooks of tiny, hot functions", parse_switch, AT(throttle)},
+    {"WAITLINE_BUFFER_DIR", NULL, "buffer-dir", "DIR", "", "a directory",
+     "Node-local place for the buffers (default: the experiment)", parse_text,
+     AT(buffer_directory)},
+    {"WAITLINE_START_AFTER", NULL, "start-after", "SECONDS", "", "seconds, such as 2.5",
+     "Start recording this long after the program starts", parse_seconds, AT(start_after_ns)},
+    {"WAITLINE_STOP_AFTER", NULL, "stop-after", "SECONDS", "", "seconds, such as 2.5",
+     "Finish the experiment this long after the program starts", parse_seconds, AT(stop_after_ns)},
+    {"WAITLINE_RANKS", NULL, "ranks", "LIST", "all", "ranks such as 0,8-15",
+     "Ranks that record, such as 0,8-15", parse_ranks, AT(ranks)},
+    {"WAITLINE_SAMPLE_HZ", NULL, "sample-hz", "RATE", "0", "a whole number up to 10000",
+     "Samples a second, per thread; 200 under `waitline run`", parse_rate, AT(sample_hz)},
+    {"WAITLINE_COUNTERS", "SCOREP_METRIC_PERF", "counters", "NAMES", "",
+     "up to 6 perf names, such as cycles,instructions,page-faults",
+     "Counters by perf name, such as cycles,instructions", parse_counters, AT(counters)},
+};
+
+const size_t setting_count = LENGTH(setting_table);
+
+/* The variable's value without the blanks around it. Returns false if it is too long. */
+static bool read_variable(const char *variable, char text[SETTING_TEXT_MAX])
+{
+    const char *value = variable ? getenv(variable) : NULL;
+    value = value ? value + strspn(value, BLANKS) : "";
+    size_t length = strlen(value);
+    while (length > 0 && strchr(BLANKS, value[length - 1]))
+        length--;
+    snprintf(text, SETTING_TEXT_MAX, "%.*s", (int)length, value);
+    return length < SETTING_TEXT_MAX;
+}
+
+static void load_one(const struct setting *setting, void *value, void (*report)(const char *))
+{
+    if (*setting->fallback)
+        setting->parse(setting->fallback, value);
+    char text[SETTING_TEXT_MAX];
+    const char *variable = setting->variable;
+    bool fits = read_variable(variable, text);
+    if (!*text) {
+        variable = setting->scorep_variable;
+        fits = read_variable(variable, text);
+    }
+    if (!*text)
+        return;
+    const char *expected = setting->expected;
+    const char *meant = text;
+    if (setting->parse == parse_mode && variable == setting->scorep_variable) {
+        bool tracing;
+        expected = "true or false";
+        meant = !parse_switch(text, &tracing) ? "" : tracing ? "trace" : "profile";
+    }
+    if (fits && setting->parse(meant, value))
+        return;
+    char problem[256];
+    snprintf(problem, sizeof problem, "%s=%.60s: expected %s", variable, text,
+             fits ? expected : "under 2048 characters");
+    report(problem);
+}
+
+void settings_load(struct settings *settings, void (*report)(const char *problem))
+{
+    memset(settings, 0, sizeof *settings);
+    for (size_t index = 0; index < setting_count; index++)
+        load_one(&setting_table[index], (char *)settings + setting_table[index].offset, report);
+    if (settings->stop_after_ns && settings->stop_after_ns <= settings->start_after_ns) {
+        report("WAITLINE_STOP_AFTER: expected a time later than WAITLINE_START_AFTER, since both "
+               "count from the program's start");
+        settings->stop_after_ns = 0;
+    }
+}

@@ -1,0 +1,71 @@
+/*
+ * System calls as the runtime needs them: they leave errno alone, are no cancellation points, and
+ * pass by the runtime's own I/O wrappers. A failure is a negative error number.
+ */
+#pragma once
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
+#define ADD(variable, value) __atomic_add_fetch(&(variable), value, __ATOMIC_RELAXED)
+
+/* Keeps the compiler from moving memory accesses past a point that a signal handler may see. */
+#define SIGNAL_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+#define SYS(name, ...)                                     \
+    ({                                                     \
+        int kept_errno = errno;                            \
+        long outcome = syscall(SYS_##name, ##__VA_ARGS__); \
+        outcome = outcome == -1 ? -errno : outcome;        \
+        errno = kept_errno;                                \
+        outcome;                                           \
+    })
+
+static inline int sys_open(const char *path, int flags)
+{
+    return (int)SYS(openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
+}
+
+static inline void sys_close(int descriptor)
+{
+    SYS(close, descriptor);
+}
+
+/* Reads the start of a file as a string. Returns its length, or a negative error number. */
+static inline long sys_read_text(const char *path, char *text, size_t capacity)
+{
+    text[0] = '\0';
+    int descriptor = sys_open(path, O_RDONLY);
+    if (descriptor < 0)
+        return descriptor;
+    long length = SYS(read, descriptor, text, capacity - 1);
+    sys_close(descriptor);
+    text[length > 0 ? length : 0] = '\0';
+    return length;
+}
+
+static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
+    return (hash ^ hash >> 32) + 0x2545f4914f6cdd1d;
+}
+
+static inline uint64_t hash_text(uint64_t hash, const char *text)
+{
+    while (*text)
+        hash = hash_mix(hash, (unsigned char)*text++);
+    return hash_mix(hash, 0);
+}

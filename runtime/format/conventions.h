@@ -1,0 +1,40 @@
+/* What Waitline adds to OTF2, by name. The writer and the analyzer's reader share these. */
+#pragma once
+
+#define CREATOR_PREFIX "Waitline "
+
+/* Archive properties. */
+#define PROPERTY_VERSION "WAITLINE::FORMAT_VERSION"
+#define PROPERTY_INCOMPLETE "WAITLINE::INCOMPLETE"
+#define PROPERTY_MESSAGES_FILTERED "WAITLINE::MESSAGES_FILTERED"
+
+/* Attributes. */
+enum { ATTRIBUTE_CALLS, ATTRIBUTE_COMM, ATTRIBUTE_PEER, ATTRIBUTE_TAG, ATTRIBUTE_COUNT };
+
+static const char *const attribute_names[ATTRIBUTE_COUNT] = {
+    [ATTRIBUTE_CALLS] = "waitline::calls", /* on an Enter that stands for a run of polls */
+    [ATTRIBUTE_COMM] = "waitline::communicator",
+    [ATTRIBUTE_PEER] = "waitline::peer",
+    [ATTRIBUTE_TAG] = "waitline::tag",
+};
+
+/* Unsigned parameters. Each event carries a communicator, a peer and a tag as attributes. */
+enum {
+    PARAMETER_PROBED,
+    PARAMETER_NEIGHBOUR,
+    PARAMETER_SKIPPED_SENDS,
+    PARAMETER_SKIPPED_RECEIVES,
+    PARAMETER_SKIPPED_COLLECTIVES,
+    PARAMETER_COUNT
+};
+
+static const char *const parameter_names[PARAMETER_COUNT] = {
+    [PARAMETER_PROBED] = "waitline::probed message",
+    [PARAMETER_NEIGHBOUR] = "waitline::neighbour",
+    [PARAMETER_SKIPPED_SENDS] = "waitline::unrecorded sends",
+    [PARAMETER_SKIPPED_RECEIVES] = "waitline::unrecorded receives",
+    [PARAMETER_SKIPPED_COLLECTIVES] = "waitline::unrecorded collectives",
+};
+
+#define FLUSH_REGION_NAME "(waitline flush)"
+#define POOL_REGION_NAME "(other call paths)"

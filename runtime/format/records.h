@@ -1,0 +1,371 @@
+/*
+ * The record format: all that a rank knows apart from its events.
+ *
+ * A rank's state file is a sequence of these records, which the runtime updates in place through a
+ * mapping, so that it is current whenever the process dies. The writer adds the records marked
+ * below to make the rank's summary; an experiment's summary is those of its ranks, end to end.
+ *
+ * Records are little-endian and a multiple of 8 bytes long. Readers skip kinds that they do not
+ * know. Any other change to a record needs a new FORMAT_VERSION and a migration.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#define FORMAT_MAGIC "WAITLINE"
+#define NO_ID UINT32_MAX
+
+enum {
+    FORMAT_VERSION = 1,
+    MAX_RANKS = 1 << 24,
+    FOLD_DEPTH = 100,  /* below this depth, recursion is folded into one call path */
+    SIZE_CLASSES = 16, /* powers of 4, from "up to 4 bytes" to "over 1 GB" */
+    MAX_COUNTERS = 6,
+    USAGE_POINTS = 128,
+};
+
+enum record_kind {
+    RECORD_END,
+    RECORD_PADDING,
+    RECORD_PROCESS,
+    RECORD_TEXT,
+    RECORD_MODULE,
+    RECORD_REGION,
+    RECORD_THREAD,
+    RECORD_NODE,
+    RECORD_GROUP,
+    RECORD_COMM,
+    RECORD_WINDOW,
+    RECORD_PEER,
+    RECORD_REQUEST,
+    RECORD_FILE,
+    RECORD_SAMPLE,
+    RECORD_USAGE,
+    RECORD_NAME,  /* added by the writer */
+    RECORD_TEAM,  /* added by the writer */
+    RECORD_PLACE, /* added by the writer */
+    RECORD_SEAL,  /* added by the writer, last */
+    RECORD_KIND_COUNT
+};
+
+struct record {
+    uint32_t kind;
+    uint32_t size; /* in bytes, this header included */
+};
+
+struct clock_reading {
+    uint64_t ticks;
+    uint64_t steady_ns; /* gives the tick rate */
+    uint64_t wall_ns;   /* places the host among the others */
+};
+
+enum mode { MODE_TRACE, MODE_PROFILE, MODE_OFF };
+
+enum process_flag {
+    PROCESS_EXITED = 1 << 0,
+    PROCESS_WINDOW_CLOSED = 1 << 1,
+    PROCESS_MPI_STARTED = 1 << 2,
+    PROCESS_MPI_FINISHED = 1 << 3,
+    PROCESS_PAUSED_ONCE = 1 << 4,
+    PROCESS_STATE_LOST = 1 << 5,   /* the state file could not grow; recording ended there */
+    PROCESS_PATHS_CAPPED = 1 << 6, /* some call paths were pooled */
+    PROCESS_MPI_BYPASSED = 1 << 7, /* the program's MPI calls do not reach the runtime */
+    PROCESS_HAS_HOOKS = 1 << 8,
+    PROCESS_UNLOCKED = 1 << 9,     /* the file system has no locks to tell if the rank lives */
+    PROCESS_RUNNING = 1 << 10,     /* set by the writer: this is a snapshot */
+    PROCESS_EVENTS_LOST = 1 << 11, /* set by the writer: the buffers were damaged */
+    PROCESS_IO_WATCHED = 1 << 12,
+    PROCESS_SAMPLED_BY_TIMER = 1 << 13,
+};
+
+enum trace_end { TRACE_WHOLE, TRACE_AT_LIMIT, TRACE_NO_SPACE };
+
+struct process_record {
+    struct record header;
+    char magic[8];
+    uint32_t version;
+    uint32_t flags;
+    uint32_t rank;
+    uint32_t size;
+    uint32_t recording_ranks;
+    uint32_t mode;
+    int32_t exit_status;
+    uint32_t trace_end;
+    uint32_t sample_hz;
+    uint32_t latest; /* which of `readings` is whole and newest */
+    struct clock_reading start;
+    struct clock_reading readings[2];
+    uint64_t trace_end_ticks;
+    uint64_t end_ticks; /* 0 until recording ends */
+    uint64_t memory_bytes;
+    uint64_t flushes;
+    uint64_t chunks;
+    uint64_t visit_cost_ticks; /* what recording one call costs here */
+    uint64_t tool_ticks;       /* spent in start-up, filters and sampling */
+    uint64_t parallel_ticks;   /* recorded time between MPI_Init and MPI_Finalize */
+    uint64_t parallel_since;   /* when the stretch that is not yet in it began, or 0 */
+    uint64_t foreign_messages; /* exchanged with processes outside MPI_COMM_WORLD */
+    uint64_t dropped_samples;
+    uint64_t message_sizes[SIZE_CLASSES];
+    char host[72];
+    char boot_id[40];
+};
+
+enum text_role {
+    TEXT_PROGRAM,
+    TEXT_COMMAND,
+    TEXT_EXCLUDED_CALL,   /* an MPI function that the program called and the filter left out */
+    TEXT_UNMATCHED_RULES, /* a line per filter rule that matched nothing in one module */
+    TEXT_COUNTER,         /* the name of the next counter in sample records */
+    TEXT_NOTICE,
+};
+
+struct text_record {
+    struct record header;
+    uint32_t role;
+    char text[];
+};
+
+struct module_record {
+    struct record header;
+    uint32_t id;
+    uint32_t build_id_size;
+    uint8_t build_id[32];
+    char path[];
+};
+
+enum region_kind {
+    REGION_FUNCTION,
+    REGION_MPI,
+    REGION_USER,
+    REGION_OMP_PARALLEL,
+    REGION_OMP_BARRIER,
+    REGION_OMP_IMPLICIT_BARRIER,
+    REGION_OMP_CRITICAL,
+    REGION_OMP_TASK,
+    REGION_OMP_TASKWAIT,
+    REGION_IO,
+    REGION_CALLER,    /* found by unwinding the stack of an MPI call: its visits are not known */
+    REGION_CALL_SITE, /* likewise: the innermost function, with the line of its call */
+    REGION_FLUSH,
+    REGION_POOL, /* stands for the call paths past the limit */
+    REGION_KIND_COUNT
+};
+
+enum region_flag {
+    REGION_THROTTLED = 1 << 0,
+    REGION_INLINED = 1 << 1, /* its hooks were seen inside its caller's code */
+};
+
+struct region_record {
+    struct record header;
+    uint32_t id;
+    uint32_t kind;
+    uint32_t role; /* an OTF2 region role, for MPI and I/O calls */
+    uint32_t flags;
+    uint32_t module; /* NO_ID for a region that is known by name */
+    uint32_t line;
+    uint64_t offset;
+    char text[]; /* name, then file */
+};
+
+struct name_record {
+    struct record header;
+    uint32_t region;
+    uint32_t line;
+    char text[]; /* name, linkage name, then file */
+};
+
+enum blocked_kind { BLOCKED_NOT, BLOCKED_MESSAGE, BLOCKED_COLLECTIVE, BLOCKED_REQUESTS };
+
+/* What a call waits for. Peers are ranks within the communicator. */
+struct awaited {
+    uint32_t kind;
+    uint32_t comm;
+    int32_t source; /* AWAITED_NONE, AWAITED_ANY or a rank */
+    int32_t receive_tag;
+    int32_t destination;
+    int32_t send_tag;
+    uint64_t instance; /* which collective of the communicator; which of the thread's waits */
+};
+
+enum { AWAITED_ANY = -1, AWAITED_NONE = -2 };
+
+struct thread_record {
+    struct record header;
+    uint32_t id;
+    uint32_t birth; /* threads are numbered in this order */
+    uint32_t node;  /* where the thread is */
+    uint32_t paused;
+    uint64_t last_ticks;
+    uint64_t join_ticks; /* when the OpenMP team that the thread is still inside ended, or 0 */
+    uint32_t polling_node;
+    uint32_t uses; /* how many threads have had this record */
+    uint64_t polled_ticks;
+    struct awaited awaited;
+    uint64_t events;     /* set by the writer */
+    uint64_t chunks;     /* how many it has begun */
+    uint64_t padding[4]; /* keeps other threads' records off this cache line */
+};
+
+/* A call path on one thread. A parent has a lower id, and may belong to another thread. */
+struct node_record {
+    struct record header;
+    uint32_t id;
+    uint32_t parent; /* NO_ID for a thread's root, which has no region */
+    uint32_t region;
+    uint32_t thread;
+    struct node_totals {
+        uint64_t visits;
+        uint64_t ticks; /* exclusive */
+    } totals[2];        /* while recording; while paused */
+    uint64_t bytes_sent;
+    uint64_t bytes_received;
+    uint64_t buffer_bytes; /* of events other than enter and leave */
+    uint64_t otf2_bytes;
+    uint64_t merged_visits; /* polls that have no enter and leave of their own */
+};
+
+struct group_record {
+    struct record header;
+    uint32_t id;
+    uint32_t size;
+    uint32_t is_world; /* then it lists no members */
+    uint32_t members[];
+};
+
+enum { IDENTITY_WORLD = 1, IDENTITY_SELF = 2 };
+
+struct comm_record {
+    struct record header;
+    uint32_t id;
+    uint32_t parent;
+    uint32_t group;
+    uint32_t remote_group; /* NO_ID unless it is an inter-communicator */
+    uint64_t identity;     /* the same on every member */
+    uint64_t collectives;  /* how many this rank has entered */
+};
+
+struct window_record {
+    struct record header;
+    uint32_t id;
+    uint32_t comm;
+    uint64_t identity;
+};
+
+/* Point-to-point traffic with one world rank. */
+struct peer_record {
+    struct record header;
+    uint32_t rank;
+    uint32_t unused;
+    uint64_t messages_sent;
+    uint64_t bytes_sent;
+    uint64_t messages_received;
+    uint64_t filtered_send_tags; /* a bit per tag modulo 64 that an excluded call used */
+    uint64_t filtered_receive_tags;
+};
+
+struct request_record {
+    struct record header;
+    uint32_t thread; /* with `wait`, names the last blocking call that was given the request */
+    uint32_t active;
+    uint64_t wait;
+    struct awaited awaited;
+};
+
+struct team_record {
+    struct record header;
+    uint32_t id; /* follows the ids of the communicators */
+    uint32_t size;
+    uint32_t threads[]; /* thread numbers, by index in the team */
+};
+
+enum io_direction { IO_READ, IO_WRITE, IO_METADATA, IO_DIRECTIONS };
+
+struct file_record {
+    struct record header;
+    uint32_t id;
+    uint32_t is_pool; /* stands for the files past the limit */
+    struct io_totals {
+        uint64_t calls;
+        uint64_t bytes;
+        uint64_t ticks;
+    } totals[IO_DIRECTIONS];
+    uint64_t sizes[SIZE_CLASSES];
+    char path[];
+};
+
+enum sample_kind {
+    SAMPLE_FRAME, /* a caller; the offset lies inside its call instruction */
+    SAMPLE_CPU,
+    SAMPLE_BLOCKED, /* timed in a sleep or in I/O called from this offset */
+    SAMPLE_MPI,     /* inside the MPI call made from this offset */
+    SAMPLE_OFF_CPU, /* the rest of the time for which the thread did not run */
+};
+
+/* One frame in a thread's tree of sampled stacks. A parent has a lower id. */
+struct sample_record {
+    struct record header;
+    uint32_t id;
+    uint32_t parent;
+    uint32_t thread;
+    uint32_t kind;
+    uint32_t module;
+    uint32_t region; /* the MPI or I/O call, or NO_ID */
+    uint64_t offset;
+    uint64_t samples;
+    uint64_t ns;
+    uint64_t counters[MAX_COUNTERS];
+};
+
+enum instruction_class {
+    INSTRUCTION_UNKNOWN,
+    INSTRUCTION_SCALAR,
+    INSTRUCTION_VECTOR,
+    INSTRUCTION_MEMORY,
+    INSTRUCTION_OTHER,
+    INSTRUCTION_CLASSES
+};
+
+/* The source of a sample record: a place per inlined frame, outermost first. */
+struct place_record {
+    struct record header;
+    uint32_t sample;
+    uint32_t line;
+    uint32_t function_line;
+    uint32_t instruction;
+    uint32_t is_inlined;
+    char text[]; /* function, its linkage name, its file, then the line's file */
+};
+
+struct usage_point {
+    uint64_t ticks;
+    uint64_t resident_bytes;
+    uint64_t cpu_ns;
+    uint64_t preemptions;
+    uint64_t bytes_read;
+    uint64_t bytes_written;
+};
+
+struct usage_record {
+    struct record header;
+    uint32_t count;
+    uint32_t cpus; /* that the process may run on */
+    uint64_t node_bytes;
+    uint64_t peak_resident_bytes;
+    uint64_t cpu_mask[16];
+    struct usage_point latest;
+    struct usage_point points[USAGE_POINTS]; /* thinned as the run grows */
+};
+
+struct seal_record {
+    struct record header;
+    uint8_t md5[16]; /* of the rank's records before this one */
+};
+
+/* The class of a message or an access of this many bytes. */
+static inline unsigned size_class(uint64_t bytes)
+{
+    unsigned class = bytes <= 4 ? 0 : (63 - __builtin_clzll(bytes - 1)) / 2;
+    return class < SIZE_CLASSES ? class : SIZE_CLASSES - 1;
+}

@@ -1,0 +1,104 @@
+#include "runtime/launcher/environment.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "filters/filter.h"
+#include "runtime/core/settings.h"
+
+/* Open MPI sends all variables with this prefix to all nodes. Slurm sends every variable. */
+#define SENT_PREFIX "OMPI_WAITLINE_SENT_"
+#define AGENT_VARIABLE "OMPI_MCA_orte_fork_agent"
+
+static const char *const rank_variables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
+                                             "SLURM_STEP_NUM_TASKS", "PMIX_RANK", NULL};
+
+static char *first_problem;
+
+static void keep_problem(const char *problem)
+{
+    if (!first_problem)
+        first_problem = g_strdup(problem);
+}
+
+char *environment_check(void)
+{
+    g_autofree struct settings *settings = g_new(struct settings, 1);
+    settings_load(settings, keep_problem);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Filter) filter = *settings->filter ? filter_load(settings->filter, &error) : NULL;
+    if (*settings->filter && !filter)
+        keep_problem(error->message);
+    return g_steal_pointer(&first_problem);
+}
+
+bool environment_is_rank(void)
+{
+    for (const char *const *variable = rank_variables; *variable; variable++)
+        if (g_getenv(*variable))
+            return true;
+    return false;
+}
+
+static char *runtime_path(const char *self)
+{
+    return g_canonicalize_filename("../../../lib/waitline/" SONAME, self);
+}
+
+/* A sanitizer insists on being first, so the runtime goes last; it still comes before MPI. */
+static void add_preload(const char *runtime)
+{
+    const char *others = g_getenv("LD_PRELOAD");
+    g_autofree char *all =
+        others && *others ? g_strconcat(others, ":", runtime, NULL) : g_strdup(runtime);
+    if (!others || !strstr(others, runtime))
+        g_setenv("LD_PRELOAD", all, true);
+}
+
+static void send_variable(const char *name)
+{
+    g_autofree char *sent = g_strconcat(SENT_PREFIX, name, NULL);
+    if (name && g_getenv(name))
+        g_setenv(sent, g_getenv(name), true);
+}
+
+char *environment_prepare(const char *self, const char *notes_path)
+{
+    g_autofree char *runtime = runtime_path(self);
+    if (strpbrk(runtime, " :"))
+        return g_strdup_printf("the loader cannot preload %s, since the path has a space or a "
+                               "colon; install Waitline elsewhere",
+                               runtime);
+    add_preload(runtime);
+    g_setenv("WAITLINE_SAMPLE_HZ", "200", false);
+    g_setenv(RUN_NOTES_VARIABLE, notes_path, true);
+    if (environment_is_rank())
+        return NULL;
+    for (size_t index = 0; index < setting_count; index++) {
+        send_variable(setting_table[index].variable);
+        send_variable(setting_table[index].scorep_variable);
+    }
+    send_variable(RUN_NOTES_VARIABLE);
+    const char *other = g_getenv(AGENT_VARIABLE);
+    g_autofree char *agent = g_strconcat(self, " " AGENT_ARGUMENT, other ? " " : NULL, other, NULL);
+    g_setenv(AGENT_VARIABLE, agent, true);
+    return NULL;
+}
+
+void environment_receive(const char *self)
+{
+    g_autofree char *runtime = runtime_path(self);
+    add_preload(runtime);
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, SENT_PREFIX))
+            g_setenv(*name + strlen(SENT_PREFIX), g_getenv(*name), false);
+}
+
+char **environment_for_analysis(char **original)
+{
+    char **environment = g_strdupv(original);
+    for (const char *const *variable = rank_variables; *variable; variable++)
+        environment = g_environ_unsetenv(environment, *variable);
+    return environment;
+}

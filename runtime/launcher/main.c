@@ -1,0 +1,220 @@
+/* `waitline run`: starts a command with the runtime preloaded, and analyses what it leaves. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "runtime/core/settings.h"
+#include "runtime/format/layout.h"
+#include "runtime/launcher/environment.h"
+
+enum {
+    STATUS_FAILURE = 1,
+    STATUS_USAGE = 2,
+    STATUS_NOT_EXECUTABLE = 126,
+    STATUS_NOT_FOUND = 127,
+    STATUS_SIGNALLED = 128
+};
+
+/* Of the ranks that each run this program, the one that makes this file prints the findings. */
+#define CLAIM_FILE "report.txt"
+
+struct job {
+    char *self;
+    char **analysis_environment;
+    char *notes_path; /* where the runtime notes its experiment */
+    GHashTable *reported;
+};
+
+static int complain(int status, const char *problem)
+{
+    fprintf(stderr, "waitline: %s\n", problem);
+    return status;
+}
+
+static int become(char **command)
+{
+    execvp(command[0], command);
+    int cause = errno;
+    fprintf(stderr, "waitline: cannot run %s: %s\n", command[0], g_strerror(cause));
+    return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+}
+
+/* Each option sets its variable. */
+static bool parse_options(char ***words, GError **error)
+{
+    g_autofree GOptionEntry *entries = g_new0(GOptionEntry, setting_count + 1);
+    g_autofree char **values = g_new0(char *, setting_count);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t index = 0; index < setting_count; index++) {
+        const struct setting *setting = &setting_table[index];
+        g_ptr_array_add(texts, g_strdup_printf("%s [%s%s%s]", setting->meaning, setting->variable,
+                                               *setting->fallback ? "=" : "", setting->fallback));
+        entries[index] = (GOptionEntry){
+            setting->option,     0, 0, G_OPTION_ARG_FILENAME, &values[index], texts->pdata[index],
+            setting->placeholder};
+    }
+    g_set_prgname("waitline run");
+    g_autoptr(GOptionContext) context = g_option_context_new("COMMAND...");
+    g_option_context_set_summary(
+        context,
+        "Measures a command, with or without a launcher and with no rebuild, and prints the "
+        "findings.\n"
+        "Each option has a variable, which also applies to programs built with `waitline`.");
+    g_option_context_set_strict_posix(context, true);
+    g_option_context_add_main_entries(context, entries, NULL);
+    bool is_parsed = g_option_context_parse_strv(context, words, error);
+    for (size_t index = 0; index < setting_count; index++) {
+        if (values[index])
+            g_setenv(setting_table[index].variable, values[index], true);
+        g_free(values[index]);
+    }
+    return is_parsed;
+}
+
+/* In the working directory if it can be, since other nodes see that too. */
+static char *create_notes(void)
+{
+    g_autofree char *here = g_get_current_dir();
+    const char *folders[] = {environment_is_rank() ? g_get_tmp_dir() : here, g_get_tmp_dir()};
+    for (size_t index = 0; index < G_N_ELEMENTS(folders); index++) {
+        g_autofree char *path = g_build_filename(folders[index], ".waitline-run-XXXXXX", NULL);
+        int file = g_mkstemp(path);
+        if (file >= 0 && close(file) == 0)
+            return g_steal_pointer(&path);
+    }
+    return g_strdup("");
+}
+
+static bool has_file(const char *experiment, const char *name)
+{
+    g_autofree char *path = g_build_filename(experiment, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static bool claim(const char *experiment)
+{
+    g_autofree char *path = g_build_filename(experiment, CLAIM_FILE, NULL);
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return file >= 0 && close(file) == 0;
+}
+
+static void report(const struct job *job, const char *experiment)
+{
+    g_autofree char *analyzer = g_canonicalize_filename("../waitline-analyzer", job->self);
+    g_autofree char *here = g_get_current_dir();
+    bool is_below = g_str_has_prefix(experiment, here) && experiment[strlen(here)] == '/';
+    const char *words[] = {
+        analyzer, "report", "--print", "--", experiment + (is_below ? strlen(here) + 1 : 0), NULL};
+    g_autoptr(GError) error = NULL;
+    if (!g_spawn_sync(NULL, (char **)words, job->analysis_environment, G_SPAWN_DEFAULT, NULL, NULL,
+                      NULL, NULL, NULL, &error))
+        complain(0, error->message);
+}
+
+/* Reports each experiment once. Until the job has ended, only those that are finished. */
+static void report_experiments(const struct job *job, bool has_ended)
+{
+    g_autofree char *notes = NULL;
+    size_t size = 0;
+    g_file_get_contents(job->notes_path, &notes, &size, NULL);
+    for (size_t at = 0; at < size; at += strlen(notes + at) + 1) {
+        const char *experiment = notes + at;
+        bool is_due = has_file(experiment, SUMMARY_FILE) || (has_ended && !environment_is_rank());
+        if (is_due && g_hash_table_add(job->reported, g_strdup(experiment)) &&
+            (!environment_is_rank() || claim(experiment)))
+            report(job, experiment);
+    }
+}
+
+static pid_t start(char **command, const sigset_t *mask)
+{
+    pid_t child = fork();
+    if (child != 0)
+        return child;
+    g_autofree char *pid = g_strdup_printf("%d", getpid());
+    g_setenv(RUN_COMMAND_VARIABLE, pid, true);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    _exit(become(command));
+}
+
+/* Signals that end a job go to the job, so that this process lives to analyse it. */
+static int supervise(const struct job *job, char **command)
+{
+    static const int passed[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+    sigset_t watched;
+    sigset_t before;
+    sigemptyset(&watched);
+    for (size_t index = 0; index < G_N_ELEMENTS(passed); index++)
+        sigaddset(&watched, passed[index]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &watched, &before);
+    pid_t child = start(command, &before);
+    if (child < 0)
+        return complain(STATUS_FAILURE, g_strerror(errno));
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t details;
+        int received = sigtimedwait(&watched, &details, &(struct timespec){.tv_nsec = 500000000});
+        /* The terminal has told the job itself. */
+        if (received > 0 && received != SIGCHLD && details.si_code != SI_KERNEL)
+            kill(child, received);
+        else if (received < 0 && g_getenv("WAITLINE_STOP_AFTER"))
+            report_experiments(job, false);
+    }
+    while (sigtimedwait(&watched, NULL, &(struct timespec){0}) > 0)
+        continue;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static int run(struct job *job, char **command)
+{
+    g_autofree char *problem = environment_prepare(job->self, job->notes_path);
+    if (problem)
+        return complain(STATUS_FAILURE, problem);
+    int status = supervise(job, command);
+    report_experiments(job, true);
+    bool is_off =
+        g_ascii_strcasecmp(g_getenv("WAITLINE_MODE") ? g_getenv("WAITLINE_MODE") : "", "off") == 0;
+    if (!g_hash_table_size(job->reported) && !environment_is_rank() && !is_off &&
+        status != STATUS_NOT_FOUND)
+        complain(0, "nothing was recorded. A program is measured if it is the command itself or "
+                    "calls MPI, and is not linked statically");
+    else if (!g_hash_table_size(job->reported) && environment_is_rank() && status != 0)
+        complain(
+            0,
+            "this rank failed; `waitline analyze` on the experiment tells where all ranks stopped");
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    if (argc > 2 && g_str_equal(argv[1], AGENT_ARGUMENT)) {
+        environment_receive(self);
+        return become(argv + 2);
+    }
+    g_auto(GStrv) original = g_get_environ();
+    g_auto(GStrv) words = g_strdupv(argv + (argc > 1));
+    g_autoptr(GError) error = NULL;
+    if (!parse_options(&words, &error)) {
+        g_autofree char *text = g_strconcat(error->message, "; see `waitline run --help`", NULL);
+        return complain(STATUS_USAGE, text);
+    }
+    char **command = words + 1 + (g_strcmp0(words[1], "--") == 0);
+    if (!*command)
+        return complain(STATUS_USAGE, "name a command to run; see `waitline run --help`");
+    g_autofree char *problem = environment_check();
+    if (problem)
+        return complain(STATUS_USAGE, problem);
+
+    g_auto(GStrv) analysis_environment = environment_for_analysis(original);
+    g_autofree char *notes_path = create_notes();
+    g_autoptr(GHashTable) reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    int status = run(&(struct job){self, analysis_environment, notes_path, reported}, command);
+    unlink(notes_path);
+    return status;
+}

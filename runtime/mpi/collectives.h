@@ -1,0 +1,39 @@
+/*
+ * Collectives, blocking or not, and their byte counts. Each function reads only the arguments that
+ * count on this rank: the others may be null or stale.
+ */
+#pragma once
+
+#include <otf2/OTF2_Events.h>
+
+#include "runtime/mpi/call.h"
+
+/* The data for, or from, each rank. */
+struct blocks {
+    int count;
+    const int *counts;
+    MPI_Datatype type;
+    const MPI_Datatype *types;
+};
+
+#define SAME(count_, type_) (&(struct blocks){.count = (count_), .type = (type_)})
+#define EACH(counts_, type_) (&(struct blocks){.counts = (counts_), .type = (type_)})
+#define TYPED(counts_, types_) (&(struct blocks){.counts = (counts_), .types = (types_)})
+#define OP(name) OTF2_COLLECTIVE_OP_##name
+
+/* Notes that the rank enters a collective, in case the job is killed while it waits there. */
+void await_collective(struct call *call, MPI_Comm comm);
+
+void collective_barrier(struct call *call, MPI_Comm comm);
+
+/* `all` is the root's side, `own` every rank's. */
+void collective_rooted(struct call *call, OTF2_CollectiveOp operation, MPI_Comm comm, int root,
+                       const struct blocks *all, const struct blocks *own, bool in_place);
+void collective_exchange(struct call *call, OTF2_CollectiveOp operation, MPI_Comm comm,
+                         const struct blocks *out, const struct blocks *in, bool in_place);
+void collective_reduce_scatter(struct call *call, OTF2_CollectiveOp operation, MPI_Comm comm,
+                               const struct blocks *blocks, bool in_place);
+void collective_scan(struct call *call, OTF2_CollectiveOp operation, MPI_Comm comm,
+                     const struct blocks *block, bool without_own);
+void collective_neighbours(struct call *call, OTF2_CollectiveOp operation, MPI_Comm comm,
+                           const struct blocks *out, const struct blocks *in);

@@ -1,0 +1,11 @@
+/* MPI-IO. It is counted here, as the program asked for it, and not again where MPI calls libc. */
+#pragma once
+
+#include "runtime/io/files.h"
+#include "runtime/mpi/call.h"
+
+void mpi_file_opened(struct call *call, const char *name, MPI_File handle);
+void mpi_file_used(struct call *call, MPI_File handle, enum io_direction direction, uint64_t bytes);
+
+/* The handle was kept in the call before MPI reset it. */
+void mpi_file_closed(struct call *call);

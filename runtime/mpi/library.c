@@ -1,0 +1,78 @@
+#include "runtime/mpi/library.h"
+
+#include <dlfcn.h>
+#include <otf2/OTF2_Definitions.h>
+#include <string.h>
+
+#include "runtime/core/interpose.h"
+#include "runtime/core/modules.h"
+#include "runtime/core/notice.h"
+#include "runtime/core/process.h"
+
+_Static_assert((int)FUNCTION_COUNT <= (int)MAX_MPI_FUNCTIONS, "the verdicts have no room");
+
+struct mpi mpi = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+const struct mpi_description mpi_descriptions[FUNCTION_COUNT] = {
+#define X(name, role, is_kept, is_internal) \
+    {"PMPI_" #name, OTF2_REGION_ROLE_##role, is_kept, is_internal},
+    MPI_FUNCTIONS(X)
+#undef X
+};
+
+static int no_such_function(void)
+{
+    return MPI_ERR_UNSUPPORTED_OPERATION;
+}
+
+void *mpi_resolve(enum mpi_function function)
+{
+    const char *name = mpi_descriptions[function].profiling_name;
+    void *real = interpose_next(name);
+    void *layer = interpose_next(name + 1);
+    mpi.layers[function] = layer == real ? NULL : layer;
+    STORE(mpi.real[function], real ? real : (void *)no_such_function);
+    return mpi.real[function];
+}
+
+/* The program may hold its own copy of the object, which is then the one that counts. */
+static void *find_handle(const char *name)
+{
+    void *handle = dlsym(RTLD_DEFAULT, name);
+    return handle ? handle : interpose_next(name);
+}
+
+static void find_handles(void)
+{
+    mpi.world = find_handle("ompi_mpi_comm_world");
+    mpi.self = find_handle("ompi_mpi_comm_self");
+    mpi.comm_null = find_handle("ompi_mpi_comm_null");
+    mpi.request_null = find_handle("ompi_request_null");
+    mpi.no_op = find_handle("ompi_mpi_op_no_op");
+    if (mpi.world)
+        return;
+    Dl_info library = {.dli_fname = "another MPI library"};
+    dladdr(interpose_next("PMPI_Init"), &library);
+    process_set_flag(PROCESS_MPI_BYPASSED);
+    notice("mpi",
+           "this program uses %s, but Waitline was built for Open MPI %d.%d; MPI calls are not "
+           "recorded",
+           basename(library.dli_fname), OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
+}
+
+bool mpi_is_supported(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_handles);
+    return mpi.world != NULL;
+}
+
+void mpi_check_reachable(void)
+{
+    /* Within this library the name means our own wrapper, wherever the library stands. */
+    if (!module_loaded("libmpi.so") || dlsym(RTLD_DEFAULT, "PMPI_Init") == (void *)PMPI_Init)
+        return;
+    process_set_flag(PROCESS_MPI_BYPASSED);
+    notice("mpi", "MPI was loaded ahead of Waitline, so MPI calls are not recorded. Link the "
+                  "program itself with `waitline`, or start it with `waitline run`");
+}

@@ -1,0 +1,198 @@
+#include "runtime/mpi/messages.h"
+
+#include "runtime/core/memory.h"
+#include "runtime/core/process.h"
+#include "runtime/core/state.h"
+#include "runtime/core/table.h"
+#include "runtime/mpi/unrecorded.h"
+
+static struct peer_record **peers; /* by world rank */
+static struct table matched;       /* the communicator of each matched message */
+
+void messages_init(void)
+{
+    peers = pages_create(mpi.world_size * sizeof(struct peer_record *));
+}
+
+static struct peer_record *peer_of(const struct comm *comm, int peer)
+{
+    static struct peer_record nowhere;
+    uint32_t rank = comm_world_rank(comm, peer);
+    if (UNLIKELY(!peers || rank >= mpi.world_size))
+        return &nowhere;
+    if (UNLIKELY(!peers[rank])) {
+        struct peer_record *record = state_reserve(sizeof *record, 1);
+        if (!record)
+            return &nowhere;
+        record->rank = rank;
+        state_publish(record, RECORD_PEER);
+        peers[rank] = record;
+    }
+    return peers[rank];
+}
+
+static int32_t awaited_peer(int peer)
+{
+    return peer == MPI_PROC_NULL ? AWAITED_NONE : peer == MPI_ANY_SOURCE ? AWAITED_ANY : peer;
+}
+
+struct awaited awaited_message(const struct comm *comm, int destination, int send_tag, int source,
+                               int receive_tag)
+{
+    return (struct awaited){
+        .kind = BLOCKED_MESSAGE,
+        .comm = comm->record->id,
+        .source = awaited_peer(source),
+        .receive_tag = receive_tag == MPI_ANY_TAG ? AWAITED_ANY : receive_tag,
+        .destination = awaited_peer(destination),
+        .send_tag = send_tag,
+    };
+}
+
+void await_message(struct call *call, MPI_Comm comm, int destination, int send_tag, int source,
+                   int receive_tag)
+{
+    call->comm = comm_known(comm);
+    if (call->comm)
+        call->thread->record->awaited =
+            awaited_message(call->comm, destination, send_tag, source, receive_tag);
+}
+
+void message_hide(const struct comm *comm, int peer, int tag, bool is_send)
+{
+    uint64_t tags = tag == MPI_ANY_TAG ? UINT64_MAX : 1ull << tag % 64;
+    int first = peer == MPI_ANY_SOURCE ? 0 : peer;
+    int end = peer == MPI_ANY_SOURCE ? comm_peer_count(comm) : peer + 1;
+    for (int index = first; index < end; index++) {
+        struct peer_record *record = peer_of(comm, index);
+        *(is_send ? &record->filtered_send_tags : &record->filtered_receive_tags) |= tags;
+    }
+}
+
+/* Accounts for a message that gets no event. Returns false for one that does. */
+static bool is_left_out(struct call *call, const struct comm *comm, int peer, int tag, bool is_send)
+{
+    if (UNLIKELY(comm->is_foreign))
+        process.record->foreign_messages++;
+    else if (LIKELY(call->is_recorded))
+        return false;
+    else if (!call->region ||
+             !unrecorded_add(is_send ? EVENT_SKIPPED_SENDS : EVENT_SKIPPED_RECEIVES, comm, peer,
+                             tag))
+        message_hide(comm, peer, tag, is_send);
+    return true;
+}
+
+bool message_count_sent(struct call *call, const struct comm *comm, int destination, int tag,
+                        uint64_t bytes)
+{
+    if (is_left_out(call, comm, destination, tag, true))
+        return false;
+    struct peer_record *peer = peer_of(comm, destination);
+    peer->messages_sent++;
+    peer->bytes_sent += bytes;
+    process.record->message_sizes[size_class(bytes)]++;
+    call->thread->top->node->bytes_sent += bytes;
+    return true;
+}
+
+void message_add_received(struct call *call, const struct comm *comm, const MPI_Status *status)
+{
+    peer_of(comm, status->MPI_SOURCE)->messages_received++;
+    call->thread->top->node->bytes_received += mpi_status_bytes(status);
+}
+
+bool message_count_received(struct call *call, const struct comm *comm, const MPI_Status *status)
+{
+    if (is_left_out(call, comm, status->MPI_SOURCE, status->MPI_TAG, false))
+        return false;
+    message_add_received(call, comm, status);
+    return true;
+}
+
+static struct comm *comm_of_call(struct call *call, MPI_Comm handle)
+{
+    if (UNLIKELY(!call->comm))
+        call->comm = comm_of(handle);
+    return call->comm;
+}
+
+void message_sent(struct call *call, MPI_Comm comm, int destination, int tag, int count,
+                  MPI_Datatype type)
+{
+    if (!error_allows_message(call->result) || destination == MPI_PROC_NULL ||
+        !comm_of_call(call, comm))
+        return;
+    uint64_t bytes = mpi_bytes(count, type);
+    mpi_lock();
+    bool has_event = message_count_sent(call, call->comm, destination, tag, bytes);
+    mpi_unlock();
+    if (has_event)
+        emit(call->thread, &(struct event){.kind = EVENT_SEND,
+                                           .comm = call->comm->record->id,
+                                           .peer = destination,
+                                           .tag = tag,
+                                           .bytes = bytes});
+}
+
+static void receive(struct call *call, const MPI_Status *status)
+{
+    if (status->MPI_SOURCE < 0)
+        return;
+    mpi_lock();
+    bool has_event = message_count_received(call, call->comm, status);
+    mpi_unlock();
+    if (!has_event)
+        return;
+    call_reach_end(call);
+    emit(call->thread, &(struct event){.kind = EVENT_RECV,
+                                       .comm = call->comm->record->id,
+                                       .peer = status->MPI_SOURCE,
+                                       .tag = status->MPI_TAG,
+                                       .bytes = mpi_status_bytes(status)});
+}
+
+void message_received(struct call *call, MPI_Comm comm, const MPI_Status *status)
+{
+    if (error_allows_message(call->result) && comm_of_call(call, comm))
+        receive(call, status);
+}
+
+void message_probed(struct call *call, MPI_Comm comm, const MPI_Status *status,
+                    const MPI_Message *message)
+{
+    if (status->MPI_SOURCE < 0 || !comm_of_call(call, comm))
+        return;
+    if (message) {
+        mpi_lock();
+        call->comm->users += table_set(&matched, (uintptr_t)*message, call->comm);
+        mpi_unlock();
+    }
+    if (!call->is_recorded || call->comm->is_foreign)
+        return;
+    call_reach_end(call);
+    emit(call->thread, &(struct event){.kind = EVENT_PROBED,
+                                       .comm = call->comm->record->id,
+                                       .peer = status->MPI_SOURCE,
+                                       .tag = status->MPI_TAG});
+}
+
+void message_take(struct call *call, const MPI_Message *message)
+{
+    mpi_lock();
+    call->comm = message ? table_get(&matched, (uintptr_t)*message) : NULL;
+    if (call->comm)
+        table_remove(&matched, (uintptr_t)*message);
+    mpi_unlock();
+}
+
+void matched_received(struct call *call, const MPI_Status *status)
+{
+    if (!call->comm)
+        return;
+    if (error_allows_message(call->result))
+        receive(call, status);
+    mpi_lock();
+    comm_release(call->comm);
+    mpi_unlock();
+}

@@ -1,0 +1,12 @@
+/* All that the generated wrappers call. */
+#pragma once
+
+#include "runtime/core/process.h"
+#include "runtime/mpi/call.h"
+#include "runtime/mpi/collectives.h"
+#include "runtime/mpi/comms.h"
+#include "runtime/mpi/files.h"
+#include "runtime/mpi/messages.h"
+#include "runtime/mpi/requests.h"
+#include "runtime/mpi/session.h"
+#include "runtime/mpi/windows.h"

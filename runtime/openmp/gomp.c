@@ -1,0 +1,210 @@
+/* GCC's libgomp has no interface for tools, so the runtime stands in front of its entry points. */
+#include <dlfcn.h>
+#include <string.h>
+
+#include "runtime/core/interpose.h"
+#include "runtime/openmp/teams.h"
+
+#define CALL_SITE ((uintptr_t)__builtin_return_address(0) - 1)
+
+typedef void body_function(void *data);
+
+int omp_get_thread_num(void);
+int omp_get_num_threads(void);
+int omp_get_max_threads(void);
+EXPORT void GOMP_barrier(void);
+
+/* LLVM's runtime has these entry points too, and reports through OMPT. */
+static bool is_libgomp(void)
+{
+    static int answer;
+    if (UNLIKELY(!LOAD(answer))) {
+        Dl_info library;
+        bool is_gnu = dladdr((void *)REAL(GOMP_barrier), &library) &&
+                      strstr(library.dli_fname, "gomp") && !dlsym(RTLD_DEFAULT, "__kmpc_fork_call");
+        STORE(answer, is_gnu ? 1 : -1);
+    }
+    return answer > 0;
+}
+
+struct parallel {
+    void *reductions; /* libgomp finds these at the start of the data */
+    body_function *body;
+    void *data;
+    struct team *team;
+};
+
+static void run_body(void *data)
+{
+    const struct parallel *parallel = data;
+    team_begin(parallel->team, REAL(omp_get_thread_num)(), REAL(omp_get_num_threads)());
+    parallel->body(parallel->data);
+    if (parallel->team)
+        construct_enter(REGION_OMP_IMPLICIT_BARRIER, 0);
+}
+
+static struct parallel fork_parallel(body_function *body, void *data, unsigned threads)
+{
+    unsigned most_threads = threads ? threads : (unsigned)REAL(omp_get_max_threads)();
+    return (struct parallel){NULL, body, data,
+                             is_libgomp() ? team_fork((uintptr_t)body, most_threads) : NULL};
+}
+
+#define LIST(...) __VA_ARGS__
+
+#define PARALLEL(name, parameters, arguments)                                            \
+    EXPORT void name(body_function *body, void *data, unsigned threads, LIST parameters) \
+    {                                                                                    \
+        struct parallel parallel = fork_parallel(body, data, threads);                   \
+        REAL(name)(run_body, &parallel, threads, LIST arguments);                        \
+        team_join(parallel.team);                                                        \
+    }
+
+#define CHUNKED_LOOP(name)                                                        \
+    PARALLEL(name, (long start, long end, long step, long chunk, unsigned flags), \
+             (start, end, step, chunk, flags))
+#define RUNTIME_LOOP(name) \
+    PARALLEL(name, (long start, long end, long step, unsigned flags), (start, end, step, flags))
+
+PARALLEL(GOMP_parallel, (unsigned flags), (flags))
+PARALLEL(GOMP_parallel_sections, (unsigned count, unsigned flags), (count, flags))
+CHUNKED_LOOP(GOMP_parallel_loop_static)
+CHUNKED_LOOP(GOMP_parallel_loop_dynamic)
+CHUNKED_LOOP(GOMP_parallel_loop_guided)
+CHUNKED_LOOP(GOMP_parallel_loop_nonmonotonic_dynamic)
+CHUNKED_LOOP(GOMP_parallel_loop_nonmonotonic_guided)
+RUNTIME_LOOP(GOMP_parallel_loop_runtime)
+RUNTIME_LOOP(GOMP_parallel_loop_nonmonotonic_runtime)
+RUNTIME_LOOP(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
+
+EXPORT unsigned GOMP_parallel_reductions(body_function *body, void *data, unsigned threads,
+                                         unsigned flags)
+{
+    struct parallel parallel = fork_parallel(body, data, threads);
+    parallel.reductions = *(void **)data;
+    unsigned size = REAL(GOMP_parallel_reductions)(run_body, &parallel, threads, flags);
+    team_join(parallel.team);
+    return size;
+}
+
+static void enter(enum region_kind kind, uintptr_t address)
+{
+    if (is_libgomp())
+        construct_enter(kind, address);
+}
+
+static void leave(enum region_kind kind)
+{
+    if (is_libgomp())
+        construct_leave(kind);
+}
+
+#define WAIT(name, kind)        \
+    EXPORT void name(void)      \
+    {                           \
+        enter(kind, CALL_SITE); \
+        REAL(name)();           \
+        leave(kind);            \
+    }
+
+#define CANCELLABLE_WAIT(name, kind)      \
+    EXPORT bool name(void)                \
+    {                                     \
+        enter(kind, CALL_SITE);           \
+        bool is_cancelled = REAL(name)(); \
+        leave(kind);                      \
+        return is_cancelled;              \
+    }
+
+WAIT(GOMP_barrier, REGION_OMP_BARRIER)
+WAIT(GOMP_loop_end, REGION_OMP_IMPLICIT_BARRIER)
+WAIT(GOMP_sections_end, REGION_OMP_IMPLICIT_BARRIER)
+WAIT(GOMP_taskwait, REGION_OMP_TASKWAIT)
+WAIT(GOMP_taskgroup_end, REGION_OMP_TASKWAIT)
+CANCELLABLE_WAIT(GOMP_barrier_cancel, REGION_OMP_BARRIER)
+CANCELLABLE_WAIT(GOMP_loop_end_cancel, REGION_OMP_IMPLICIT_BARRIER)
+CANCELLABLE_WAIT(GOMP_sections_end_cancel, REGION_OMP_IMPLICIT_BARRIER)
+
+EXPORT void GOMP_critical_start(void)
+{
+    enter(REGION_OMP_CRITICAL, CALL_SITE);
+    REAL(GOMP_critical_start)();
+}
+
+EXPORT void GOMP_critical_end(void)
+{
+    REAL(GOMP_critical_end)();
+    leave(REGION_OMP_CRITICAL);
+}
+
+EXPORT void GOMP_critical_name_start(void **lock)
+{
+    enter(REGION_OMP_CRITICAL, CALL_SITE);
+    REAL(GOMP_critical_name_start)(lock);
+}
+
+EXPORT void GOMP_critical_name_end(void **lock)
+{
+    REAL(GOMP_critical_name_end)(lock);
+    leave(REGION_OMP_CRITICAL);
+}
+
+/*
+ * libgomp copies a task's data and writes into it, so there is no room in it for the task's body.
+ * Each body gets one of a fixed number of thunks instead, which passes its own number on.
+ */
+#define TASK_THUNKS 1024
+#define THUNK_BYTES 16
+#define QUOTED(number) #number
+#define TEXT_OF(number) QUOTED(number)
+
+static body_function *task_bodies[TASK_THUNKS];
+
+__attribute__((used)) static void run_task(void *data, unsigned number)
+{
+    body_function *body = task_bodies[number];
+    construct_enter(REGION_OMP_TASK, (uintptr_t)body);
+    body(data);
+    construct_leave(REGION_OMP_TASK);
+}
+
+extern __attribute__((visibility("hidden"))) char task_thunks[];
+__asm__(".text; .balign " TEXT_OF(
+    THUNK_BYTES) "; task_thunks: .cfi_startproc; .set number, 0\n"
+                 ".rept " TEXT_OF(TASK_THUNKS) "\n"
+                                               "endbr64; mov $number, %esi; jmp run_task\n"
+                                               ".balign " TEXT_OF(
+                                                   THUNK_BYTES) "; .set number, number + 1\n"
+                                                                ".endr; .cfi_endproc");
+
+static body_function *thunk_for(body_function *body)
+{
+    for (size_t probe = 0, start = hash_mix(0, (uintptr_t)body);
+         is_libgomp() && probe < TASK_THUNKS; probe++) {
+        size_t number = (start + probe) % TASK_THUNKS;
+        body_function *found = LOAD(task_bodies[number]);
+        if (found == body ||
+            (!found && (__atomic_compare_exchange_n(&task_bodies[number], &found, body, false,
+                                                    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE) ||
+                        found == body)))
+            return (body_function *)(task_thunks + number * THUNK_BYTES);
+    }
+    return body;
+}
+
+#define TASK(name, parameters, arguments)                                                    \
+    EXPORT void name(body_function *body, void *data, void *copy, long size, long alignment, \
+                     LIST parameters)                                                        \
+    {                                                                                        \
+        REAL(name)(thunk_for(body), data, copy, size, alignment, LIST arguments);            \
+    }
+
+#define TASK_LOOP(name)                                                                        \
+    TASK(name,                                                                                 \
+         (unsigned flags, unsigned long tasks, int priority, long start, long end, long step), \
+         (flags, tasks, priority, start, end, step))
+
+TASK(GOMP_task, (bool is_deferred, unsigned flags, void **depend, int priority, void *detach),
+     (is_deferred, flags, depend, priority, detach))
+TASK_LOOP(GOMP_taskloop)
+TASK_LOOP(GOMP_taskloop_ull)

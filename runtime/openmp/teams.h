@@ -1,0 +1,22 @@
+/* OpenMP teams and constructs, whichever runtime reports them. An address lies inside the
+ * construct's code. */
+#pragma once
+
+#include "runtime/core/thread.h"
+
+struct team;
+
+/* On the thread that forks, before the others start. NULL if the team is not recorded. */
+struct team *team_fork(uintptr_t address, unsigned most_threads);
+
+/* On each of its threads. The thread that forked it has index 0. */
+void team_begin(struct team *team, unsigned index, unsigned size);
+
+/* On the thread that forked it. The workers are asleep by now, and leave it at their next event. */
+void team_join(struct team *team);
+
+/* With an address of 0, the construct is the innermost parallel region's own. */
+void construct_enter(enum region_kind kind, uintptr_t address);
+
+/* Does nothing unless one of this kind is open within the innermost parallel region. */
+void construct_leave(enum region_kind kind);

@@ -1,0 +1,23 @@
+/* Walks the calling thread's stack by its unwind tables. It takes no lock, so a signal handler may.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MOST_STACK_FRAMES = 96 };
+
+struct stack_frame {
+    uintptr_t address;  /* inside the instruction that runs, or that called the next frame */
+    uintptr_t function; /* where its function starts */
+    uintptr_t slot;     /* where the address came from on the stack */
+};
+
+void unwind_init(void);
+
+/*
+ * The program's frames at or above a stack position, innermost first. The runtime's own are left
+ * out, and so are those that start the process or the thread.
+ */
+size_t unwind_stack(uintptr_t position, struct stack_frame frames[MOST_STACK_FRAMES]);

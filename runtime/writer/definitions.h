@@ -1,0 +1,29 @@
+/*
+ * The OTF2 definitions that ranks share: strings, regions, groups, communicators, windows and
+ * files. Each is written when it is first met, so ids are dense and defined before they are used.
+ */
+#pragma once
+
+#include <otf2/otf2.h>
+
+#include "runtime/writer/summary.h"
+
+typedef struct definitions Definitions;
+
+struct definitions *definitions_create(OTF2_GlobalDefWriter *writer);
+void definitions_destroy(struct definitions *definitions);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Definitions, definitions_destroy)
+
+OTF2_StringRef definitions_string(struct definitions *definitions, const char *text);
+
+/* Defines the paradigms and their groups of locations, once all locations are defined. */
+void definitions_start(struct definitions *definitions, const uint32_t *thread_counts,
+                       uint32_t rank_count);
+
+/* For each kind of id, the global ids of one rank's own; NULL for kinds that need no mapping. */
+struct id_maps {
+    GArray *maps[OTF2_MAPPING_MAX];
+};
+
+struct id_maps definitions_add_rank(struct definitions *definitions, const struct summary *summary);
+void id_maps_clear(struct id_maps *maps);

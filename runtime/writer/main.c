@@ -1,0 +1,41 @@
+/* The helper that the runtime starts: it applies filters, and writes a rank's part at exit. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/writer/finish.h"
+#include "runtime/writer/judge.h"
+
+static int send_answer(GBytes *answer)
+{
+    size_t size;
+    const void *bytes = g_bytes_get_data(answer, &size);
+    bool is_sent = fwrite(bytes, 1, size, stdout) == size && fflush(stdout) == 0;
+    g_bytes_unref(answer);
+    return is_sent ? 0 : 1;
+}
+
+int main(int argc, char **argv)
+{
+    /* The runtime blocked all signals to start us. A size limit must be an error, not death. */
+    signal(SIGXFSZ, SIG_IGN);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    otf2_errors_capture();
+
+    if (argc == 5 && g_str_equal(argv[1], "filter-code"))
+        return send_answer(judge_code(argv[2], argv[3], argv[4]));
+    if (argc == 6 && g_str_equal(argv[1], "filter-name"))
+        return send_answer(judge_name(argv[2], argv[3], argv[4], argv[5]));
+    if (argc != 4 || !g_str_equal(argv[1], "write")) {
+        fputs("waitline-writer is started by Waitline's runtime; see `waitline --help`\n", stderr);
+        return 2;
+    }
+    g_autoptr(GError) error = NULL;
+    if (finish_rank(argv[2], strtoul(argv[3], NULL, 10), STDIN_FILENO, &error))
+        return 0;
+    fputs(error->message, stdout);
+    return 1;
+}

@@ -1,0 +1,16 @@
+/* Turns one rank's raw files into its OTF2 event files and its summary. */
+#pragma once
+
+#include "runtime/writer/common.h"
+
+char *raw_path(const char *experiment, uint32_t rank, const char *suffix);
+
+/*
+ * Reads in the experiment `source` and writes in `target`, which may be the same. The summary
+ * comes last: once it exists, the rank is written. A running rank's files are copied, not mapped.
+ */
+bool rank_write(const char *source, const char *target, uint32_t rank, bool is_running,
+                GError **error);
+
+/* Also those in WAITLINE_BUFFER_DIR. */
+void rank_remove_raw_files(const char *experiment, uint32_t rank);

@@ -1,0 +1,354 @@
+#include "runtime/writer/summary.h"
+
+#include <string.h>
+
+enum { MAX_ID = 1 << 26 };
+
+struct layout {
+    size_t size; /* of the part before the strings or the list */
+    int strings;
+    bool has_id; /* right after the header */
+};
+
+#define PLAIN(type, has_id)            \
+    {                                  \
+        sizeof(struct type), 0, has_id \
+    }
+#define ENDING(type, member, strings, has_id)          \
+    {                                                  \
+        offsetof(struct type, member), strings, has_id \
+    }
+
+static const struct layout layouts[RECORD_KIND_COUNT] = {
+    [RECORD_PROCESS] = PLAIN(process_record, false),
+    [RECORD_TEXT] = ENDING(text_record, text, 1, false),
+    [RECORD_MODULE] = ENDING(module_record, path, 1, true),
+    [RECORD_REGION] = ENDING(region_record, text, 2, true),
+    [RECORD_THREAD] = PLAIN(thread_record, true),
+    [RECORD_NODE] = PLAIN(node_record, true),
+    [RECORD_GROUP] = ENDING(group_record, members, 0, true),
+    [RECORD_COMM] = PLAIN(comm_record, true),
+    [RECORD_WINDOW] = PLAIN(window_record, true),
+    [RECORD_PEER] = PLAIN(peer_record, true),
+    [RECORD_REQUEST] = PLAIN(request_record, false),
+    [RECORD_FILE] = ENDING(file_record, path, 1, true),
+    [RECORD_SAMPLE] = PLAIN(sample_record, true),
+    [RECORD_USAGE] = PLAIN(usage_record, false),
+    [RECORD_NAME] = ENDING(name_record, text, 3, true),
+    [RECORD_TEAM] = ENDING(team_record, threads, 0, true),
+    [RECORD_PLACE] = ENDING(place_record, text, 4, false),
+    [RECORD_SEAL] = PLAIN(seal_record, false),
+};
+
+static uint32_t id_of(const void *record)
+{
+    return *(const uint32_t *)((const struct record *)record + 1);
+}
+
+static bool has_strings(const struct record *record, const struct layout *layout)
+{
+    const char *text = (const char *)record + layout->size;
+    const char *end = (const char *)record + record->size;
+    for (int index = 0; index < layout->strings; index++, text++)
+        if (!(text = memchr(text, '\0', end - text)))
+            return false;
+    return true;
+}
+
+static bool is_sound_process(struct process_record *process)
+{
+    process->host[sizeof process->host - 1] = '\0';
+    process->boot_id[sizeof process->boot_id - 1] = '\0';
+    return process->size <= MAX_RANKS && process->rank < process->size && process->latest <= 1 &&
+           process->mode <= MODE_PROFILE;
+}
+
+static bool is_sound(struct record *record)
+{
+    const struct layout *layout = &layouts[record->kind];
+    if (record->size < layout->size || !has_strings(record, layout) ||
+        (layout->has_id && id_of(record) >= MAX_ID))
+        return false;
+    size_t listed = (record->size - layout->size) / sizeof(uint32_t);
+    void *body = record;
+    switch (record->kind) {
+    case RECORD_PROCESS:
+        return is_sound_process(body);
+    case RECORD_MODULE:
+        return ((struct module_record *)body)->build_id_size <= 32;
+    case RECORD_REGION:
+        return ((struct region_record *)body)->kind < REGION_KIND_COUNT;
+    case RECORD_NODE:
+        return ((struct node_record *)body)->parent + 1 <= id_of(record);
+    case RECORD_SAMPLE:
+        return ((struct sample_record *)body)->parent + 1 <= id_of(record);
+    case RECORD_GROUP:
+        return ((struct group_record *)body)->size <=
+               (((struct group_record *)body)->is_world ? MAX_RANKS : listed);
+    case RECORD_TEAM:
+        return ((struct team_record *)body)->size <= listed;
+    case RECORD_USAGE:
+        return ((struct usage_record *)body)->count <= USAGE_POINTS;
+    case RECORD_PLACE:
+        return ((struct place_record *)body)->instruction < INSTRUCTION_CLASSES;
+    default:
+        return true;
+    }
+}
+
+static void file_record(struct summary *summary, struct record *record)
+{
+    if (!layouts[record->kind].has_id ||
+        g_hash_table_insert(summary->by_id[record->kind], GUINT_TO_POINTER(id_of(record)), record))
+        g_ptr_array_add(summary->records[record->kind], record);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    return COMPARE(id_of(*(void *const *)left), id_of(*(void *const *)right));
+}
+
+static int compare_births(const void *left, const void *right)
+{
+    const struct thread_record *first = *(void *const *)left;
+    const struct thread_record *second = *(void *const *)right;
+    return COMPARE(first->birth, second->birth);
+}
+
+static struct summary *create(void)
+{
+    struct summary *summary = g_new0(struct summary, 1);
+    for (int kind = 0; kind < RECORD_KIND_COUNT; kind++) {
+        summary->records[kind] = g_ptr_array_new();
+        summary->by_id[kind] = layouts[kind].has_id ? g_hash_table_new(NULL, NULL) : NULL;
+    }
+    summary->thread_numbers = g_hash_table_new(NULL, NULL);
+    summary->blocks = g_ptr_array_new_with_free_func(g_free);
+    return summary;
+}
+
+static void put_in_order(struct summary *summary)
+{
+    for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
+        if (layouts[kind].has_id)
+            g_ptr_array_sort(summary->records[kind], compare_ids);
+    GPtrArray *threads = summary->records[RECORD_THREAD];
+    g_ptr_array_sort(threads, compare_births);
+    for (unsigned number = 0; number < threads->len; number++)
+        g_hash_table_insert(summary->thread_numbers,
+                            GUINT_TO_POINTER(id_of(threads->pdata[number])),
+                            GUINT_TO_POINTER(number + 1));
+}
+
+/* The header at this offset, if its record lies within the bytes. */
+static bool peek(const char *bytes, size_t size, size_t offset, struct record *header)
+{
+    *header = (struct record){RECORD_PADDING, 0};
+    if (size - offset < sizeof *header)
+        return false;
+    memcpy(header, bytes + offset, sizeof *header);
+    return header->kind != RECORD_END && header->size >= sizeof *header && header->size % 8 == 0 &&
+           header->size <= size - offset;
+}
+
+static bool check_start(const char *bytes, size_t size, GError **error)
+{
+    struct process_record process = {0};
+    if (size)
+        memcpy(&process, bytes, MIN(size, sizeof process));
+    if (process.header.kind != RECORD_PROCESS ||
+        memcmp(process.magic, FORMAT_MAGIC, sizeof process.magic) != 0)
+        return fail(error, "it does not start as Waitline's records do");
+    if (process.version != FORMAT_VERSION)
+        return fail(error, "it has format version %u, and this Waitline reads version %d",
+                    process.version, FORMAT_VERSION);
+    return true;
+}
+
+struct summary *summary_from_state(const void *bytes, size_t size, GError **error)
+{
+    if (!check_start(bytes, size, error))
+        return NULL;
+    g_autoptr(Summary) summary = create();
+    char *copy = g_memdup2(bytes, size);
+    g_ptr_array_add(summary->blocks, copy);
+    bool is_damaged = false;
+    size_t offset = 0;
+    struct record header;
+    for (; peek(copy, size, offset, &header); offset += header.size) {
+        struct record *record = (struct record *)(copy + offset);
+        if (header.kind == RECORD_PADDING || header.kind >= RECORD_SEAL)
+            continue;
+        if (is_sound(record))
+            file_record(summary, record);
+        else
+            is_damaged = true;
+    }
+    if (!summary->records[RECORD_PROCESS]->len) {
+        fail(error, "its first record is damaged");
+        return NULL;
+    }
+    summary->process = summary->records[RECORD_PROCESS]->pdata[0];
+    g_ptr_array_set_size(summary->records[RECORD_PROCESS], 1);
+    if (is_damaged || (header.kind != RECORD_END && offset != size))
+        summary->process->flags |= PROCESS_EVENTS_LOST;
+    put_in_order(summary);
+    return g_steal_pointer(&summary);
+}
+
+static void digest(const void *bytes, size_t size, uint8_t md5[16])
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+    g_checksum_update(checksum, bytes, (gssize)size);
+    g_checksum_get_digest(checksum, md5, &(gsize){16});
+}
+
+struct summary *summary_from_sealed(const void *bytes, size_t size, size_t *used, GError **error)
+{
+    *used = size;
+    if (!check_start(bytes, size, error))
+        return NULL;
+    size_t offset = 0;
+    struct record header;
+    bool is_whole;
+    while ((is_whole = peek(bytes, size, offset, &header)) && header.kind != RECORD_SEAL)
+        offset += header.size;
+    if (!is_whole || header.size != sizeof(struct seal_record)) {
+        fail(error, "it is cut short");
+        return NULL;
+    }
+    *used = offset + header.size;
+    uint8_t md5[16];
+    digest(bytes, offset, md5);
+    if (memcmp(md5, (const char *)bytes + offset + sizeof header, sizeof md5) != 0) {
+        fail(error, "its checksum is wrong");
+        return NULL;
+    }
+    return summary_from_state(bytes, offset, error);
+}
+
+struct summary *summary_load(const char *path, bool is_sealed, GError **error)
+{
+    g_autofree char *bytes = NULL;
+    size_t size;
+    if (!g_file_get_contents(path, &bytes, &size, error))
+        return NULL;
+    struct summary *summary = is_sealed ? summary_from_sealed(bytes, size, &size, error)
+                                        : summary_from_state(bytes, size, error);
+    if (!summary)
+        g_prefix_error(error, "cannot read %s: ", path);
+    return summary;
+}
+
+void summary_destroy(struct summary *summary)
+{
+    if (!summary)
+        return;
+    for (int kind = 0; kind < RECORD_KIND_COUNT; kind++) {
+        g_ptr_array_unref(summary->records[kind]);
+        g_clear_pointer(&summary->by_id[kind], g_hash_table_unref);
+    }
+    g_hash_table_unref(summary->thread_numbers);
+    g_ptr_array_unref(summary->blocks);
+    g_free(summary);
+}
+
+void summary_seal(const struct summary *summary, GByteArray *bytes)
+{
+    size_t start = bytes->len;
+    for (int kind = RECORD_PROCESS; kind < RECORD_SEAL; kind++)
+        FOR_EACH (const struct record, record, summary->records[kind])
+            g_byte_array_append(bytes, (const guint8 *)record, record->size);
+    struct seal_record seal = {.header = {RECORD_SEAL, sizeof seal}};
+    digest(bytes->data + start, bytes->len - start, seal.md5);
+    g_byte_array_append(bytes, (const guint8 *)&seal, sizeof seal);
+}
+
+void *summary_add(struct summary *summary, enum record_kind kind, const void *fixed,
+                  size_t fixed_size, const char *const *strings, size_t count)
+{
+    size_t size = fixed_size;
+    for (size_t index = 0; index < count; index++)
+        size += strlen(strings[index]) + 1;
+    size = (size + 7) & ~(size_t)7;
+    struct record *record = memcpy(g_malloc0(size), fixed, fixed_size);
+    *record = (struct record){kind, size};
+    char *text = (char *)record + fixed_size;
+    for (size_t index = 0; index < count; index++)
+        text = g_stpcpy(text, strings[index]) + 1;
+    g_ptr_array_add(summary->blocks, record);
+    file_record(summary, record);
+    return record;
+}
+
+void *summary_get(const struct summary *summary, enum record_kind kind, uint32_t id)
+{
+    return g_hash_table_lookup(summary->by_id[kind], GUINT_TO_POINTER(id));
+}
+
+uint32_t summary_id_limit(const struct summary *summary, enum record_kind kind)
+{
+    uint32_t limit = 0;
+    FOR_EACH (const void, record, summary->records[kind])
+        limit = MAX(limit, id_of(record) + 1);
+    return limit;
+}
+
+uint32_t summary_thread_number(const struct summary *summary, uint32_t id)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(summary->thread_numbers, GUINT_TO_POINTER(id))) - 1;
+}
+
+const char *summary_text(const struct summary *summary, enum text_role role)
+{
+    FOR_EACH (const struct text_record, text, summary->records[RECORD_TEXT])
+        if (text->role == role)
+            return text->text;
+    return "";
+}
+
+uint64_t summary_end_ticks(const struct summary *summary)
+{
+    const struct process_record *process = summary->process;
+    uint64_t end = process->end_ticks;
+    if (!end) {
+        end = process->readings[process->latest].ticks;
+        FOR_EACH (const struct thread_record, thread, summary->records[RECORD_THREAD])
+            end = MAX(end, thread->last_ticks);
+    }
+    return MAX(end, process->start.ticks);
+}
+
+double ticks_per_second(struct clock_reading first, struct clock_reading last)
+{
+    if (last.ticks <= first.ticks || last.steady_ns <= first.steady_ns)
+        return 1e9;
+    double rate =
+        1e9 * (double)(last.ticks - first.ticks) / (double)(last.steady_ns - first.steady_ns);
+    return CLAMP(rate, 1e3, 1e12);
+}
+
+double summary_ticks_per_second(const struct summary *summary)
+{
+    const struct process_record *process = summary->process;
+    return ticks_per_second(process->start, process->readings[process->latest]);
+}
+
+uint32_t summary_world_rank(const struct summary *summary, const struct comm_record *comm,
+                            uint32_t peer)
+{
+    const struct group_record *group = summary_get(
+        summary, RECORD_GROUP, comm->remote_group == NO_ID ? comm->group : comm->remote_group);
+    if (!group || peer >= group->size)
+        return NO_ID;
+    uint32_t rank = group->is_world ? peer : group->members[peer];
+    return rank < summary->process->size ? rank : NO_ID;
+}
+
+bool summary_is_complete(const struct summary *summary)
+{
+    uint32_t flags = summary->process->flags;
+    bool left_mpi_open = flags & PROCESS_MPI_STARTED && !(flags & PROCESS_MPI_FINISHED);
+    return !(flags & (PROCESS_STATE_LOST | PROCESS_EVENTS_LOST)) &&
+           (flags & PROCESS_WINDOW_CLOSED || (flags & PROCESS_EXITED && !left_mpi_open));
+}

@@ -1,0 +1,296 @@
+#include "runtime/writer/symbols.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <inttypes.h>
+#include <libiberty/demangle.h>
+#include <string.h>
+
+#include "runtime/writer/debug_index.h"
+
+struct symbols {
+    Dwfl *session;
+    Dwfl_Module *module;
+    char *base_name;
+    GArray *functions;
+    struct debug_index *debug;
+    GStringChunk *strings;
+};
+
+static const Dwfl_Callbacks callbacks = {
+    .find_debuginfo = dwfl_standard_find_debuginfo,
+    .section_address = dwfl_offline_section_address,
+};
+
+static bool is_same_build(Dwfl_Module *file, const struct module_record *module)
+{
+    const unsigned char *bits;
+    GElf_Addr address;
+    GElf_Addr bias;
+    if (!dwfl_module_getelf(file, &bias))
+        return false;
+    int size = dwfl_module_build_id(file, &bits, &address);
+    return !module || !module->build_id_size ||
+           (size == (int)module->build_id_size && memcmp(bits, module->build_id, size) == 0);
+}
+
+/* Of several names for one address: a public one, with the fewest underscores in front. */
+static int compare_symbols(const void *left, const void *right)
+{
+    const struct symbol *first = left;
+    const struct symbol *second = right;
+    int order = COMPARE(first->offset, second->offset);
+    order = order ? order : COMPARE(first->binding == STB_LOCAL, second->binding == STB_LOCAL);
+    order = order ? order : COMPARE(strspn(first->name, "_"), strspn(second->name, "_"));
+    return order ? order : strcmp(first->name, second->name);
+}
+
+static void read_functions(struct symbols *symbols)
+{
+    GArray *functions = symbols->functions;
+    for (int index = 0, count = dwfl_module_getsymtab(symbols->module); index < count; index++) {
+        GElf_Sym entry;
+        GElf_Addr address;
+        const char *name =
+            dwfl_module_getsym_info(symbols->module, index, &entry, &address, NULL, NULL, NULL);
+        if (!name || !*name || GELF_ST_TYPE(entry.st_info) != STT_FUNC ||
+            entry.st_shndx == SHN_UNDEF || !entry.st_size)
+            continue;
+        struct symbol symbol = {address, entry.st_size, name, GELF_ST_BIND(entry.st_info)};
+        g_array_append_val(functions, symbol);
+    }
+    g_array_sort(functions, compare_symbols);
+    struct symbol *all = (struct symbol *)functions->data;
+    unsigned kept = 0;
+    for (unsigned index = 0; index < functions->len; index++)
+        if (!kept || all[index].offset != all[kept - 1].offset)
+            all[kept++] = all[index];
+    g_array_set_size(functions, kept);
+}
+
+struct symbols *symbols_open(const char *path, const struct module_record *module)
+{
+    struct symbols *symbols = g_new0(struct symbols, 1);
+    symbols->base_name = g_path_get_basename(*path ? path : "unknown");
+    symbols->functions = g_array_new(false, false, sizeof(struct symbol));
+    symbols->strings = g_string_chunk_new(4096);
+    symbols->session = dwfl_begin(&callbacks);
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        symbols->module = dwfl_report_elf(symbols->session, path, path, -1, 0, true);
+    dwfl_report_end(symbols->session, NULL, NULL);
+    if (symbols->module && !is_same_build(symbols->module, module))
+        symbols->module = NULL;
+    if (symbols->module)
+        read_functions(symbols);
+    return symbols;
+}
+
+void symbols_close(struct symbols *symbols)
+{
+    debug_index_destroy(symbols->debug);
+    dwfl_end(symbols->session);
+    g_array_unref(symbols->functions);
+    g_string_chunk_free(symbols->strings);
+    g_free(symbols->base_name);
+    g_free(symbols);
+}
+
+const GArray *symbols_all(const struct symbols *symbols)
+{
+    return symbols->functions;
+}
+
+Elf *symbols_elf(const struct symbols *symbols)
+{
+    GElf_Addr bias;
+    return symbols->module ? dwfl_module_getelf(symbols->module, &bias) : NULL;
+}
+
+static const char *keep(struct symbols *symbols, char *text)
+{
+    const char *kept = g_string_chunk_insert_const(symbols->strings, text);
+    g_free(text);
+    return kept;
+}
+
+static struct debug_index *debug_of(struct symbols *symbols)
+{
+    Dwarf_Addr bias;
+    if (!symbols->debug)
+        symbols->debug = debug_index_create(
+            symbols->module ? dwfl_module_getdwarf(symbols->module, &bias) : NULL);
+    return symbols->debug;
+}
+
+static const char *absolute_file(struct symbols *symbols, Dwarf_Die *unit, const char *file)
+{
+    if (!file)
+        return "";
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    if (*file != '/' && (!folder || *folder != '/'))
+        return file;
+    return keep(symbols, g_canonicalize_filename(file, *file == '/' ? "/" : folder));
+}
+
+static bool is_fortran(Dwarf_Die *unit)
+{
+    int language = dwarf_srclang(unit);
+    return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+           language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+           language == DW_LANG_Fortran08;
+}
+
+/* `source_name` is a Fortran procedure's name in the debug information, or NULL. */
+static struct function_name name_function(struct symbols *symbols, const char *symbol,
+                                          const char *source_name)
+{
+    /* The compiler's clones and parts, such as solve.constprop.0, count as the function itself. */
+    const char *linkage = keep(symbols, g_strndup(symbol, 1 + strcspn(symbol + 1, ".@")));
+    const char *procedure = g_str_has_prefix(linkage, "__") ? strstr(linkage + 2, "_MOD_") : NULL;
+    char *name = procedure ? g_strdup_printf("%.*s::%s", (int)(procedure - linkage - 2),
+                                             linkage + 2, procedure + strlen("_MOD_"))
+                           : cplus_demangle_v3(linkage, DMGL_PARAMS | DMGL_ANSI);
+    if (!name && source_name)
+        name = g_strndup(source_name, strcspn(source_name, "."));
+    return (struct function_name){name ? keep(symbols, name) : linkage, linkage, "", 0};
+}
+
+static const struct symbol *find_symbol(const struct symbols *symbols, uint64_t offset)
+{
+    const struct symbol *all = (const struct symbol *)symbols->functions->data;
+    size_t count = count_starting_by(symbols->functions, offset);
+    return count && offset - all[count - 1].offset < all[count - 1].size ? &all[count - 1] : NULL;
+}
+
+const uint8_t *symbols_bytes(const struct symbols *symbols, uint64_t offset, size_t *size)
+{
+    Elf *elf = symbols_elf(symbols);
+    size_t file_size = 0;
+    const char *file = elf ? elf_rawfile(elf, &file_size) : NULL;
+    GElf_Phdr segment;
+    for (int index = 0; file && gelf_getphdr(elf, index, &segment); index++)
+        if (segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_filesz &&
+            segment.p_offset <= file_size && segment.p_filesz <= file_size - segment.p_offset) {
+            *size = segment.p_filesz - (offset - segment.p_vaddr);
+            return (const uint8_t *)file + segment.p_offset + (offset - segment.p_vaddr);
+        }
+    *size = 0;
+    return NULL;
+}
+
+/* A stripped file still has the sorted table of its functions that exceptions need. */
+static uint64_t start_by_unwind_table(const struct symbols *symbols, uint64_t offset)
+{
+    static const uint8_t usual_encoding[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                             DW_EH_PE_datarel | DW_EH_PE_sdata4};
+    enum { HEADER_WORDS = 3 };
+    Elf *elf = symbols_elf(symbols);
+    GElf_Phdr segment = {0};
+    for (int index = 0;
+         elf && segment.p_type != PT_GNU_EH_FRAME && gelf_getphdr(elf, index, &segment);)
+        index++;
+    size_t size = 0;
+    const int32_t *words = segment.p_type == PT_GNU_EH_FRAME
+                               ? (const void *)symbols_bytes(symbols, segment.p_vaddr, &size)
+                               : NULL;
+    size_t word_count = MIN(size, segment.p_filesz) / sizeof *words;
+    if (word_count < HEADER_WORDS || memcmp(words, usual_encoding, sizeof usual_encoding) != 0)
+        return offset;
+    size_t low = 0;
+    for (size_t high = (word_count - HEADER_WORDS) / 2; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (segment.p_vaddr + words[HEADER_WORDS + 2 * middle] <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? segment.p_vaddr + words[HEADER_WORDS + 2 * (low - 1)] : offset;
+}
+
+uint64_t symbols_function_start(const struct symbols *symbols, uint64_t offset)
+{
+    const struct symbol *symbol = find_symbol(symbols, offset);
+    return symbol ? symbol->offset : start_by_unwind_table(symbols, offset);
+}
+
+static void read_declaration(struct symbols *symbols, Dwarf_Die *unit, Dwarf_Die *entry,
+                             struct function_name *function)
+{
+    int line = 0;
+    function->file = absolute_file(symbols, unit, dwarf_decl_file(entry));
+    function->line = dwarf_decl_line(entry, &line) == 0 ? line : 0;
+}
+
+static void read_line(struct symbols *symbols, Dwarf_Die *unit, uint64_t offset, const char **file,
+                      uint32_t *line)
+{
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, offset) : NULL;
+    int number = 0;
+    *file = row ? absolute_file(symbols, unit, dwarf_linesrc(row, NULL, NULL)) : "";
+    *line = row && dwarf_lineno(row, &number) == 0 ? number : 0;
+}
+
+struct function_name symbols_function(struct symbols *symbols, uint64_t offset)
+{
+    const struct symbol *symbol = find_symbol(symbols, offset);
+    if (!symbol) {
+        const char *name = keep(symbols, g_strdup_printf("%s+0x%" PRIx64, symbols->base_name,
+                                                         symbols_function_start(symbols, offset)));
+        return (struct function_name){name, name, "", 0};
+    }
+    Dwarf_Die *unit = debug_index_unit(debug_of(symbols), offset);
+    Dwarf_Die *entry = debug_index_function(symbols->debug, offset);
+    struct function_name function = name_function(
+        symbols, symbol->name, entry && is_fortran(unit) ? dwarf_diename(entry) : NULL);
+    if (entry)
+        read_declaration(symbols, unit, entry, &function);
+    if (!*function.file)
+        read_line(symbols, unit, symbol->offset, &function.file, &function.line);
+    return function;
+}
+
+static struct function_name name_inlined(struct symbols *symbols, Dwarf_Die *unit, Dwarf_Die *entry)
+{
+    Dwarf_Attribute attribute;
+    const char *name = dwarf_diename(entry);
+    const char *linkage =
+        dwarf_formstring(dwarf_attr_integrate(entry, DW_AT_linkage_name, &attribute));
+    name = name && *name ? name : "(inlined)";
+    struct function_name function = name_function(symbols, linkage && *linkage ? linkage : name,
+                                                  is_fortran(unit) ? name : NULL);
+    read_declaration(symbols, unit, entry, &function);
+    return function;
+}
+
+static void read_call_site(struct symbols *symbols, Dwarf_Die *unit, Dwarf_Die *inlined,
+                           struct source_frame *caller)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file, line;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) == 0 &&
+        dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) == 0 &&
+        dwarf_getsrcfiles(unit, &files, NULL) == 0) {
+        caller->file = absolute_file(symbols, unit, dwarf_filesrc(files, file, NULL, NULL));
+        caller->line = line;
+    }
+}
+
+void symbols_frames(struct symbols *symbols, uint64_t offset, GArray *frames)
+{
+    g_array_set_size(frames, 0);
+    struct source_frame frame = {symbols_function(symbols, offset), "", 0};
+    Dwarf_Die *unit = debug_index_unit(debug_of(symbols), offset);
+    Dwarf_Die *function = debug_index_function(symbols->debug, offset);
+    Dwarf_Die scope = function ? *function : (Dwarf_Die){0};
+    while (function && debug_inner_scope(&scope, offset)) {
+        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
+            continue;
+        read_call_site(symbols, unit, &scope, &frame);
+        g_array_append_val(frames, frame);
+        frame = (struct source_frame){name_inlined(symbols, unit, &scope), "", 0};
+    }
+    read_line(symbols, unit, offset, &frame.file, &frame.line);
+    g_array_append_val(frames, frame);
+}
