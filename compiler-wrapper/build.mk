@@ -1,0 +1,23 @@
+ONE_WORD := $(addprefix $(BUILD)/bin/waitline-,mpicc mpicxx mpif90 mpifort gcc g++ gfortran clang clang++)
+PRODUCTS += $(BUILD)/bin/waitline $(ONE_WORD) \
+	$(addprefix $(LIB)/link/,$(SONAME) unlinked.s unlinked.h fentry.s fentry.o source.o)
+
+$(BUILD)/bin/waitline: $(call objects,$(wildcard compiler-wrapper/*.c)) $(FILTER_OBJECTS)
+	$(LINK) $(shell pkg-config --libs glib-2.0) -liberty
+
+$(ONE_WORD): | $(BUILD)/bin/waitline
+	@ln -sf waitline $@
+
+$(LIB)/link/$(SONAME): compiler-wrapper/shims/stub.c
+	$(SHOW) $(CC) -shared -nostdlib -fPIC -Wl,-soname,$(SONAME) $< -o $@
+
+$(LIB)/link/%.s: compiler-wrapper/shims/%.s
+	$(SHOW) cp $< $@
+
+$(LIB)/link/%.o: compiler-wrapper/shims/%.s
+	$(SHOW) $(CC) -Wa,--noexecstack -c $< -o $@
+
+# Clang's assembler takes no second file, so Clang gets the same text as a header.
+$(LIB)/link/unlinked.h: compiler-wrapper/shims/unlinked.s
+	$(SHOW) { printf '#pragma GCC system_header\n#ifndef __ASSEMBLER__\n__asm__(\n'; \
+		sed '/^[ /]\*/d; s/[\\"]/\\&/g; s/.*/"&\\n"/' $<; printf ');\n#endif\n'; } > $@

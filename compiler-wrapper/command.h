@@ -1,0 +1,40 @@
+/* What a compiler's command line asks for, as far as the wrapper must know. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum language { LANGUAGE_C = 1 << 0, LANGUAGE_CXX = 1 << 1, LANGUAGE_FORTRAN = 1 << 2 };
+
+struct command {
+    char **words;         /* as typed */
+    size_t driver_words;  /* the compiler, and a launcher such as ccache before it */
+    GPtrArray *arguments; /* the rest, with response files read in */
+    unsigned languages;   /* of the sources that it compiles */
+    bool has_inputs;
+    bool reads_stdin;
+    bool is_query;     /* makes no object code */
+    bool preprocesses; /* a query whose output depends on the macros */
+    bool is_probe;     /* a test by configure or CMake */
+    bool links;
+    bool is_optimised;
+    bool has_debug_flag;
+    bool uses_lto;
+    bool uses_pipe;
+    bool uses_gprof;
+    const char *obstacle; /* a flag with which the runtime cannot be linked, or NULL */
+};
+
+void command_init(struct command *command, char **words);
+void command_deinit(struct command *command);
+
+/* The same command, changed to write its preprocessed sources to stdout and nothing else. */
+GPtrArray *command_for_preprocessing(const struct command *command);
+
+/* A new list of strings that starts with the driver's words. */
+GPtrArray *command_driver(const struct command *command);
+
+/* Runs the words, and returns their standard output; NULL on a failure, which stays quiet. */
+char *command_output(GPtrArray *words);
+
+void add_words(GPtrArray *words, ...) G_GNUC_NULL_TERMINATED;

@@ -1,0 +1,169 @@
+/* The `waitline` command: wraps a compiler, or hands a subcommand on to the program that does it.
+ */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "compiler-wrapper/rewrite.h"
+
+#define ONE_WORD_PREFIX "waitline-"
+#define OPTIONS_VARIABLE "WAITLINE_WRAPPER_OPTIONS"
+
+enum { STATUS_FAILURE = 1, STATUS_USAGE = 2, STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
+
+static const char summary[] =
+    "Finds who waits in an MPI program, for whom, and which code to fix.\n"
+    "\n"
+    "  make CC=\"waitline mpicc\"       build with it (also mpicxx, mpif90, gcc, clang, ...)\n"
+    "  mpirun -n 4 ./app              run as always; this leaves an experiment directory\n"
+    "  waitline analyze EXPERIMENT    who waits, for whom, and why\n"
+    "  waitline score EXPERIMENT      trace size, buffer memory, what to filter\n"
+    "  waitline report EXPERIMENT     one HTML file\n"
+    "  waitline export EXPERIMENT     for Perfetto or a flame graph\n"
+    "  waitline run mpirun -n 4 ./app   measure and analyse any binary, with no rebuild\n"
+    "\n"
+    "Each subcommand has --help. `waitline run --help` lists the run-time settings.";
+
+static const struct {
+    const char *name;
+    const char *program;
+} subcommands[] = {
+    {"analyze", "waitline-analyzer"}, {"score", "waitline-analyzer"},
+    {"report", "waitline-analyzer"},  {"export", "waitline-analyzer"},
+    {"run", "waitline-run"},
+};
+
+struct options {
+    char *filter;
+    char *hooks;
+    gboolean is_dry_run;
+    gboolean is_verbose;
+    gboolean shows_version;
+};
+
+static int complain(int status, const char *problem)
+{
+    fprintf(stderr, "waitline: %s\n", problem);
+    return status;
+}
+
+static int become(char **words)
+{
+    execvp(words[0], words);
+    int cause = errno;
+    fprintf(stderr,
+            "waitline: cannot run %s: %s. See `waitline --help` for compilers and commands\n",
+            words[0], g_strerror(cause));
+    return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+}
+
+static char *find_prefix(void)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    return g_canonicalize_filename("../..", self ? self : "/");
+}
+
+/* Takes the options that stand before the first other word. */
+static bool parse_options(struct options *options, char ***words, GError **error)
+{
+    const GOptionEntry entries[] = {
+        {"filter", 0, 0, G_OPTION_ARG_FILENAME, &options->filter,
+         "Leave out the functions that this filter file excludes", "FILE"},
+        {"hooks", 0, 0, G_OPTION_ARG_STRING, &options->hooks,
+         "source, after-inlining or none (default: by compiler and language)", "KIND"},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &options->is_dry_run,
+         "Print the compiler's command, and do not run it", NULL},
+        {"verbose", 0, 0, G_OPTION_ARG_NONE, &options->is_verbose,
+         "Print the compiler's command, and run it", NULL},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &options->shows_version, "Print the version", NULL},
+        {0}};
+    g_autoptr(GOptionContext) context = g_option_context_new("COMPILER ARGUMENTS...");
+    g_option_context_set_summary(context, summary);
+    g_option_context_set_strict_posix(context, true);
+    g_option_context_add_main_entries(context, entries, NULL);
+    return g_option_context_parse_strv(context, words, error);
+}
+
+/* The command as if it had been typed as `waitline OPTIONS COMPILER ...`. */
+static char **spell_out(char **argv, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(argv[0]);
+    const char *setting = g_getenv(OPTIONS_VARIABLE);
+    g_autofree char *line = g_strconcat("waitline ", setting, NULL);
+    g_auto(GStrv) options = NULL;
+    if (!g_shell_parse_argv(line, NULL, &options, error)) {
+        g_prefix_error(error, OPTIONS_VARIABLE ": ");
+        return NULL;
+    }
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_addv(words, (const char **)options);
+    if (g_str_has_prefix(name, ONE_WORD_PREFIX))
+        g_strv_builder_add(words, name + strlen(ONE_WORD_PREFIX));
+    g_strv_builder_addv(words, (const char **)argv + 1);
+    return g_strv_builder_end(words);
+}
+
+static void print_command(FILE *stream, char **words)
+{
+    for (; *words; words++) {
+        bool is_plain =
+            **words &&
+            !(*words)[strspn(*words, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=/.,:@")];
+        g_autofree char *word = is_plain ? g_strdup(*words) : g_shell_quote(*words);
+        fprintf(stream, "%s%c", word, words[1] ? ' ' : '\n');
+    }
+}
+
+static int wrap(char **compiler, const struct options *options, const char *prefix)
+{
+    static const char *const kinds[] = {[HOOKS_SOURCE] = "source",
+                                        [HOOKS_AFTER_INLINING] = "after-inlining",
+                                        [HOOKS_NONE] = "none"};
+    struct wrapping wrapping = {prefix, HOOKS_DEFAULT, options->filter};
+    for (enum hooks kind = HOOKS_SOURCE; options->hooks && kind <= HOOKS_NONE; kind++)
+        if (g_ascii_strcasecmp(options->hooks, kinds[kind]) == 0)
+            wrapping.hooks = kind;
+    if (options->hooks && wrapping.hooks == HOOKS_DEFAULT)
+        return complain(STATUS_USAGE, "--hooks takes source, after-inlining or none");
+
+    struct command command;
+    command_init(&command, compiler);
+    g_autofree char *notice = NULL;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) words = rewrite(&command, &wrapping, &notice, &error);
+    command_deinit(&command);
+    if (!words)
+        return complain(STATUS_FAILURE, error->message);
+    if (notice)
+        complain(0, notice);
+    g_ptr_array_add(words, NULL);
+    if (options->is_dry_run || options->is_verbose)
+        print_command(options->is_dry_run ? stdout : stderr, (char **)words->pdata);
+    return options->is_dry_run ? 0 : become((char **)words->pdata);
+}
+
+int main(int argc, char **argv)
+{
+    g_autofree char *prefix = find_prefix();
+    for (size_t index = 0; argc > 1 && index < G_N_ELEMENTS(subcommands); index++)
+        if (g_str_equal(argv[1], subcommands[index].name)) {
+            g_autofree char *program =
+                g_build_filename(prefix, "libexec/waitline", subcommands[index].program, NULL);
+            argv[0] = program;
+            return become(argv);
+        }
+
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) words = spell_out(argv, &error);
+    struct options options = {0};
+    if (!words || !parse_options(&options, &words, &error)) {
+        g_autofree char *problem = g_strconcat(error->message, "; see `waitline --help`", NULL);
+        return complain(STATUS_USAGE, problem);
+    }
+    if (options.shows_version)
+        return puts("waitline " VERSION) < 0;
+    if (!words[1])
+        return complain(STATUS_USAGE, "name a compiler or a command; see `waitline --help`");
+    return wrap(words + 1, &options, prefix);
+}

@@ -1,0 +1,16 @@
+/* Adds the hooks to a command that compiles, and the runtime to one that links. */
+#pragma once
+
+#include "compiler-wrapper/command.h"
+
+enum hooks { HOOKS_DEFAULT, HOOKS_SOURCE, HOOKS_AFTER_INLINING, HOOKS_NONE };
+
+struct wrapping {
+    const char *prefix; /* where Waitline is installed */
+    enum hooks hooks;
+    const char *filter_path; /* may be NULL */
+};
+
+/* The words to run. `notice` is set if the user should know something. */
+GPtrArray *rewrite(const struct command *command, const struct wrapping *wrapping, char **notice,
+                   GError **error);

@@ -1,0 +1,17 @@
+/* What the linker sees of the runtime: the names that hooked code calls. It is never loaded. */
+#define STUB(name)                                         \
+    __attribute__((visibility("default"))) void name(void) \
+    {                                                      \
+    }
+
+STUB(waitline_enter)
+STUB(waitline_exit)
+STUB(waitline_fentry)
+STUB(waitline_return)
+STUB(waitline_region_begin)
+STUB(waitline_region_end)
+STUB(waitline_set_paused)
+STUB(waitline_begin_)
+STUB(waitline_end_)
+STUB(waitline_pause_)
+STUB(waitline_resume_)
