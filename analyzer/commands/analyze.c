@@ -1,0 +1,79 @@
+/* waitline analyze */
+#include "analyzer/commands/command.h"
+#include "analyzer/engine/cluster.h"
+#include "analyzer/explain/explain.h"
+#include "analyzer/present/csv.h"
+#include "analyzer/present/json.h"
+#include "analyzer/present/text.h"
+
+enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
+
+struct request {
+    const struct analysis *analysis;
+    const struct csv_table *table; /* NULL for JSON */
+};
+
+static void write_tables(FILE *out, const void *data)
+{
+    const struct request *request = data;
+    (request->table ? request->table->write : analysis_write_json)(out, request->analysis);
+}
+
+GString *save_results(const struct invocation *invocation)
+{
+    GString *text = analysis_text(invocation->analysis);
+    experiment_save(invocation->experiment, "analysis.txt", text);
+    g_autoptr(Estimates) estimates = estimates_create(invocation->analysis, NULL);
+    g_autoptr(GString) score = score_text(invocation->analysis, estimates, true);
+    experiment_save(invocation->experiment, "score.txt", score);
+    return text;
+}
+
+bool command_analyze(struct invocation *invocation, GError **error)
+{
+    g_autofree char *format_name = NULL;
+    g_autofree char *table_name = NULL;
+    gboolean skips_causes = false;
+    const GOptionEntry entries[] = {{"format", 0, 0, G_OPTION_ARG_STRING, &format_name,
+                                     "text (the default), csv or json", "FORMAT"},
+                                    {"table", 0, 0, G_OPTION_ARG_STRING, &table_name,
+                                     "For csv: metrics (the default), files, lines or messages",
+                                     "TABLE"},
+                                    {"no-causes", 0, 0, G_OPTION_ARG_NONE, &skips_causes,
+                                     "Skip the critical path and the delay costs", NULL},
+                                    {0}};
+    if (!invocation_parse(invocation, "Says who waits, for whom, and which code to fix.", entries,
+                          error))
+        return false;
+    int format = choose("--format",
+                        format_name  ? format_name
+                        : table_name ? "csv"
+                                     : NULL,
+                        (const char *const[]){"text", "csv", "json", NULL}, error);
+    if (format < 0)
+        return false;
+    const struct csv_table *table =
+        format == FORMAT_CSV ? csv_table_named(table_name ? table_name : "metrics") : NULL;
+    if (table_name && !table)
+        return usage_error(
+            error, "--table takes one of metrics, files, lines, messages, and needs --format csv");
+    invocation->options.finds_causes = !skips_causes;
+    if (!invocation_open(invocation, error) || !invocation_measure(invocation, error))
+        return false;
+    if (cluster_self() > 0)
+        return true;
+    struct analysis *analysis = invocation->analysis;
+    explain(analysis);
+    g_autoptr(GString) text = save_results(invocation);
+    if (format == FORMAT_TEXT)
+        return write_text(NULL, text, error);
+    if (format == FORMAT_CSV)
+        FOR_EACH (const char, note, analysis->notes)
+            print_notice(note);
+    if (table && g_str_equal(table->name, "lines") && !analysis->samples)
+        print_notice("Lines were not measured: the run was not sampled. Use `waitline run`, or set "
+                     "WAITLINE_SAMPLE_HZ.");
+    if (table && g_str_equal(table->name, "files") && !analysis->run.watched_io)
+        print_notice("File I/O was not measured in this run.");
+    return write_output(NULL, write_tables, &(struct request){analysis, table}, error);
+}

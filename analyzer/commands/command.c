@@ -1,0 +1,142 @@
+#include "analyzer/commands/command.h"
+
+#include "analyzer/engine/cluster.h"
+#include "analyzer/engine/store.h"
+#include "analyzer/engine/workers.h"
+#include "analyzer/explain/words.h"
+#include "runtime/core/settings.h"
+
+enum { MOST_WORKERS = 1024, LEAST_BUDGET_BYTES = 64 << 10 };
+
+bool usage_error(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(USAGE_ERROR, 0, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+bool invocation_parse(struct invocation *invocation, const char *summary,
+                      const GOptionEntry *entries, GError **error)
+{
+    g_autofree char *memory = NULL;
+    int workers = (int)MIN(g_get_num_processors(), 32);
+    gboolean keeps_clocks = false;
+    const GOptionEntry common[] = {{"no-clock-repair", 0, 0, G_OPTION_ARG_NONE, &keeps_clocks,
+                                    "Use the times as they were recorded", NULL},
+                                   {"memory", 0, 0, G_OPTION_ARG_STRING, &memory,
+                                    "Memory to use; the rest goes to TMPDIR (default: 1GB)",
+                                    "SIZE"},
+                                   {"jobs", 'j', 0, G_OPTION_ARG_INT, &workers,
+                                    "Threads to use (default: one a core, up to 32)", "N"},
+                                   {0}};
+    /* GLib takes no value that is joined to its letter. */
+    for (char **word = invocation->words; *word; word++)
+        if (g_str_has_prefix(*word, "-j") && g_ascii_isdigit((*word)[2])) {
+            g_autofree char *short_form = *word;
+            *word = g_strconcat("--jobs=", short_form + 2, NULL);
+        }
+    g_autoptr(GOptionContext) context = g_option_context_new("EXPERIMENT");
+    g_option_context_set_summary(context, summary);
+    g_option_context_set_description(
+        context, "EXPERIMENT is an experiment directory or an OTF2 anchor file.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_main_entries(context, common, NULL);
+    g_autoptr(GError) cause = NULL;
+    if (!g_option_context_parse_strv(context, &invocation->words, &cause))
+        return usage_error(error, "%s", cause->message);
+    char **paths = invocation->words + 1 + (g_strcmp0(invocation->words[1], "--") == 0);
+    if (g_strv_length(paths) != 1)
+        return usage_error(error, "name one experiment directory or OTF2 anchor file");
+    uint64_t budget_bytes = 1 << 30;
+    if (memory && (!size_parse(memory, &budget_bytes) || budget_bytes < LEAST_BUDGET_BYTES))
+        return usage_error(error, "--memory takes a size of 64kB or more, such as 512MB");
+    if (workers < 1 || workers > MOST_WORKERS)
+        return usage_error(error, "-j takes a number from 1 to %d", MOST_WORKERS);
+    invocation->path = paths[0];
+    invocation->options.repairs_clocks = !keeps_clocks;
+    workers_set_count(workers);
+    store_init(budget_bytes);
+    invocation->has_store = true;
+    return true;
+}
+
+bool invocation_require_one_process(GError **error)
+{
+    return cluster_size() == 1 ||
+           usage_error(error, "this command runs as one process; start it without a launcher");
+}
+
+bool invocation_open(struct invocation *invocation, GError **error)
+{
+    invocation->analysis = analysis_create();
+    invocation->experiment = experiment_open(invocation->path, invocation->analysis, error);
+    if (!cluster_agree(invocation->experiment != NULL))
+        return invocation->experiment &&
+               fail(error, "not all processes can read %s", invocation->path);
+    return true;
+}
+
+bool invocation_measure(struct invocation *invocation, GError **error)
+{
+    return pipeline_run(invocation->experiment, &invocation->options, invocation->analysis, error);
+}
+
+void invocation_deinit(struct invocation *invocation)
+{
+    g_clear_pointer(&invocation->experiment, experiment_destroy);
+    g_clear_pointer(&invocation->analysis, analysis_destroy);
+    if (invocation->has_store)
+        store_deinit();
+    g_strfreev(invocation->words);
+}
+
+int choose(const char *option, const char *value, const char *const *choices, GError **error)
+{
+    for (int index = 0; choices[index]; index++)
+        if (!value || g_ascii_strcasecmp(value, choices[index]) == 0)
+            return index;
+    g_autofree char *list = g_strjoinv(", ", (char **)choices);
+    usage_error(error, "%s takes one of %s", option, list);
+    return -1;
+}
+
+bool write_output(const char *path, void (*write)(FILE *out, const void *data), const void *data,
+                  GError **error)
+{
+    bool is_stdout = !path || g_str_equal(path, "-");
+    FILE *out = is_stdout ? stdout : fopen(path, "we");
+    if (!out)
+        return fail_system(error, "write", path);
+    write(out, data);
+    bool is_written = fflush(out) == 0 && !ferror(out);
+    is_written &= is_stdout || fclose(out) == 0;
+    return is_written || fail_system(error, "write", is_stdout ? "the output" : path);
+}
+
+static void write_string(FILE *out, const void *text)
+{
+    fwrite(((const GString *)text)->str, 1, ((const GString *)text)->len, out);
+}
+
+bool write_text(const char *path, const GString *text, GError **error)
+{
+    return write_output(path, write_string, text, error);
+}
+
+char *unused_name(const char *stem, const char *extension)
+{
+    char *name = g_strconcat(stem, ".", extension, NULL);
+    for (unsigned number = 1; g_file_test(name, G_FILE_TEST_EXISTS); number++) {
+        g_free(name);
+        name = g_strdup_printf("%s.%u.%s", stem, number, extension);
+    }
+    return name;
+}
+
+void print_notice(const char *text)
+{
+    g_autofree char *shown = printable(text);
+    fprintf(stderr, "waitline: %s\n", shown);
+}

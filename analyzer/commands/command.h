@@ -1,0 +1,54 @@
+/* What the subcommands share: their options, the analysis of an experiment, and their output. */
+#pragma once
+
+#include <stdio.h>
+
+#include "analyzer/measure/pipeline.h"
+
+/* An error in this domain is wrong usage. */
+#define USAGE_ERROR g_quark_from_static_string("waitline-usage")
+
+bool usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+struct invocation {
+    char **words;
+    const char *path; /* of the experiment */
+    struct analysis_options options;
+    struct analysis *analysis;
+    struct experiment *experiment;
+    bool has_store;
+};
+
+/* Parses these options, those of the engine and the experiment's path. */
+bool invocation_parse(struct invocation *invocation, const char *summary,
+                      const GOptionEntry *entries, GError **error);
+
+bool invocation_require_one_process(GError **error);
+bool invocation_open(struct invocation *invocation, GError **error);
+
+/* Only process 0 has the result. */
+bool invocation_measure(struct invocation *invocation, GError **error);
+
+void invocation_deinit(struct invocation *invocation);
+
+/* The index of the option's value among the choices; 0 if it was not given; -1 after an error. */
+int choose(const char *option, const char *value, const char *const *choices, GError **error);
+
+/* Writes to the path, or to stdout if that is NULL or "-". */
+bool write_output(const char *path, void (*write)(FILE *out, const void *data), const void *data,
+                  GError **error);
+bool write_text(const char *path, const GString *text, GError **error);
+
+/* STEM.EXTENSION, or with a number between if that exists: a file is never overwritten unasked. */
+char *unused_name(const char *stem, const char *extension);
+
+void print_notice(const char *text);
+
+/* Each runs one subcommand. */
+bool command_analyze(struct invocation *invocation, GError **error);
+bool command_score(struct invocation *invocation, GError **error);
+bool command_report(struct invocation *invocation, GError **error);
+bool command_export(struct invocation *invocation, GError **error);
+
+/* Saves analysis.txt and score.txt in the experiment, and returns the first. */
+GString *save_results(const struct invocation *invocation);

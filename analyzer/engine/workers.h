@@ -1,0 +1,17 @@
+/* The analyzer's threads. A stage's unit of work is a rank; progress shows on a terminal. */
+#pragma once
+
+#include "runtime/writer/common.h"
+
+/* Below workers_count. The main thread is worker 0. */
+extern _Thread_local unsigned worker_index;
+
+void workers_set_count(unsigned count);
+unsigned workers_count(void);
+
+/* Calls `work` once for each number from `first` to before `end`. */
+void workers_run(const char *title, uint32_t first, uint32_t end,
+                 void (*work)(uint32_t item, void *data), void *data);
+
+/* For an item that takes long: this fraction of it has been done since the last call. */
+void workers_note_progress(double fraction);

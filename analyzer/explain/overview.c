@@ -1,0 +1,339 @@
+#include "analyzer/explain/overview.h"
+
+#include <math.h>
+
+#include "analyzer/explain/explain.h"
+#include "analyzer/explain/words.h"
+#include "analyzer/model/rankings.h"
+
+/* Advice needs at least this much to rest on. */
+enum { LEAST_SAMPLES = 100, LEAST_CALLS = 1000, LEAST_RESIDENT_BYTES = 100 << 20 };
+static const double LEAST_SECONDS = 0.05;
+static const double LEAST_SHARE = 0.05;
+
+/* The largest of some amounts, and what it belongs to. */
+struct leader {
+    double amount;
+    const void *item;
+};
+
+static void compete(struct leader *leader, double amount, const void *item)
+{
+    if (amount > leader->amount)
+        *leader = (struct leader){amount, item};
+}
+
+static void add_fact(GArray *facts, const char *label, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+static void add_fact(GArray *facts, const char *label, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_array_append_vals(facts, &(struct fact){label, g_strdup_vprintf(format, arguments)}, 1);
+    va_end(arguments);
+}
+
+static void set_gauge(struct overview *overview, enum gauge gauge, double value, char *subject)
+{
+    overview->gauges[gauge] = (struct reading_of_gauge){value, subject};
+}
+
+static void set_node_gauge(struct overview *overview, enum gauge gauge, double value,
+                           struct leader leader)
+{
+    if (leader.amount >= LEAST_SECONDS)
+        set_gauge(overview, gauge, value, node_path(leader.item, " > ", 2));
+}
+
+static void describe_run(GArray *facts, const struct analysis *analysis)
+{
+    const struct run_facts *run = &analysis->run;
+    uint32_t threads = 0;
+    FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks)
+        threads = MAX(threads, rank->thread_count);
+    g_autoptr(GDateTime) start =
+        run->start_unix_seconds ? g_date_time_new_from_unix_utc(run->start_unix_seconds) : NULL;
+    g_autofree char *date =
+        start ? g_date_time_format(start, "%F %R UTC") : g_strdup("not recorded");
+    g_autofree char *overhead = overhead_text(run);
+    add_fact(facts, "Command", "%s", *run->command ? run->command : "not recorded");
+    add_fact(facts, "Size", "%s on %s, %s%s a rank", count_of(analysis->rank_count, "rank").text,
+             count_of(run->hosts->len, "node").text, threads > 1 ? "up to " : "",
+             count_of(threads, "thread").text);
+    add_fact(facts, "Started", "%s", date);
+    add_fact(facts, "Duration", "%s", seconds_text(run->seconds).text);
+    add_fact(facts, "Overhead", "%s", overhead);
+    add_fact(facts, "Record", "%s %s%s",
+             run->is_running    ? "snapshot of a running"
+             : run->is_complete ? "complete"
+                                : "incomplete",
+             run->has_trace ? "trace" : "profile", analysis->samples ? ", sampled" : "");
+}
+
+static void describe_cpu(struct overview *overview, struct samples *samples)
+{
+    struct panel *panel = &overview->panels[PANEL_CPU];
+    double known = samples ? classified_seconds(samples->classes) : 0;
+    panel->absence = samples ? "Too few samples to tell."
+                             : "Not measured: the run was not sampled. Use `waitline run`.";
+    if (!samples || known <= 0 || samples->count < LEAST_SAMPLES / 5)
+        return;
+    static const char *const labels[INSTRUCTION_CLASSES] = {
+        NULL, "Scalar arithmetic", "Vector arithmetic", "Memory access", "Other"};
+    for (int class = INSTRUCTION_SCALAR; class < INSTRUCTION_CLASSES; class ++)
+        add_fact(panel->facts, labels[class], "%s",
+                 percent_text(samples->classes[class] / known).text);
+    add_fact(panel->facts, "Estimated from", "%s", count_of(samples->count, "sample").text);
+    struct leader memory = {0};
+    struct leader scalar = {0};
+    FOR_EACH (const struct region, region, samples->tree.regions) {
+        compete(&memory, samples_function(samples, region)->classes[INSTRUCTION_MEMORY], region);
+        compete(&scalar, samples_function(samples, region)->classes[INSTRUCTION_SCALAR], region);
+    }
+    if (known < samples->seconds * LEAST_SHARE || samples->count < LEAST_SAMPLES)
+        return;
+    set_gauge(overview, GAUGE_MEMORY_ACCESS, samples->classes[INSTRUCTION_MEMORY] / known,
+              memory.item ? place_text(memory.item) : NULL);
+    set_gauge(overview, GAUGE_SCALAR, samples->classes[INSTRUCTION_SCALAR] / known,
+              scalar.item ? place_text(scalar.item) : NULL);
+}
+
+static bool is_collective(const struct region *region)
+{
+    static const char *const words[] = {"arrier", "cast",    "educe", "ather",
+                                        "catter", "lltoall", "can"};
+    for (size_t index = 0; index < G_N_ELEMENTS(words); index++)
+        if (strstr(region->name, words[index]))
+            return !g_str_has_suffix(region->name, "ancel") &&
+                   !g_str_has_suffix(region->name, "ancelled");
+    return false;
+}
+
+static void describe_messages(struct overview *overview, const struct analysis *analysis,
+                              double seconds)
+{
+    enum { SMALL_CLASSES = 5 };
+    uint64_t messages = 0;
+    uint64_t small = 0;
+    for (int class = 0; class < SIZE_CLASSES; class ++) {
+        messages += analysis->message_sizes[class];
+        small += class < SMALL_CLASSES ? analysis->message_sizes[class] : 0;
+    }
+    double bytes = analysis->totals->sums[METRIC_BYTES_SENT];
+    GArray *facts = overview->panels[PANEL_MPI].facts;
+    add_fact(facts, "Messages", "%s, %s", number_text(messages).text, bytes_text(bytes).text);
+    if (messages && seconds > 0)
+        add_fact(facts, "Rate in those calls", "%s/s a rank", bytes_text(bytes / seconds).text);
+    struct leader sender = {0};
+    FOR_EACH (const struct node, node, analysis->tree.nodes)
+        if (analysis->totals->nodes[node->id].sums[METRIC_BYTES_SENT] > 0)
+            compete(&sender, analysis->totals->nodes[node->id].sums[METRIC_VISITS], node);
+    if (messages >= LEAST_CALLS && sender.item && !analysis->run.is_crowded &&
+        analysis->shares[SHARE_MPI] >= 2 * LEAST_SHARE * working_seconds(analysis))
+        set_gauge(overview, GAUGE_SMALL_MESSAGES, (double)small / (double)messages,
+                  node_path(sender.item, " > ", 2));
+}
+
+static void describe_mpi(struct overview *overview, const struct analysis *analysis)
+{
+    struct panel *panel = &overview->panels[PANEL_MPI];
+    panel->absence = "No MPI call was recorded.";
+    if (!analysis->run.uses_mpi)
+        return;
+    double seconds[2] = {0, 0};
+    double waited = 0;
+    struct leader waiting = {0};
+    struct leader transfer = {0};
+    FOR_EACH (const struct node, node, analysis->tree.nodes) {
+        const struct total *total = &analysis->totals->nodes[node->id];
+        if (node->region->type != TYPE_MPI || node->region->traits & (TRAIT_INIT | TRAIT_FINALIZE))
+            continue;
+        seconds[is_collective(node->region)] += total->sums[METRIC_TIME];
+        waited += total_waiting(total);
+        compete(&waiting, total_waiting(total), node);
+        compete(&transfer, total->sums[METRIC_TIME] - total_waiting(total), node);
+    }
+    uint32_t ranks = analysis_recorded_ranks(analysis);
+    add_fact(panel->facts, "Point-to-point and other", "%s a rank",
+             seconds_text(seconds[0] / ranks).text);
+    add_fact(panel->facts, "Collective", "%s a rank", seconds_text(seconds[1] / ranks).text);
+    add_fact(panel->facts, "Of both, waiting", "%s%s",
+             analysis->run.has_trace ? seconds_text(waited / ranks).text : "not measured",
+             analysis->run.has_trace ? " a rank" : "");
+    describe_messages(overview, analysis, seconds[0]);
+    set_node_gauge(overview, GAUGE_WAITING, waited / ranks / working_seconds(analysis), waiting);
+    if (!analysis->run.is_crowded && analysis->run.is_complete)
+        set_node_gauge(overview, GAUGE_TRANSFER,
+                       analysis->shares[SHARE_MPI] / working_seconds(analysis), transfer);
+}
+
+static void describe_io(struct overview *overview, const struct analysis *analysis)
+{
+    enum { SMALL_CLASSES = 6 };
+    struct panel *panel = &overview->panels[PANEL_IO];
+    panel->absence =
+        analysis->run.watched_io ? "No file was read or written." : "Not measured in this trace.";
+    g_autoptr(GArray) files = rank_files(analysis);
+    if (!files->len)
+        return;
+    static const char *const labels[IO_DIRECTIONS] = {"Read", "Written", "Open, close, sync"};
+    for (int direction = 0; direction < IO_DIRECTIONS; direction++) {
+        double bytes = 0;
+        double seconds = 0;
+        FOR_EACH_IN (const struct file_total, file, files) {
+            bytes += (double)file->sum.bytes[direction];
+            seconds += file->sum.seconds[direction];
+        }
+        if (direction == IO_METADATA || bytes == 0 || seconds == 0)
+            add_fact(panel->facts, labels[direction], "%s",
+                     direction == IO_METADATA ? seconds_text(seconds).text : "nothing");
+        else
+            add_fact(panel->facts, labels[direction], "%s in %s, %s/s", bytes_text(bytes).text,
+                     seconds_text(seconds).text, bytes_text(bytes / seconds).text);
+    }
+    add_fact(panel->facts, "Files", "%s", number_text(files->len).text);
+    const struct file_total *slowest = (const struct file_total *)files->data;
+    double share = slowest->slowest_seconds / working_seconds(analysis);
+    if (slowest->slowest_seconds < LEAST_SECONDS || share < LEAST_SHARE)
+        return;
+    g_autofree char *name = g_path_get_basename(slowest->sum.path);
+    set_gauge(overview, GAUGE_IO, analysis->shares[SHARE_IO] / working_seconds(analysis),
+              g_strdup_printf("%s on rank %u", name, slowest->slowest_rank));
+    uint64_t calls = slowest->sum.calls[IO_READ] + slowest->sum.calls[IO_WRITE];
+    uint64_t small = 0;
+    for (int class = 0; class < SMALL_CLASSES; class ++)
+        small += slowest->sum.sizes[class];
+    if (calls >= LEAST_CALLS)
+        set_gauge(overview, GAUGE_SMALL_ACCESSES, (double)small / (double)calls,
+                  g_steal_pointer(&name));
+}
+
+static void describe_threads(struct overview *overview, const struct analysis *analysis)
+{
+    struct panel *panel = &overview->panels[PANEL_THREADS];
+    double in_teams = 0;
+    double at_barriers = 0;
+    double idle = 0;
+    struct leader barrier = {0};
+    struct leader serial = {0};
+    FOR_EACH (const struct node, node, analysis->tree.nodes) {
+        const double *sums = analysis->totals->nodes[node->id].sums;
+        in_teams += node_is_within(node, TRAIT_PARALLEL) ? sums[METRIC_TIME] : 0;
+        if (node->region->traits & TRAIT_TEAM_BARRIER) {
+            at_barriers += sums[METRIC_TIME];
+            compete(&barrier, sums[METRIC_TIME], node);
+        } else if (!(node->region->traits & (TRAIT_INIT | TRAIT_FINALIZE))) {
+            idle += sums[METRIC_OMP_IDLE];
+            compete(&serial, sums[METRIC_OMP_IDLE], node);
+        }
+    }
+    panel->absence = "No OpenMP region was recorded.";
+    if (in_teams <= 0)
+        return;
+    add_fact(panel->facts, "In parallel regions", "%s on all threads", seconds_text(in_teams).text);
+    add_fact(panel->facts, "Of that, at barriers", "%s", percent_text(at_barriers / in_teams).text);
+    add_fact(panel->facts, "Workers idle", "%s", seconds_text(idle).text);
+    set_node_gauge(overview, GAUGE_BARRIERS, at_barriers / in_teams, barrier);
+    set_node_gauge(overview, GAUGE_IDLE_THREADS, idle / (idle + in_teams), serial);
+}
+
+static void describe_memory(struct overview *overview, const struct analysis *analysis)
+{
+    struct panel *panel = &overview->panels[PANEL_MEMORY];
+    panel->absence = "Not measured in this trace.";
+    struct usage_total total = usage_total(analysis);
+    if (!total.largest)
+        return;
+    add_fact(panel->facts, "Mean", "%s a rank", bytes_text(total.mean_bytes).text);
+    add_fact(panel->facts, "Peak", "%s on rank %u",
+             bytes_text((double)total.largest->peak_resident_bytes).text, total.largest->rank);
+    add_fact(panel->facts, "Of the fullest node", "%s", percent_text(total.node_share).text);
+    add_fact(panel->facts, "CPU use", "%s of a core a rank", percent_text(total.cpu_share).text);
+    if (total.largest->peak_resident_bytes < LEAST_RESIDENT_BYTES)
+        return;
+    set_gauge(overview, GAUGE_NODE_MEMORY, total.node_share,
+              g_strdup_printf("rank %u", total.largest->rank));
+    set_gauge(overview, GAUGE_UNEVEN_MEMORY,
+              (double)total.largest->peak_resident_bytes / total.mean_peak_bytes - 1,
+              g_strdup_printf("rank %u", total.largest->rank));
+}
+
+static const char *verdict_of(const struct analysis *analysis)
+{
+    static const char *const verdicts[] = {[SHARE_COMPUTE] = "Bound by computation",
+                                           [SHARE_MPI] = "Bound by MPI",
+                                           [SHARE_WAITING] = "Bound by waiting",
+                                           [SHARE_IO] = "Bound by I/O"};
+    const struct finding *first = analysis->findings->len ? analysis->findings->pdata[0] : NULL;
+    if (first && g_str_equal(first->kind, "deadlock"))
+        return "Deadlocked";
+    if (first && g_str_equal(first->kind, "stopped") && !analysis->run.is_running)
+        return "Stopped before its end";
+    const double *shares = analysis->shares;
+    /* Waiting and MPI are two parts of one cost, so they are first weighed together. */
+    double communication = shares[SHARE_MPI] + shares[SHARE_WAITING];
+    if (communication > shares[SHARE_COMPUTE] && communication > shares[SHARE_IO])
+        return verdicts[shares[SHARE_WAITING] > shares[SHARE_MPI] ? SHARE_WAITING : SHARE_MPI];
+    return verdicts[shares[SHARE_IO] > shares[SHARE_COMPUTE] ? SHARE_IO : SHARE_COMPUTE];
+}
+
+const char *share_label(const struct analysis *analysis, enum activity_share share)
+{
+    const struct run_facts *run = &analysis->run;
+    const char *labels[SHARE_COUNT] = {
+        [SHARE_COMPUTE] = "Computation",
+        [SHARE_MPI] = !run->uses_mpi                       ? NULL
+                      : run->has_trace && run->is_complete ? "MPI"
+                                                           : "MPI, with waits not told apart",
+        [SHARE_WAITING] = run->has_trace && (run->uses_mpi || analysis->shares[SHARE_WAITING] > 0)
+                              ? "Waiting"
+                              : NULL,
+        [SHARE_IO] = run->watched_io || analysis->shares[SHARE_IO] > 0 ? "I/O" : NULL,
+        [SHARE_TOOL] = analysis->shares[SHARE_TOOL] > 0 ? "Trace flushes" : NULL,
+    };
+    return labels[share];
+}
+
+static void clear_fact(void *fact)
+{
+    g_free(((struct fact *)fact)->value);
+}
+
+static GArray *facts_create(void)
+{
+    GArray *facts = g_array_new(false, false, sizeof(struct fact));
+    g_array_set_clear_func(facts, clear_fact);
+    return facts;
+}
+
+struct overview *overview_create(const struct analysis *analysis)
+{
+    static const char *const titles[PANEL_COUNT] = {"CPU", "MPI", "I/O", "Threads and OpenMP",
+                                                    "Memory"};
+    struct overview *overview = g_new0(struct overview, 1);
+    overview->facts = facts_create();
+    overview->verdict = verdict_of(analysis);
+    for (int topic = 0; topic < PANEL_COUNT; topic++)
+        overview->panels[topic] = (struct panel){titles[topic], facts_create(), NULL,
+                                                 g_ptr_array_new_with_free_func(g_free)};
+    describe_run(overview->facts, analysis);
+    describe_cpu(overview, analysis->samples);
+    describe_mpi(overview, analysis);
+    describe_io(overview, analysis);
+    describe_threads(overview, analysis);
+    describe_memory(overview, analysis);
+    overview_advise(overview);
+    return overview;
+}
+
+void overview_destroy(struct overview *overview)
+{
+    g_array_unref(overview->facts);
+    for (int topic = 0; topic < PANEL_COUNT; topic++) {
+        g_array_unref(overview->panels[topic].facts);
+        g_ptr_array_unref(overview->panels[topic].advice);
+    }
+    for (int gauge = 0; gauge < GAUGE_COUNT; gauge++)
+        g_free(overview->gauges[gauge].subject);
+    g_free(overview);
+}

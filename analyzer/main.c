@@ -1,0 +1,55 @@
+/* The program behind `waitline analyze`, `score`, `report` and `export`. */
+#include <malloc.h>
+#include <signal.h>
+
+#include "analyzer/commands/command.h"
+#include "analyzer/engine/cluster.h"
+
+enum { STATUS_FAILURE = 1, STATUS_USAGE = 2 };
+
+static const struct {
+    const char *name;
+    bool (*run)(struct invocation *invocation, GError **error);
+} commands[] = {
+    {"analyze", command_analyze},
+    {"score", command_score},
+    {"report", command_report},
+    {"export", command_export},
+};
+
+static int run(bool (*command)(struct invocation *, GError **), char **words)
+{
+    g_autofree char *name = g_strconcat("waitline ", words[0], NULL);
+    g_set_prgname(name);
+    cluster_start();
+    struct invocation invocation = {.words = g_strdupv(words)};
+    g_autoptr(GError) error = NULL;
+    int status = command(&invocation, &error)   ? 0
+                 : error->domain == USAGE_ERROR ? STATUS_USAGE
+                                                : STATUS_FAILURE;
+    if (status && cluster_self() == 0) {
+        g_autofree char *text = status == STATUS_USAGE
+                                    ? g_strdup_printf("%s; see `%s --help`", error->message, name)
+                                    : g_strdup(error->message);
+        print_notice(text);
+    }
+    invocation_deinit(&invocation);
+    cluster_stop();
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    /* A size limit must be an error, not death; and names come from this machine, not a server. */
+    signal(SIGXFSZ, SIG_IGN);
+    g_unsetenv("DEBUGINFOD_URLS");
+    /* OTF2 allocates megabytes for each location. Kept in the heap, they are not mapped anew. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    otf2_errors_capture();
+    for (size_t index = 0; argc > 1 && index < G_N_ELEMENTS(commands); index++)
+        if (g_str_equal(argv[1], commands[index].name))
+            return run(commands[index].run, argv + 1);
+    print_notice("this program is started by `waitline`; see `waitline --help`");
+    return STATUS_USAGE;
+}

@@ -1,0 +1,246 @@
+/*
+ * Walks each location's time line with running sums per call path. A synchronisation leaves a mark
+ * that remembers the sums; an interval is the difference to a mark. The sums stand in the order of
+ * their last change, so that both cost only as much as has changed.
+ */
+#include "analyzer/measure/measuring.h"
+#include "analyzer/model/steps.h"
+
+struct sum {
+    int64_t ns;
+    uint64_t epoch; /* of its last change */
+    uint32_t node;
+    uint32_t index;
+    struct sum *newer;
+    struct sum *older;
+};
+
+struct mark {
+    uint64_t epoch;
+    int64_t leave; /* aligned; NO_TIME for the start */
+    uint32_t node;
+    uint32_t serial;
+    int64_t waited_ns;
+    const struct comm *comm; /* of a group's mark; NULL if it holds for everyone */
+    size_t count;
+    int64_t *sums; /* by index; those past `count` were zero */
+};
+
+struct walker {
+    const struct measuring_job *job;
+    uint32_t location;
+    struct step_reader steps;
+    int64_t now;
+    struct sum **by_node;
+    struct sum *newest;
+    uint32_t sum_count;
+    uint64_t epoch;
+    uint32_t serial;
+    int64_t waited_ns;
+    struct lookup peer_marks;
+    struct lookup group_marks; /* by their members, which many communicators share */
+    GPtrArray *recent_groups;  /* the latest last */
+};
+
+static void mark_destroy(void *mark)
+{
+    g_free(((struct mark *)mark)->sums);
+    g_free(mark);
+}
+
+static struct sum *bring_forward(struct walker *walker, uint32_t node)
+{
+    struct sum *sum = walker->by_node[node];
+    if (!sum) {
+        sum = walker->by_node[node] = g_new0(struct sum, 1);
+        sum->node = node;
+        sum->index = walker->sum_count++;
+    }
+    sum->epoch = walker->epoch;
+    if (sum == walker->newest)
+        return sum;
+    if (sum->newer)
+        sum->newer->older = sum->older;
+    if (sum->older)
+        sum->older->newer = sum->newer;
+    sum->newer = NULL;
+    sum->older = walker->newest;
+    if (walker->newest)
+        walker->newest->newer = sum;
+    return walker->newest = sum;
+}
+
+static inline void add_time(struct walker *walker, uint32_t node, int64_t ns)
+{
+    struct sum *sum = walker->by_node[node];
+    if (!sum || sum->epoch != walker->epoch)
+        sum = bring_forward(walker, node);
+    sum->ns += ns;
+}
+
+static void walk_to(struct walker *walker, int64_t time)
+{
+    while (walker->now < time && (walker->now < walker->steps.end || steps_next(&walker->steps))) {
+        int64_t until = MIN(time, walker->steps.end);
+        add_time(walker, walker->steps.node, until - walker->now);
+        walker->now = until;
+    }
+}
+
+static void set_mark(struct walker *walker, struct mark *mark, const struct sync_letter *sync)
+{
+    if (mark->count < walker->sum_count) {
+        mark->sums = g_renew(int64_t, mark->sums, walker->sum_count);
+        mark->count = walker->sum_count;
+    }
+    for (const struct sum *sum = walker->newest; sum && sum->epoch > mark->epoch; sum = sum->older)
+        mark->sums[sum->index] = sum->ns;
+    mark->epoch = walker->epoch++;
+    mark->leave = clocks_aligned(walker->job->clocks, walker->location, sync->leave);
+    mark->node = sync->node;
+    mark->serial = walker->serial;
+    mark->waited_ns = walker->waited_ns;
+}
+
+static void mark_group(struct walker *walker, const struct sync_letter *sync)
+{
+    const struct comm *comm =
+        sync->peer == EVERYONE ? NULL : trace_comm(walker->job->trace, sync->peer);
+    uint64_t key = comm ? mix_key((uintptr_t)comm->local, (uintptr_t)comm->remote) : 0;
+    struct mark *mark = lookup_make(&walker->group_marks, key, sizeof *mark);
+    GPtrArray *recent = walker->recent_groups;
+    if (!recent->len || recent->pdata[recent->len - 1] != mark) {
+        g_ptr_array_remove(recent, mark);
+        g_ptr_array_add(recent, mark);
+    }
+    mark->comm = comm;
+    set_mark(walker, mark, sync);
+}
+
+static bool covers(const struct mark *mark, const struct trace *trace, uint32_t location)
+{
+    if (!mark->comm)
+        return true;
+    uint32_t member = mark->comm->local->is_team ? location : trace_location(trace, location)->rank;
+    return group_index(mark->comm->local, member) != NO_ID ||
+           (mark->comm->remote && group_index(mark->comm->remote, member) != NO_ID);
+}
+
+static const struct mark *last_mark_with(struct walker *walker, uint32_t peer)
+{
+    static const struct mark start = {.leave = NO_TIME};
+    const struct mark *mark = lookup_get(&walker->peer_marks, peer);
+    mark = mark ? mark : &start;
+    for (unsigned index = walker->recent_groups->len; index-- > 0;) {
+        const struct mark *group = walker->recent_groups->pdata[index];
+        if (group->epoch < mark->epoch)
+            break;
+        if (covers(group, walker->job->trace, peer))
+            return group;
+    }
+    return mark;
+}
+
+static void post_side(struct walker *walker, const struct sync_letter *sync)
+{
+    enum { MOST_SHARES = 1 << 20 };
+    const struct mark *mark = last_mark_with(walker, sync->peer);
+    size_t count = 0;
+    for (const struct sum *sum = walker->newest;
+         sync->has_cost && sum && sum->epoch > mark->epoch && count < MOST_SHARES; sum = sum->older)
+        count++;
+    bool is_waiter = sync->letter.kind == SYNC_WAITER;
+    struct side_letter *side =
+        mail_post(walker->job->office->sides,
+                  offsetof(struct side_letter, shares) + count * sizeof(struct share),
+                  (struct letter){0, 0, is_waiter ? SIDE_WAITER : SIDE_CAUSER, 0, -sync->wait_end});
+    side->waiter = is_waiter ? walker->location : sync->peer;
+    side->serial = sync->serial;
+    side->time = is_waiter ? sync->until : sync->letter.order;
+    side->waited_ns = is_waiter ? sync->ns : walker->waited_ns - mark->waited_ns;
+    side->last_leave = mark->leave;
+    side->last_node = mark->node;
+    side->node = is_waiter ? sync->node : walker->location;
+    side->first_serial = mark->serial;
+    side->end_serial = walker->serial;
+    side->count = count;
+    side->metric = sync->metric;
+    side->has_cost = sync->has_cost;
+    const struct sum *sum = walker->newest;
+    for (size_t index = 0; index < count; index++, sum = sum->older)
+        side->shares[index] = (struct share){
+            sum->node, (float)(sum->ns - (sum->index < mark->count ? mark->sums[sum->index] : 0))};
+}
+
+/* All the letters are about one call. */
+static void walk_call(struct walker *walker, const struct batch *batch)
+{
+    const struct sync_letter *const *syncs = (const void *)batch->letters;
+    walk_to(walker, syncs[0]->letter.order);
+    int64_t leave = 0;
+    for (size_t index = 0; index < batch->count; index++) {
+        const struct sync_letter *sync = syncs[index];
+        leave = MAX(leave, sync->leave);
+        if (sync->letter.kind == SYNC_CAUSER ||
+            (sync->letter.kind == SYNC_WAITER && sync->until != NO_TIME))
+            post_side(walker, sync);
+    }
+    walk_to(walker, leave);
+    for (size_t index = 0; index < batch->count; index++) {
+        const struct sync_letter *sync = syncs[index];
+        if (sync->letter.kind != SYNC_WAITER)
+            continue;
+        walker->serial = sync->serial + 1;
+        if (sync->has_cost) {
+            add_time(walker, sync->node, -sync->ns);
+            walker->waited_ns += sync->ns;
+        } else if (sync->metric == METRIC_EARLY_REDUCE && sync->until != NO_TIME) {
+            /* The root waits for the last sender too, though the metric counts only the first. */
+            add_time(walker, sync->node, sync->letter.order - sync->until);
+        }
+    }
+    for (size_t index = 0; index < batch->count; index++) {
+        const struct sync_letter *sync = syncs[index];
+        if (sync->letter.kind == SYNC_GROUP)
+            mark_group(walker, sync);
+        else if (sync->has_cost && !sync->is_collective)
+            set_mark(walker, lookup_make(&walker->peer_marks, sync->peer, sizeof(struct mark)),
+                     sync);
+    }
+}
+
+void sum_intervals(uint32_t rank, void *data)
+{
+    const struct measuring_job *job = data;
+    struct inbox syncs;
+    struct inbox steps;
+    inbox_init(&syncs, job->office->syncs, rank, job->timeline ? READ_AND_KEEP : READ_LAST_TIME);
+    inbox_init(&steps, job->office->steps, rank, READ_AND_KEEP);
+    g_autofree struct sum **by_node = g_new0(struct sum *, job->analysis->tree.nodes->len);
+    struct batch batch = {0};
+    while (syncs.letter) {
+        uint32_t location = syncs.letter->group;
+        struct walker walker = {job,
+                                location,
+                                {&steps, location},
+                                .by_node = by_node,
+                                .epoch = 1,
+                                .recent_groups = g_ptr_array_new()};
+        lookup_init(&walker.peer_marks, mark_destroy);
+        lookup_init(&walker.group_marks, mark_destroy);
+        while (inbox_is_in(&syncs, location)) {
+            inbox_take_batch(&syncs, &batch);
+            walk_call(&walker, &batch);
+        }
+        for (struct sum *older; walker.newest; walker.newest = older) {
+            older = walker.newest->older;
+            g_clear_pointer(&by_node[walker.newest->node], g_free);
+        }
+        lookup_deinit(&walker.peer_marks);
+        lookup_deinit(&walker.group_marks);
+        g_ptr_array_unref(walker.recent_groups);
+    }
+    batch_deinit(&batch);
+    inbox_deinit(&syncs);
+    inbox_deinit(&steps);
+}

@@ -1,0 +1,183 @@
+#include <math.h>
+
+#include "analyzer/model/rankings.h"
+#include "analyzer/model/timeline.h"
+#include "analyzer/present/html.h"
+#include "analyzer/present/json.h"
+
+enum { MATRIX_SIDE = 64, USAGE_BINS = 200, MOST_TABLE_ROWS = 500, POOLED_FLAG = 128 };
+
+static void append_integers(json_t *list, size_t count, const int64_t *numbers)
+{
+    for (size_t index = 0; index < count; index++)
+        json_array_append_new(list, json_integer(numbers[index]));
+}
+
+static json_t *row_json(const struct timeline_row *row, const uint32_t *shown)
+{
+    json_t *segments = json_array();
+    FOR_EACH_IN (const struct segment, segment, row->segments)
+        append_integers(
+            segments, 3,
+            (int64_t[]){segment->end - segment->start, shown[segment->node],
+                        lroundf(100 * segment->waiting) + (segment->is_pooled ? POOLED_FLAG : 0)});
+    json_t *critical = json_array();
+    FOR_EACH_IN (const struct segment, stretch, row->critical)
+        append_integers(critical, 2, (int64_t[]){stretch->start, stretch->end});
+    int64_t start = row->segments->len ? g_array_index(row->segments, struct segment, 0).start : 0;
+    return json_pack("{si si sI so so}", "rank", row->rank, "thread", row->thread, "start",
+                     (json_int_t)start, "segments", segments, "critical", critical);
+}
+
+/* Bands are the least, the mean and the most over the ranks, bin by bin. */
+static void append_band(json_t *list, double least, double mean, double most)
+{
+    json_array_append_new(
+        list, json_pack("[o o o]", json_figure(least), json_figure(mean), json_figure(most)));
+}
+
+static json_t *timeline_json(const struct analysis *analysis, const uint32_t *shown)
+{
+    const struct timeline *timeline = analysis->timeline;
+    if (!timeline)
+        return json_null();
+    json_t *rows = json_array();
+    FOR_EACH_IN (const struct timeline_row, row, timeline->rows)
+        json_array_append_new(rows, row_json(row, shown));
+    json_t *arrows = json_array();
+    FOR_EACH_IN (const struct arrow, arrow, timeline->arrows)
+        append_integers(arrows, 4,
+                        (int64_t[]){arrow->sent, arrow->received - arrow->sent, arrow->sender,
+                                    arrow->receiver});
+    json_t *activity = json_array();
+    uint32_t ranks = analysis_recorded_ranks(analysis);
+    uint64_t threads = 0;
+    FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks)
+        threads += rank->is_recorded ? rank->thread_count : 0;
+    for (int share = 0; share < SHARE_COUNT; share++) {
+        json_t *bands = json_array();
+        for (const struct activity_bin *bin = timeline->activity[share];
+             bin < timeline->activity[share] + ACTIVITY_BINS; bin++)
+            append_band(bands, bin->least, bin->sum / ranks, bin->most);
+        json_array_append_new(activity, bands);
+    }
+    return json_pack(
+        "{sI sI so so so so so sb}", "span", (json_int_t)timeline->span_ns, "resolution",
+        (json_int_t)timeline->resolution_ns, "threads", json_count(threads), "rows", rows, "arrows",
+        arrows, "arrowOdds", json_count(timeline->arrow_odds), "activity", activity, "showsOutside",
+        !analysis->run.has_hooks && !analysis->run.is_windowed && analysis->run.is_ours);
+}
+
+/* A rank's resident bytes, and its bytes of I/O a second, at one time. Returns false after its end.
+ */
+static bool usage_at(const struct usage *usage, double ns, double figures[2])
+{
+    const struct usage_point *points = (const struct usage_point *)usage->points->data;
+    unsigned index = 0;
+    while (index < usage->points->len && (double)points[index].ticks < ns)
+        index++;
+    if (index == usage->points->len)
+        return false;
+    struct usage_point before = index ? points[index - 1] : (struct usage_point){0};
+    figures[0] = (double)points[index].resident_bytes;
+    figures[1] = (double)(points[index].bytes_read + points[index].bytes_written -
+                          before.bytes_read - before.bytes_written) /
+                 ((double)MAX(points[index].ticks - before.ticks, 1) / 1e9);
+    return true;
+}
+
+static json_t *usage_json(const struct analysis *analysis)
+{
+    if (!analysis->usage->len)
+        return json_null();
+    double span_ns = 1;
+    FOR_EACH_IN (const struct usage, usage, analysis->usage)
+        if (usage->points->len)
+            span_ns = MAX(span_ns, (double)g_array_index(usage->points, struct usage_point,
+                                                         usage->points->len - 1)
+                                       .ticks);
+    json_t *lists[] = {json_array(), json_array()};
+    for (int bin = 0; bin < USAGE_BINS; bin++) {
+        struct activity_bin bands[] = {{0, INFINITY, 0}, {0, INFINITY, 0}};
+        unsigned count = 0;
+        double figures[2];
+        FOR_EACH_IN (const struct usage, usage, analysis->usage) {
+            if (!usage_at(usage, (bin + 0.5) * span_ns / USAGE_BINS, figures))
+                continue;
+            count++;
+            for (int kind = 0; kind < 2; kind++)
+                bands[kind] = (struct activity_bin){bands[kind].sum + figures[kind],
+                                                    MIN(bands[kind].least, figures[kind]),
+                                                    MAX(bands[kind].most, figures[kind])};
+        }
+        for (int kind = 0; kind < 2; kind++)
+            append_band(lists[kind], count ? bands[kind].least : 0, bands[kind].sum / MAX(count, 1),
+                        bands[kind].most);
+    }
+    return json_pack("{so so so}", "span", json_figure(span_ns), "memory", lists[0], "io",
+                     lists[1]);
+}
+
+static json_t *matrix_json(const struct analysis *analysis)
+{
+    uint32_t width = (analysis->rank_count + MATRIX_SIDE - 1) / MATRIX_SIDE;
+    size_t side = (analysis->rank_count + width - 1) / width;
+    g_autofree uint64_t *messages = g_new0(uint64_t, side * side);
+    g_autofree uint64_t *bytes = g_new0(uint64_t, side * side);
+    FOR_EACH_IN (const struct traffic, traffic, analysis->traffic) {
+        size_t cell = traffic->sender / width * side + traffic->receiver / width;
+        messages[cell] += traffic->messages;
+        bytes[cell] += traffic->bytes;
+    }
+    return json_pack("{si si so so so}", "side", (int)side, "width", width, "messages",
+                     json_counts(messages, side * side), "bytes", json_counts(bytes, side * side),
+                     "sizes", json_counts(analysis->message_sizes, SIZE_CLASSES));
+}
+
+static json_t *files_json(const struct analysis *analysis)
+{
+    if (!analysis->run.watched_io)
+        return json_null();
+    g_autoptr(GArray) files = rank_files(analysis);
+    json_t *list = json_array();
+    for (unsigned index = 0; index < MIN(files->len, MOST_TABLE_ROWS); index++) {
+        const struct file_total *file = &g_array_index(files, struct file_total, index);
+        json_array_append_new(list,
+                              json_pack("{ss si si so so so so s[o o o]}", "path", file->sum.path,
+                                        "ranks", file->ranks, "slowestRank", file->slowest_rank,
+                                        "slowestSeconds", json_figure(file->slowest_seconds),
+                                        "calls", json_counts(file->sum.calls, IO_DIRECTIONS),
+                                        "bytes", json_counts(file->sum.bytes, IO_DIRECTIONS),
+                                        "sizes", json_counts(file->sum.sizes, SIZE_CLASSES),
+                                        "longest", json_figure(file->longest[IO_READ]),
+                                        json_figure(file->longest[IO_WRITE]),
+                                        json_figure(file->longest[IO_METADATA])));
+    }
+    return json_pack("{si so}", "count", files->len, "rows", list);
+}
+
+json_t *explorer_json(const struct analysis *analysis, bool shows_source)
+{
+    g_autofree uint32_t *shown = g_new(uint32_t, analysis->tree.nodes->len);
+    json_t *calls = explorer_tree_json(analysis, &analysis->tree, analysis->values, shown);
+    const struct samples *samples =
+        analysis->samples && analysis->samples->seconds > 0 ? analysis->samples : NULL;
+    g_autofree uint32_t *sampled = samples ? g_new(uint32_t, samples->tree.nodes->len) : NULL;
+    json_t *findings = json_array();
+    FOR_EACH (const struct finding, finding, analysis->findings)
+        json_array_append_new(findings, json_pack("{si ss}", "node", shown[finding->node->id],
+                                                  "metric", metrics[finding->metric].name));
+    g_autoptr(Estimates) estimates = estimates_create(analysis, NULL);
+    unsigned regions = estimates->regions->len;
+    g_array_set_size(estimates->regions, MIN(regions, MOST_TABLE_ROWS));
+    return json_pack("{si so so sb so so so so so so si so}", "ranks", analysis->rank_count,
+                     "calls", calls, "samples",
+                     samples
+                         ? explorer_tree_json(analysis, &samples->tree, samples->values, sampled)
+                         : json_null(),
+                     "prefersSamples", analysis_prefers_samples(analysis), "findings", findings,
+                     "timeline", timeline_json(analysis, shown), "usage", usage_json(analysis),
+                     "matrix", matrix_json(analysis), "files", files_json(analysis), "score",
+                     score_json(estimates), "regionCount", regions, "sources",
+                     shows_source ? explorer_sources_json(analysis) : json_null());
+}

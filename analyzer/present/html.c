@@ -1,0 +1,174 @@
+#include "analyzer/present/html.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analyzer/explain/explain.h"
+#include "analyzer/explain/words.h"
+#include "analyzer/present/json.h"
+
+extern const char report_style[];
+extern const char report_explorer[];
+extern const char report_script[];
+
+static const char *const share_classes[SHARE_COUNT] = {"compute", "mpi", "waiting", "io", "tool"};
+
+/* Every argument is escaped. */
+static void append(GString *html, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static void append(GString *html, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_markup_vprintf_escaped(format, arguments);
+    va_end(arguments);
+    g_string_append(html, text);
+}
+
+static void append_facts(GString *html, const GArray *facts)
+{
+    append(html, "<dl>");
+    FOR_EACH_IN (const struct fact, fact, facts)
+        append(html, "<div><dt>%s</dt><dd>%s</dd></div>", fact->label, fact->value);
+    append(html, "</dl>\n");
+}
+
+static void append_shares(GString *html, const struct analysis *analysis)
+{
+    append(html, "<div class=\"bar\" role=\"img\" aria-label=\"Where the time went\">");
+    for (int share = 0; share < SHARE_COUNT; share++)
+        append(html, "<span class=\"%s\" style=\"width:%.2f%%\"></span>", share_classes[share],
+               100 * share_of_run(analysis, analysis->shares[share]));
+    append(html, "</div>\n<ul class=\"legend\">");
+    for (int share = 0; share < SHARE_COUNT; share++)
+        if (share_label(analysis, share))
+            append(html, "<li><i class=\"%s\"></i>%s <b>%s</b> <small>%s</small></li>",
+                   share_classes[share], share_label(analysis, share),
+                   percent_text(share_of_run(analysis, analysis->shares[share])).text,
+                   seconds_text(analysis->shares[share]).text);
+    append(html, "</ul>\n");
+}
+
+static void append_efficiency(GString *html, const struct efficiency *efficiency)
+{
+    const struct {
+        const char *label;
+        double value;
+        const char *meaning;
+    } figures[] = {
+        {"Parallel efficiency", efficiency->parallel, "Load balance times communication"},
+        {"Load balance", efficiency->load_balance,
+         "The mean rank's time outside MPI, against the busiest rank's"},
+        {"Communication", efficiency->communication, "Serialisation times transfer"},
+        {"Serialisation", efficiency->serialisation,
+         "What is left after ranks wait for each other in turn"},
+        {"Transfer", efficiency->transfer, "What is left after moving data"},
+    };
+    if (isnan(efficiency->parallel))
+        return;
+    append(html, "<dl class=\"efficiency\">");
+    for (size_t index = 0; index < G_N_ELEMENTS(figures); index++)
+        append(html, "<div title=\"%s\"><dt>%s</dt><dd%s>%s</dd></div>", figures[index].meaning,
+               figures[index].label, isnan(figures[index].value) ? " data-absent" : "",
+               isnan(figures[index].value) ? "not measured"
+                                           : percent_text(figures[index].value).text);
+    append(html, "</dl>\n");
+}
+
+static void append_findings(GString *html, const struct analysis *analysis)
+{
+    append(html, "<section id=\"findings\"><h2>Findings</h2>\n");
+    if (!analysis->findings->len) {
+        g_autofree char *verdict = explain_no_finding(analysis);
+        append(html, "<p>%s</p>", verdict);
+    }
+    append(html, "<ol>");
+    for (unsigned index = 0; index < analysis->findings->len; index++) {
+        const struct finding *finding = analysis->findings->pdata[index];
+        append(html, "<li><b>%s</b> ", finding->headline);
+        FOR_EACH (const char, detail, finding->details)
+            append(html, "%s ", detail);
+        append(html,
+               "<span class=\"step\">%s <a href=\"#calls\" "
+               "data-finding=\"%u\">Evidence</a></span></li>\n",
+               finding->next_step ? finding->next_step : "", index);
+    }
+    append(html, "</ol></section>\n");
+}
+
+static void append_panels(GString *html, const struct overview *overview)
+{
+    append(html, "<div class=\"panels\">\n");
+    for (const struct panel *panel = overview->panels; panel < overview->panels + PANEL_COUNT;
+         panel++) {
+        append(html, "<section><h2>%s</h2>", panel->title);
+        if (panel->facts->len)
+            append_facts(html, panel->facts);
+        else
+            append(html, "<p class=\"absent\">%s</p>", panel->absence);
+        FOR_EACH (const char, advice, panel->advice)
+            append(html, "<p class=\"advice\">%s</p>", advice);
+        append(html, "</section>\n");
+    }
+    append(html, "</div>\n");
+}
+
+static void append_notes(GString *html, const struct analysis *analysis)
+{
+    if (!analysis->notes->len)
+        return;
+    append(html, "<section id=\"notes\"><h2>Notes</h2><ul>");
+    FOR_EACH (const char, note, analysis->notes)
+        append(html, "<li>%s</li>", note);
+    append(html, "</ul></section>\n");
+}
+
+/* In JSON a "<" can only stand inside a string, where this escape means the same. */
+static int append_json_piece(const char *piece, size_t size, void *html)
+{
+    for (size_t index = 0; index < size; index++)
+        if (piece[index] == '<')
+            g_string_append(html, "\\u003c");
+        else
+            g_string_append_c((GString *)html, piece[index]);
+    return 0;
+}
+
+GString *report_html(const struct analysis *analysis, const struct overview *overview,
+                     bool shows_source)
+{
+    GString *html = g_string_new("");
+    append(html,
+           "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src "
+           "data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+           "<link rel=\"icon\" href=\"data:,\"><title>%s: Waitline report</title>\n",
+           analysis->run.program);
+    g_string_append_printf(html, "<style>\n%s</style></head>\n", report_style);
+    g_autofree char *headline = explain_headline(analysis);
+    append(html,
+           "<body><main>\n<header><div><p class=\"brand\">Waitline report</p><h1>%s</h1><p "
+           "class=\"headline\">%s</p>\n",
+           overview->verdict, headline);
+    append_shares(html, analysis);
+    append_efficiency(html, &analysis->efficiency);
+    append(html, "</div>\n");
+    append_facts(html, overview->facts);
+    append(html, "</header>\n");
+    append_findings(html, analysis);
+    append_panels(html, overview);
+    append_notes(html, analysis);
+    g_string_append(html, report_explorer);
+    append(html,
+           "<footer>Waitline %s. The verdict's times are the mean rank's, without MPI_Init and "
+           "MPI_Finalize.</footer></main>\n",
+           VERSION);
+    g_string_append(html, "<script type=\"application/json\" id=\"data\">");
+    json_t *data = explorer_json(analysis, shows_source);
+    json_dump_callback(data, append_json_piece, html, JSON_COMPACT | JSON_REAL_PRECISION(9));
+    json_decref(data);
+    g_string_append_printf(
+        html, "</script>\n<script>\n\"use strict\";\n%s</script></body></html>\n", report_script);
+    return html;
+}

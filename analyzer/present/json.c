@@ -1,0 +1,283 @@
+#include "analyzer/present/json.h"
+
+#include <math.h>
+
+#include "analyzer/explain/explain.h"
+#include "analyzer/model/rankings.h"
+#include "analyzer/present/csv.h"
+
+json_t *json_figure(double figure)
+{
+    return isfinite(figure) ? json_real(figure) : json_null();
+}
+
+json_t *json_count(uint64_t count)
+{
+    return json_integer((json_int_t)MIN(count, INT64_MAX));
+}
+
+json_t *json_counts(const uint64_t *counts, size_t length)
+{
+    json_t *list = json_array();
+    for (size_t index = 0; index < length; index++)
+        json_array_append_new(list, json_count(counts[index]));
+    return list;
+}
+
+json_t *json_strings(const GPtrArray *strings)
+{
+    json_t *list = json_array();
+    FOR_EACH (const char, text, strings)
+        json_array_append_new(list, json_string(text));
+    return list;
+}
+
+static json_t *run_json(const struct analysis *analysis)
+{
+    const struct run_facts *run = &analysis->run;
+    uint64_t threads = 0;
+    json_t *absent = json_array();
+    FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks) {
+        threads += rank->is_recorded ? rank->thread_count : 0;
+        if (!rank->is_recorded)
+            json_array_append_new(absent, json_integer(rank->rank));
+    }
+    return json_pack("{ss ss si so so so sI so so so so sb sb sb}", "program", run->program,
+                     "command", run->command, "ranks", analysis->rank_count, "absent_ranks", absent,
+                     "threads", json_count(threads), "hosts", json_strings(run->hosts),
+                     "start_unix_seconds", (json_int_t)run->start_unix_seconds, "seconds",
+                     json_figure(run->seconds), "traced_seconds", json_figure(run->traced_seconds),
+                     "startup_seconds", json_figure(analysis->startup_seconds), "overhead_seconds",
+                     json_figure(run->overhead_seconds), "complete", run->is_complete, "running",
+                     run->is_running, "has_trace", run->has_trace);
+}
+
+static json_t *findings_json(const struct analysis *analysis)
+{
+    json_t *list = json_array();
+    FOR_EACH (const struct finding, finding, analysis->findings) {
+        g_autofree char *path = node_path(finding->node, ";", 0);
+        const struct region *region = finding->node->region;
+        json_array_append_new(
+            list,
+            json_pack("{ss ss so ss? so ss ss ss si ss so}", "kind", finding->kind, "headline",
+                      finding->headline, "details", json_strings(finding->details), "next_step",
+                      finding->next_step, "stake_seconds", json_figure(finding->stake_seconds),
+                      "callpath", path, "function", region->name, "file", region->file, "line",
+                      region->line, "metric", metrics[finding->metric].name, "rank",
+                      finding->rank == NO_ID ? json_null() : json_integer(finding->rank)));
+    }
+    return list;
+}
+
+static json_t *function_json(const struct region *region, const struct spread *time, uint32_t ranks)
+{
+    return json_pack("{ss ss si so so si so so}", "function", region->name, "file", region->file,
+                     "line", region->line, "mean_seconds", json_figure(time->mean), "max_seconds",
+                     json_figure(time->max), "max_rank", time->max_rank, "imbalance_seconds",
+                     json_figure(spread_imbalance(time)), "imbalance_percent",
+                     json_figure(spread_imbalance_percent(time, ranks)));
+}
+
+static json_t *functions_json(const struct analysis *analysis)
+{
+    json_t *list = json_array();
+    uint32_t ranks = analysis_recorded_ranks(analysis);
+    g_autoptr(GArray) ranking = rank_functions(analysis);
+    FOR_EACH_IN (const struct ranked, ranked, ranking) {
+        const struct region *region = ranked->item;
+        const struct total *total = &analysis->totals->regions[region->id];
+        json_t *entry = function_json(region, &total->time, ranks);
+        json_object_set_new(entry, "visits",
+                            region->traits & TRAIT_CALLER
+                                ? json_null()
+                                : json_count((uint64_t)MIN(total->sums[METRIC_VISITS], 1e18)));
+        json_array_append_new(list, entry);
+    }
+    return list;
+}
+
+static json_t *classes_json(const double *classes)
+{
+    return json_pack("{so so so so}", "scalar", json_figure(classes[INSTRUCTION_SCALAR]), "vector",
+                     json_figure(classes[INSTRUCTION_VECTOR]), "memory",
+                     json_figure(classes[INSTRUCTION_MEMORY]), "other",
+                     json_figure(classes[INSTRUCTION_OTHER]));
+}
+
+static json_t *samples_json(const struct analysis *analysis)
+{
+    struct samples *samples = analysis->samples;
+    if (!samples)
+        return json_null();
+    json_t *list = json_array();
+    uint32_t ranks = analysis_recorded_ranks(analysis);
+    g_autoptr(GArray) ranking = rank_sampled_functions(samples);
+    FOR_EACH_IN (const struct ranked, ranked, ranking) {
+        const struct sampled_function *function = samples_function(samples, ranked->item);
+        json_t *entry = function_json(ranked->item, &function->time, ranks);
+        json_t *counters = json_object();
+        for (unsigned index = 0; index < samples->counter_names->len; index++)
+            json_object_set_new(counters, samples->counter_names->pdata[index],
+                                json_count(function->counters[index]));
+        json_object_set_new(entry, "instruction_seconds", classes_json(function->classes));
+        json_object_set_new(entry, "counters", counters);
+        json_array_append_new(list, entry);
+    }
+    return json_pack("{so si so so}", "count", json_count(samples->count), "hz",
+                     analysis->run.sample_hz, "instruction_seconds", classes_json(samples->classes),
+                     "functions", list);
+}
+
+static json_t *counts_json(const struct analysis *analysis)
+{
+    json_t *counts = json_object();
+#define X(identifier, name) \
+    json_object_set_new(counts, name, json_count(analysis->tallies[TALLY_##identifier]));
+    TALLIES(X)
+#undef X
+    return counts;
+}
+
+static json_t *shares_json(const struct analysis *analysis)
+{
+    const double *shares = analysis->shares;
+    return json_pack("{so so so so so}", "computation", json_figure(shares[SHARE_COMPUTE]), "mpi",
+                     json_figure(shares[SHARE_MPI]), "waiting",
+                     json_figure(analysis->run.has_trace ? shares[SHARE_WAITING] : NAN), "io",
+                     json_figure(analysis->run.watched_io ? shares[SHARE_IO] : NAN), "tool",
+                     json_figure(shares[SHARE_TOOL]));
+}
+
+json_t *analysis_outline_json(const struct analysis *analysis)
+{
+    const struct efficiency *efficiency = &analysis->efficiency;
+    json_t *throttled = json_array();
+    FOR_EACH_IN (const struct throttled, entry, analysis->throttled)
+        json_array_append_new(throttled,
+                              json_pack("{ss si so so}", "function", entry->region->name, "ranks",
+                                        entry->ranks, "calls", json_count(entry->calls),
+                                        "seconds_per_call",
+                                        json_figure(entry->seconds / (double)entry->calls)));
+    json_t *clocks = json_array();
+    FOR_EACH_IN (const struct clock_shift, shift, analysis->clock_shifts)
+        json_array_append_new(clocks, json_pack("{si so so}", "rank", shift->rank, "offset_seconds",
+                                                json_figure(shift->offset_seconds), "drift",
+                                                json_figure(shift->drift)));
+    g_autofree char *headline = explain_headline(analysis);
+    return json_pack(
+        "{si ss so so so so s{so so so so so} so so so so so so}", "format_version",
+        JSON_FORMAT_VERSION, "headline", headline, "run", run_json(analysis), "findings",
+        findings_json(analysis), "notes", json_strings(analysis->notes), "seconds",
+        shares_json(analysis), "efficiency", "parallel", json_figure(efficiency->parallel),
+        "load_balance", json_figure(efficiency->load_balance), "communication",
+        json_figure(efficiency->communication), "serialisation",
+        json_figure(efficiency->serialisation), "transfer", json_figure(efficiency->transfer),
+        "counts", counts_json(analysis), "clocks", clocks, "functions", functions_json(analysis),
+        "throttled", throttled, "samples", samples_json(analysis), "message_sizes",
+        json_counts(analysis->message_sizes, SIZE_CLASSES));
+}
+
+static json_t *file_json(const void *row, const void *unused)
+{
+    const struct file_use *file = row;
+    return json_pack(
+        "{ss si so so so so so so so so so}", "path", file->path, "rank", file->rank, "bytes_read",
+        json_count(file->bytes[IO_READ]), "bytes_written", json_count(file->bytes[IO_WRITE]),
+        "read_seconds", json_figure(file->seconds[IO_READ]), "write_seconds",
+        json_figure(file->seconds[IO_WRITE]), "metadata_seconds",
+        json_figure(file->seconds[IO_METADATA]), "read_calls", json_count(file->calls[IO_READ]),
+        "write_calls", json_count(file->calls[IO_WRITE]), "metadata_calls",
+        json_count(file->calls[IO_METADATA]), "access_sizes",
+        json_counts(file->sizes, SIZE_CLASSES));
+}
+
+static json_t *usage_json(const void *row, const void *unused)
+{
+    const struct usage *usage = row;
+    json_t *points = json_array();
+    FOR_EACH_IN (const struct usage_point, point, usage->points)
+        json_array_append_new(points,
+                              json_pack("[o o o o]", json_figure((double)point->ticks / 1e9),
+                                        json_count(point->resident_bytes),
+                                        json_figure((double)point->cpu_ns / 1e9),
+                                        json_count(point->preemptions)));
+    return json_pack("{si so so so so so si so}", "rank", usage->rank, "mean_resident_bytes",
+                     json_figure(usage->mean_resident_bytes), "peak_resident_bytes",
+                     json_count(usage->peak_resident_bytes), "node_bytes",
+                     json_count(usage->node_bytes), "cpu_seconds", json_figure(usage->cpu_seconds),
+                     "involuntary_switches", json_count(usage->preemptions), "cores", usage->cpus,
+                     "over_time", points);
+}
+
+static json_t *traffic_json(const void *row, const void *unused)
+{
+    const struct traffic *traffic = row;
+    return json_pack("{si si so so}", "sender", traffic->sender, "receiver", traffic->receiver,
+                     "messages", json_count(traffic->messages), "bytes",
+                     json_count(traffic->bytes));
+}
+
+static json_t *value_json(const void *row, const void *paths)
+{
+    const struct value *value = row;
+    return json_pack("{ss ss si si so}", "metric", metrics[value->metric].name, "callpath",
+                     ((const GPtrArray *)paths)->pdata[value->node], "rank", value->rank, "thread",
+                     value->thread, "value", json_figure(value->amount));
+}
+
+static void write_value(FILE *out, json_t *value, size_t style)
+{
+    json_dumpf(value, out, JSON_STYLE | style);
+    json_decref(value);
+}
+
+/* Row by row, so that a large table is never in memory twice. */
+static void write_table(FILE *out, const char *name, GArray *rows,
+                        json_t *(*convert)(const void *, const void *), const void *context)
+{
+    fprintf(out, ",\n  \"%s\": [", name);
+    for (unsigned index = 0; index < rows->len; index++) {
+        fputs(index ? ",\n    " : "\n    ", out);
+        write_value(
+            out, convert(rows->data + (size_t)index * g_array_get_element_size(rows), context), 0);
+    }
+    fputs("\n  ]", out);
+}
+
+void analysis_write_json(FILE *out, const struct analysis *analysis)
+{
+    fputc('{', out);
+    write_value(out, analysis_outline_json(analysis), JSON_EMBED | JSON_INDENT(2));
+    g_autoptr(GArray) traffic = sorted_traffic(analysis);
+    g_autoptr(GPtrArray) paths = NULL;
+    g_autoptr(GArray) values = values_by_path(&analysis->tree, analysis->values, &paths);
+    write_table(out, "files", analysis->files, file_json, NULL);
+    write_table(out, "usage", analysis->usage, usage_json, NULL);
+    write_table(out, "messages", traffic, traffic_json, NULL);
+    write_table(out, "metrics", values, value_json, paths);
+    fputs("\n}\n", out);
+}
+
+static json_t *score_row_json(const struct score_row *row)
+{
+    return json_pack("{ss ss sb so so so}", "type", score_class_names[row->class], "region",
+                     row->region ? row->region->name : score_class_names[row->class], "excluded",
+                     row->is_excluded, "max_buffer_bytes", json_count(row->max_buffer_bytes),
+                     "visits", json_count(row->visits), "seconds", json_figure(row->seconds));
+}
+
+json_t *score_json(const struct estimates *estimates)
+{
+    json_t *types = json_array();
+    for (int class = 0; class < SCORE_CLASSES; class ++)
+        if (estimates->classes[class].visits)
+            json_array_append_new(types, score_row_json(&estimates->classes[class]));
+    json_t *regions = json_array();
+    FOR_EACH_IN (const struct score_row, row, estimates->regions)
+        json_array_append_new(regions, score_row_json(row));
+    return json_pack("{si so so so so so}", "format_version", JSON_FORMAT_VERSION, "trace_bytes",
+                     json_count(estimates->trace_bytes), "max_buffer_bytes",
+                     json_count(estimates->max_buffer_bytes), "memory_bytes",
+                     json_count(estimates->memory_bytes), "types", types, "regions", regions);
+}

@@ -1,0 +1,151 @@
+#include "analyzer/read/definitions.h"
+
+#define RAW ((struct raw_definitions *)data)
+
+static OTF2_CallbackCode keep(GArray *list, const void *element)
+{
+    g_array_append_vals(list, element, 1);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_clock(void *data, uint64_t rate, uint64_t origin, uint64_t length,
+                                  uint64_t wall_ns)
+{
+    RAW->ticks_per_second = rate;
+    RAW->origin_ticks = origin;
+    RAW->length_ticks = length;
+    RAW->wall_ns = wall_ns == OTF2_UNDEFINED_TIMESTAMP ? 0 : wall_ns;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_string(void *data, OTF2_StringRef id, const char *text)
+{
+    g_hash_table_insert(RAW->strings, GUINT_TO_POINTER(id), g_utf8_make_valid(text, -1));
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef name,
+                                   OTF2_StringRef linkage, OTF2_StringRef description,
+                                   OTF2_RegionRole role, OTF2_Paradigm paradigm,
+                                   OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t line,
+                                   uint32_t last_line)
+{
+    return keep(RAW->regions, &(struct raw_region){id, name, linkage, file, line, role, paradigm});
+}
+
+static OTF2_CallbackCode on_host(void *data, OTF2_SystemTreeNodeRef id, OTF2_StringRef name,
+                                 OTF2_StringRef class, OTF2_SystemTreeNodeRef parent)
+{
+    return keep(RAW->hosts, &(struct raw_link){id, name});
+}
+
+static OTF2_CallbackCode on_process(void *data, OTF2_LocationGroupRef id, OTF2_StringRef name,
+                                    OTF2_LocationGroupType type, OTF2_SystemTreeNodeRef host,
+                                    OTF2_LocationGroupRef creator)
+{
+    return keep(RAW->processes, &(struct raw_link){id, host});
+}
+
+static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef id, OTF2_StringRef name,
+                                     OTF2_LocationType type, uint64_t events,
+                                     OTF2_LocationGroupRef process)
+{
+    return type == OTF2_LOCATION_TYPE_CPU_THREAD
+               ? keep(RAW->locations, &(struct raw_location){id, events, process})
+               : OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef id, OTF2_StringRef name,
+                                  OTF2_GroupType type, OTF2_Paradigm paradigm, OTF2_GroupFlag flags,
+                                  uint32_t size, const uint64_t *members)
+{
+    return keep(RAW->groups, &(struct raw_group){id, type, paradigm, flags, size,
+                                                 g_memdup2(members, size * sizeof *members)});
+}
+
+static OTF2_CallbackCode on_comm(void *data, OTF2_CommRef id, OTF2_StringRef name,
+                                 OTF2_GroupRef group, OTF2_CommRef parent, OTF2_CommFlag flags)
+{
+    return keep(RAW->comms, &(struct raw_link){id, group, OTF2_UNDEFINED_GROUP});
+}
+
+static OTF2_CallbackCode on_intercomm(void *data, OTF2_CommRef id, OTF2_StringRef name,
+                                      OTF2_GroupRef first, OTF2_GroupRef second,
+                                      OTF2_CommRef common, OTF2_CommFlag flags)
+{
+    return keep(RAW->comms, &(struct raw_link){id, first, second});
+}
+
+static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_StringRef name,
+                                      OTF2_StringRef description, OTF2_Type type)
+{
+    return keep(RAW->attributes, &(struct raw_link){id, name});
+}
+
+static OTF2_CallbackCode on_parameter(void *data, OTF2_ParameterRef id, OTF2_StringRef name,
+                                      OTF2_ParameterType type)
+{
+    return keep(RAW->parameters, &(struct raw_link){id, name});
+}
+
+static void listen_to(OTF2_Reader *reader, OTF2_GlobalDefReader *source,
+                      struct raw_definitions *raw)
+{
+    OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
+    OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks, on_clock);
+    OTF2_GlobalDefReaderCallbacks_SetStringCallback(callbacks, on_string);
+    OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
+    OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_host);
+    OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_process);
+    OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
+    OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
+    OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
+    OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_intercomm);
+    OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
+    OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
+    OTF2_Reader_RegisterGlobalDefCallbacks(reader, source, callbacks, raw);
+    OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
+}
+
+#define LIST_OF(type) g_array_new(false, false, sizeof(struct type))
+
+bool raw_definitions_read(struct raw_definitions *raw, OTF2_Reader *reader)
+{
+    *raw = (struct raw_definitions){
+        .strings = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .regions = LIST_OF(raw_region),
+        .locations = LIST_OF(raw_location),
+        .groups = LIST_OF(raw_group),
+        .processes = LIST_OF(raw_link),
+        .hosts = LIST_OF(raw_link),
+        .comms = LIST_OF(raw_link),
+        .attributes = LIST_OF(raw_link),
+        .parameters = LIST_OF(raw_link),
+    };
+    uint64_t expected = 0;
+    uint64_t found = 0;
+    OTF2_Reader_GetNumberOfGlobalDefinitions(reader, &expected);
+    OTF2_GlobalDefReader *source = OTF2_Reader_GetGlobalDefReader(reader);
+    if (!source)
+        return false;
+    listen_to(reader, source, raw);
+    return OTF2_Reader_ReadGlobalDefinitions(reader, source, expected, &found) == OTF2_SUCCESS &&
+           found == expected && raw->ticks_per_second;
+}
+
+void raw_definitions_deinit(struct raw_definitions *raw)
+{
+    g_hash_table_unref(raw->strings);
+    FOR_EACH_IN (struct raw_group, group, raw->groups)
+        g_free(group->members);
+    GArray *lists[] = {raw->regions, raw->locations, raw->groups,     raw->processes,
+                       raw->hosts,   raw->comms,     raw->attributes, raw->parameters};
+    for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
+        g_array_unref(lists[index]);
+}
+
+char *raw_string(const struct raw_definitions *raw, uint32_t id)
+{
+    char *text = g_hash_table_lookup(raw->strings, GUINT_TO_POINTER(id));
+    return text ? text : "";
+}

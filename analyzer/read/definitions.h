@@ -1,0 +1,62 @@
+/* An OTF2 archive's global definitions as they stand in the file, with nothing checked yet. */
+#pragma once
+
+#include <otf2/otf2.h>
+
+#include "runtime/writer/common.h"
+
+struct raw_region {
+    uint32_t id;
+    uint32_t name;
+    uint32_t linkage;
+    uint32_t file;
+    uint32_t line;
+    OTF2_RegionRole role;
+    OTF2_Paradigm paradigm;
+};
+
+struct raw_location {
+    uint64_t id;
+    uint64_t events;
+    uint32_t process;
+};
+
+struct raw_group {
+    uint32_t id;
+    OTF2_GroupType type;
+    OTF2_Paradigm paradigm;
+    OTF2_GroupFlag flags;
+    uint32_t size;
+    uint64_t *members;
+};
+
+/* A process and its host; a host, an attribute or a parameter and its name; a comm and its groups.
+ */
+struct raw_link {
+    uint32_t id;
+    uint32_t first;
+    uint32_t second;
+};
+
+struct raw_definitions {
+    uint64_t ticks_per_second;
+    uint64_t origin_ticks;
+    uint64_t length_ticks;
+    uint64_t wall_ns;
+    GHashTable *strings;
+    GArray *regions;
+    GArray *locations;
+    GArray *groups;
+    GArray *processes;
+    GArray *hosts;
+    GArray *comms;
+    GArray *attributes;
+    GArray *parameters;
+};
+
+/* Deinit it whatever the result. */
+bool raw_definitions_read(struct raw_definitions *raw, OTF2_Reader *reader);
+void raw_definitions_deinit(struct raw_definitions *raw);
+
+/* "" if it is not defined. */
+char *raw_string(const struct raw_definitions *raw, uint32_t id);

@@ -1,0 +1,19 @@
+/*
+ * The files of an OTF2 archive. The library reads a file that is cut short as if it went on with
+ * whatever its buffer held, so each is checked first for the mark that ends it.
+ */
+#pragma once
+
+#include "runtime/writer/common.h"
+
+enum file_state { FILE_WHOLE, FILE_MISSING, FILE_CUT };
+
+/* The anchor's path with the suffix in place of ".otf2". */
+char *archive_path(const char *anchor, const char *suffix);
+char *location_path(const char *anchor, uint64_t location, const char *extension);
+
+enum file_state file_state(const char *path);
+bool anchor_is_whole(const char *anchor);
+
+/* How many events lie in the whole chunks of an event file. */
+uint64_t file_whole_events(const char *path, uint64_t chunk_bytes);

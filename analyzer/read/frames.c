@@ -1,0 +1,317 @@
+/* Events that open and close frames: regions, OpenMP teams, pauses and flushes. */
+#include "analyzer/read/reader.h"
+
+enum { FIRST_FRAMES = 64, BARRIER_BITS = 28 };
+
+struct fork {
+    const struct node *node;
+    uint64_t first_instance; /* it lasts until the next one's */
+};
+
+struct team_count {
+    uint64_t instances;
+    unsigned fork;
+};
+
+static struct cell *cell_of(struct reader *reader, const struct node *node)
+{
+    struct cell *cell = lookup_make(&reader->cells, node->id, sizeof *cell);
+    cell->node = node;
+    cell->id = node->id;
+    return cell;
+}
+
+static struct cell *child_of(struct reader *reader, const struct cell *parent,
+                             const struct region *region)
+{
+    uint64_t key = pair_key(parent->id, region->id);
+    struct cell *cell = lookup_get(&reader->children, key);
+    if (G_LIKELY(cell))
+        return cell;
+    return lookup_set(
+        &reader->children, key,
+        cell_of(reader, calltree_child(&reader->analysis->tree, parent->node, region)));
+}
+
+static struct frame *push(struct reader *reader, struct cell *cell, struct cell *parent,
+                          const struct region *region)
+{
+    size_t depth = reader->top - reader->frames;
+    if (G_UNLIKELY(depth + 1 == reader->frame_capacity)) {
+        reader->frame_capacity *= 2;
+        reader->frames = g_renew(struct frame, reader->frames, reader->frame_capacity);
+    }
+    reader->top = reader->frames + depth + 1;
+    *reader->top = (struct frame){cell, parent, region, reader->now, 0, false};
+    return reader->top;
+}
+
+static int64_t recorded_ns(const struct reader *reader)
+{
+    return reader->now - reader->first_time - reader->off_ns;
+}
+
+static void post_group_sync(const struct reader *reader, int64_t enter, uint32_t node,
+                            uint32_t group)
+{
+    if (!reader->office || !reader->office->syncs)
+        return;
+    struct sync_letter *sync =
+        mail_post(reader->office->syncs, offsetof(struct sync_letter, wait_end),
+                  (struct letter){reader->rank, 0, SYNC_GROUP, reader->location, enter});
+    sync->leave = reader->now;
+    sync->node = node;
+    sync->peer = group;
+}
+
+static void post_member(const struct reader *reader, const struct frame *frame,
+                        struct letter header)
+{
+    struct member_letter *member = mail_post(reader->office->collectives, sizeof *member, header);
+    *member = (struct member_letter){
+        .letter = member->letter,
+        .call = {frame->enter, reader->now, frame->cell->id, reader->location},
+        .begin = frame->enter,
+        .end = reader->now,
+        .busy_ns = frame->children_ns,
+    };
+}
+
+static void leave_special(struct reader *reader, const struct frame *frame)
+{
+    unsigned traits = frame->region->traits;
+    if (traits & TRAIT_INIT) {
+        reader->facts.init_enter = frame->enter;
+        reader->parallel_since = recorded_ns(reader);
+        post_group_sync(reader, frame->enter, frame->cell->id, EVERYONE);
+    } else if (traits & TRAIT_FINALIZE && reader->facts.finalize_enter == NO_TIME) {
+        reader->facts.finalize_enter = frame->enter;
+        reader->parallel_until = recorded_ns(reader) - (reader->now - frame->enter);
+        if (reader->office)
+            post_member(reader, frame, (struct letter){0, 0, PATTERN_FINALIZE, FINALIZE_GROUP, 0});
+    } else if (traits & TRAIT_TEAM_BARRIER && reader->teams->len && reader->office) {
+        struct team_visit *team =
+            &g_array_index(reader->teams, struct team_visit, reader->teams->len - 1);
+        int64_t number = (int64_t)(team->instance << BARRIER_BITS) + team->barriers++;
+        if (team->comm && team->comm->local->size > 1)
+            post_member(reader, frame,
+                        (struct letter){reader->rank, 0, PATTERN_TEAM_BARRIER, team->id, number});
+    }
+}
+
+static void pop(struct reader *reader)
+{
+    const struct frame *frame = reader->top;
+    if (reader->pending_count)
+        traffic_post(reader, frame);
+    if (G_UNLIKELY(frame->region &&
+                   frame->region->traits & (TRAIT_INIT | TRAIT_FINALIZE | TRAIT_TEAM_BARRIER)))
+        leave_special(reader, frame);
+    reader->top--;
+    reader->top->children_ns += reader->now - frame->enter;
+}
+
+static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
+{
+    struct reader *reader = data;
+    const GPtrArray *regions = reader->trace->regions;
+    const struct region *region = id < regions->len ? regions->pdata[id] : NULL;
+    if (G_UNLIKELY(!region || !reader_advance(reader, ticks)))
+        return OTF2_CALLBACK_INTERRUPT;
+    /* Another tool's MPI call may call back into the program. */
+    if (G_UNLIKELY(reader->pending_count))
+        traffic_post(reader, reader->top);
+    if (G_UNLIKELY(region->traits & TRAITS_FOLDED)) {
+        push(reader, reader->top->cell, reader->top->parent, region);
+        return OTF2_CALLBACK_SUCCESS;
+    }
+    struct cell *cell = child_of(reader, reader->top->parent, region);
+    bool is_unwound = region->traits & TRAIT_CALLER && reader->trace->is_ours;
+    struct frame *frame = push(
+        reader,
+        G_UNLIKELY(is_unwound) ? child_of(reader, cell, reader->analysis->tree.after_call) : cell,
+        cell, region);
+    uint64_t calls = 1;
+    if (G_UNLIKELY((region->traits & TRAIT_POLL || region->type == TYPE_IO) &&
+                   OTF2_AttributeList_GetNumberOfElements(attributes)))
+        frame->is_merged =
+            OTF2_AttributeList_GetUint64(attributes, reader->trace->attributes[ATTRIBUTE_CALLS],
+                                         &calls) == OTF2_SUCCESS;
+    /* After a pause the open regions are entered again. */
+    cell->visits += G_UNLIKELY(reader->now == reader->resumed_time && cell->visits) ? 0 : calls;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef id)
+{
+    struct reader *reader = data;
+    if (G_UNLIKELY(!reader_advance(reader, ticks)))
+        return OTF2_CALLBACK_INTERRUPT;
+    if (G_LIKELY(reader->top->region))
+        pop(reader);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static void note_fork(struct reader *reader, uint32_t team, uint64_t instance)
+{
+    GArray *forks = lookup_get(&reader->forks, team);
+    if (!forks)
+        forks = lookup_set(&reader->forks, team, g_array_new(false, false, sizeof(struct fork)));
+    const struct node *node = reader->top->parent->node;
+    if (!forks->len || g_array_index(forks, struct fork, forks->len - 1).node != node)
+        g_array_append_vals(forks, &(struct fork){node, instance}, 1);
+}
+
+/* A worker continues the call path of the thread that forked it, and the critical path with it. */
+static void join_team(struct reader *reader, const struct team_visit *team,
+                      struct team_count *count)
+{
+    const GArray *forks = lookup_get(&reader->forks, team->id);
+    while (forks && count->fork + 1 < forks->len &&
+           g_array_index(forks, struct fork, count->fork + 1).first_instance <= team->instance)
+        count->fork++;
+    if (forks)
+        push(reader, reader->top->cell,
+             cell_of(reader, g_array_index(forks, struct fork, count->fork).node), NULL);
+    if (!reader->office || !reader->office->syncs)
+        return;
+    struct wait_letter *fork = mail_post(
+        reader->office->waits, sizeof *fork,
+        (struct letter){reader->rank, 0, WAIT_KIND_FORK, reader->location, reader->now - 1});
+    *fork = (struct wait_letter){
+        .letter = fork->letter,
+        .leave = reader->now,
+        .until = reader->now,
+        .cause = {reader->now, reader->now, ROOT_NODE, team->comm->local->members[0]},
+    };
+}
+
+static OTF2_CallbackCode on_team_begin(EVENT_PARAMETERS, OTF2_CommRef id)
+{
+    struct reader *reader = data;
+    if (!reader_advance(reader, ticks))
+        return OTF2_CALLBACK_INTERRUPT;
+    struct team_count *count = lookup_make(&reader->team_counts, id, sizeof *count);
+    struct team_visit team = {id, trace_comm(reader->trace, id), count->instances++, 0,
+                              reader->top - reader->frames};
+    if (team.comm && (!team.comm->local->is_team || team.comm->local->is_self))
+        team.comm = NULL;
+    g_array_append_val(reader->teams, team);
+    if (!team.comm)
+        return OTF2_CALLBACK_SUCCESS;
+    reader->facts.has_teams = true;
+    if (team.comm->local->members[0] == reader->location)
+        note_fork(reader, id, team.instance);
+    else
+        join_team(reader, &team, count);
+    post_group_sync(reader, reader->now, ROOT_NODE, id);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_team_end(EVENT_PARAMETERS, OTF2_CommRef id)
+{
+    struct reader *reader = data;
+    if (!reader_advance(reader, ticks))
+        return OTF2_CALLBACK_INTERRUPT;
+    if (!reader->teams->len)
+        return OTF2_CALLBACK_SUCCESS;
+    size_t depth = g_array_index(reader->teams, struct team_visit, reader->teams->len - 1).depth;
+    while ((size_t)(reader->top - reader->frames) > depth)
+        pop(reader);
+    g_array_set_size(reader->teams, reader->teams->len - 1);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_switch(EVENT_PARAMETERS, OTF2_MeasurementMode mode)
+{
+    struct reader *reader = data;
+    if (!reader_advance(reader, ticks))
+        return OTF2_CALLBACK_INTERRUPT;
+    if (reader->off_since != NO_TIME)
+        reader->off_ns += reader->now - reader->off_since;
+    reader->off_since = mode == OTF2_MEASUREMENT_OFF ? reader->now : NO_TIME;
+    if (mode == OTF2_MEASUREMENT_ON && reader->trace->is_ours)
+        reader->resumed_time = reader->now;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_flush(EVENT_PARAMETERS, OTF2_TimeStamp end_ticks)
+{
+    struct reader *reader = data;
+    if (!reader_advance(reader, ticks) && ticks > reader->last_ticks)
+        return OTF2_CALLBACK_INTERRUPT;
+    struct cell *cell = child_of(reader, reader->top->parent, reader->analysis->tree.flush);
+    cell->visits++;
+    struct flush flush = {reader->location, push(reader, cell, cell, NULL)->enter, 0};
+    reader_advance(reader, MIN(end_ticks, reader->trace->end_ticks));
+    flush.end = reader->now;
+    reader->top--;
+    analysis_append(reader->analysis, reader->job->flushes, &flush);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_program_begin(EVENT_PARAMETERS, OTF2_StringRef name, uint32_t count,
+                                          const OTF2_StringRef *arguments)
+{
+    return OUTCOME(reader_advance(data, ticks));
+}
+
+static OTF2_CallbackCode on_program_end(EVENT_PARAMETERS, int64_t status)
+{
+    return OUTCOME(reader_advance(data, ticks));
+}
+
+void frames_listen(OTF2_EvtReaderCallbacks *callbacks)
+{
+    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
+    OTF2_EvtReaderCallbacks_SetThreadTeamBeginCallback(callbacks, on_team_begin);
+    OTF2_EvtReaderCallbacks_SetThreadTeamEndCallback(callbacks, on_team_end);
+    OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_switch);
+    OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_flush);
+    OTF2_EvtReaderCallbacks_SetProgramBeginCallback(callbacks, on_program_begin);
+    OTF2_EvtReaderCallbacks_SetProgramEndCallback(callbacks, on_program_end);
+}
+
+void frames_begin(struct reader *reader)
+{
+    if (!reader->frames) {
+        reader->frame_capacity = FIRST_FRAMES;
+        reader->frames = g_new(struct frame, FIRST_FRAMES);
+    }
+    lookup_init(&reader->children, NULL);
+    lookup_init(&reader->cells, g_free);
+    lookup_init(&reader->team_counts, g_free);
+    reader->teams = g_array_new(false, false, sizeof(struct team_visit));
+    struct cell *root = cell_of(reader, reader->analysis->tree.root);
+    reader->top = reader->frames;
+    *reader->top = (struct frame){.cell = root, .parent = root};
+    reader->last_ticks = 0;
+    reader->now = reader->last_stamp = reader->off_ns = reader->parallel_since = 0;
+    reader->first_time = reader->resumed_time = reader->off_since = reader->parallel_until =
+        NO_TIME;
+    reader->steps.mail = reader->office ? reader->office->steps : NULL;
+    reader->steps.header = (struct letter){.rank = reader->rank, .group = reader->location};
+}
+
+void frames_end(struct reader *reader)
+{
+    while (reader->top > reader->frames)
+        pop(reader);
+    steps_flush(&reader->steps);
+    lookup_deinit(&reader->children);
+    lookup_deinit(&reader->team_counts);
+    g_array_unref(reader->teams);
+    if (reader->first_time == NO_TIME ||
+        trace_location(reader->trace, reader->location)->thread > 0)
+        return;
+    if (reader->off_since != NO_TIME)
+        reader->off_ns += reader->now - reader->off_since;
+    reader->facts.last_time = reader->now;
+    if (reader->job->summaries)
+        return;
+    reader->facts.seconds = to_seconds(recorded_ns(reader));
+    int64_t until =
+        reader->parallel_until == NO_TIME ? recorded_ns(reader) : reader->parallel_until;
+    reader->facts.parallel_seconds = to_seconds(MAX(until - reader->parallel_since, 0));
+}

@@ -1,0 +1,107 @@
+/* Reads where a rank stopped, and what it was waiting for. */
+#include "analyzer/model/stops.h"
+
+#include "analyzer/read/profile.h"
+
+/* A thread that polled this recently, and did nothing since, is taken to be spinning. */
+static const double SPIN_SECONDS = 0.1;
+
+static void add_members(GArray *members, const struct group_record *group, uint32_t rank_count)
+{
+    for (uint32_t index = 0; group && index < MIN(group->size, rank_count); index++) {
+        uint32_t rank = group->is_world ? index : group->members[index];
+        if (rank < rank_count)
+            g_array_append_val(members, rank);
+    }
+}
+
+static void add_progress(const struct summary *summary, struct analysis *analysis)
+{
+    FOR_EACH (const struct comm_record, comm, summary->records[RECORD_COMM]) {
+        void *key = GSIZE_TO_POINTER(comm->identity);
+        struct comm_progress *progress = g_hash_table_lookup(analysis->stops->comms, key);
+        if (!progress) {
+            progress = g_new(struct comm_progress, 1);
+            *progress = (struct comm_progress){g_array_new(false, false, sizeof(uint32_t)),
+                                               g_hash_table_new(NULL, NULL)};
+            add_members(progress->members, summary_get(summary, RECORD_GROUP, comm->group),
+                        analysis->rank_count);
+            add_members(progress->members, summary_get(summary, RECORD_GROUP, comm->remote_group),
+                        analysis->rank_count);
+            g_hash_table_insert(analysis->stops->comms, key, progress);
+        }
+        g_hash_table_insert(progress->entered, GUINT_TO_POINTER(summary->process->rank),
+                            GSIZE_TO_POINTER(comm->collectives));
+    }
+}
+
+static void add_peer(GArray *needs, const struct summary *summary, const struct comm_record *comm,
+                     struct need need)
+{
+    if (need.peer >= 0)
+        need.peer = (int32_t)summary_world_rank(summary, comm, need.peer);
+    else if (need.peer != AWAITED_ANY)
+        return;
+    g_array_append_val(needs, need);
+}
+
+static void add_needs(GArray *needs, const struct summary *summary, const struct awaited *awaited)
+{
+    const struct comm_record *comm = summary_get(summary, RECORD_COMM, awaited->comm);
+    if (comm && awaited->kind == BLOCKED_COLLECTIVE) {
+        g_array_append_vals(needs,
+                            &(struct need){.kind = NEED_COLLECTIVE,
+                                           .comm = comm->identity,
+                                           .instance = awaited->instance},
+                            1);
+    } else if (comm && awaited->kind == BLOCKED_MESSAGE) {
+        add_peer(needs, summary, comm,
+                 (struct need){NEED_MESSAGE, awaited->source, awaited->receive_tag});
+        /* The sending half of a Sendrecv has mostly gone through. */
+        if (awaited->source == AWAITED_NONE)
+            add_peer(needs, summary, comm,
+                     (struct need){NEED_RECEIVER, awaited->destination, awaited->send_tag});
+    }
+}
+
+static void add_stop(const struct summary *summary, const struct thread_record *thread,
+                     GHashTable *nodes, struct analysis *analysis)
+{
+    const struct process_record *process = summary->process;
+    double idle_seconds =
+        (double)(summary_end_ticks(summary) - MIN(thread->last_ticks, summary_end_ticks(summary))) /
+        summary_ticks_per_second(summary);
+    const struct node *node = g_hash_table_lookup(nodes, GUINT_TO_POINTER(thread->node));
+    const struct node *poll = g_hash_table_lookup(nodes, GUINT_TO_POINTER(thread->polling_node));
+    if (poll && poll->region->type == TYPE_MPI && poll->parent == node &&
+        thread->polled_ticks == thread->last_ticks && idle_seconds < SPIN_SECONDS)
+        node = poll;
+    struct stop stop = {
+        .rank = process->rank,
+        .thread = summary_thread_number(summary, thread->id),
+        .node = node ? node : analysis->tree.root,
+        .has_exited = process->flags & PROCESS_EXITED,
+        .has_finalized = process->flags & PROCESS_MPI_FINISHED,
+        .seconds = idle_seconds,
+    };
+    bool is_in_mpi = stop.node->region->type == TYPE_MPI && !stop.has_exited;
+    if (stop.thread > 0 && !is_in_mpi)
+        return;
+    stop.needs = g_array_new(false, false, sizeof(struct need));
+    if (is_in_mpi)
+        add_needs(stop.needs, summary, &thread->awaited);
+    FOR_EACH (const struct request_record, request, summary->records[RECORD_REQUEST])
+        if (is_in_mpi && thread->awaited.kind == BLOCKED_REQUESTS && request->active &&
+            request->thread == thread->id && request->wait == thread->awaited.instance)
+            add_needs(stop.needs, summary, &request->awaited);
+    g_array_append_val(analysis->stops->stops, stop);
+}
+
+void stops_read(const struct summary *summary, GHashTable *nodes, struct analysis *analysis)
+{
+    if (!analysis->stops)
+        analysis->stops = stops_create();
+    add_progress(summary, analysis);
+    FOR_EACH (const struct thread_record, thread, summary->records[RECORD_THREAD])
+        add_stop(summary, thread, nodes, analysis);
+}

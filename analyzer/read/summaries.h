@@ -1,0 +1,24 @@
+/* An experiment's summary file: the profile of the whole run, and all that OTF2 has no place for.
+ */
+#pragma once
+
+#include "analyzer/model/analysis.h"
+#include "runtime/writer/summary.h"
+
+typedef struct summaries {
+    GMappedFile *file;
+    GArray *offsets; /* by rank; SIZE_MAX for one that has none */
+    bool is_whole;
+    uint64_t first_wall_ns;
+} Summaries;
+
+/* Adds what the ranks say of the run, and their regions. Fails only if no rank can be read. */
+struct summaries *summaries_open(const char *path, struct analysis *analysis, GError **error);
+void summaries_destroy(struct summaries *summaries);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summaries, summaries_destroy)
+
+/* NULL if the rank has none. */
+struct summary *summaries_load(const struct summaries *summaries, uint32_t rank);
+
+/* NULL if the summary does not define it. */
+struct region *summary_region(const struct summary *summary, uint32_t id, struct calltree *tree);

@@ -1,0 +1,181 @@
+// What all parts of the explorer share. The scripts are joined into one, in the build's order.
+
+/**
+ * @param {string} id
+ * @returns {HTMLElement}
+ */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @type {ReportData} */
+const report = JSON.parse(byId("data").textContent || "");
+
+/**
+ * Strings among the children become text, never markup.
+ * @param {string} tag
+ * @param {string} className
+ * @param {...(Node | string)} children
+ * @returns {HTMLElement}
+ */
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/**
+ * @param {number} value
+ * @returns {string}
+ */
+function threeDigits(value) {
+  return value.toFixed(value >= 99.95 || value === 0 ? 0 : value >= 9.995 ? 1 : 2);
+}
+
+/**
+ * @param {number} value
+ * @param {string} unit "s", "B", "B/s", "%" for a fraction, or "" for a count
+ * @returns {string}
+ */
+function figure(value, unit) {
+  if (unit === "") return Math.round(value).toLocaleString("en-US");
+  if (unit === "%") return `${Math.round(100 * value)}%`;
+  const prefixes = unit === "s" ? ["", "m", "µ", "n"] : ["", "k", "M", "G", "T"];
+  let step = 0;
+  for (
+    ;
+    step + 1 < prefixes.length && (unit === "s" ? value > 0 && value < 0.9995 : value >= 1000);
+    step++
+  ) {
+    value *= unit === "s" ? 1000 : 1 / 1024;
+  }
+  return `${unit !== "s" && step === 0 ? Math.round(value) : threeDigits(value)} ${prefixes[step]}${unit}`;
+}
+
+/**
+ * @param {number} fraction
+ * @param {string} colour
+ * @returns {HTMLElement}
+ */
+function meter(fraction, colour) {
+  const filled = element("span", colour);
+  filled.style.width = `${100 * (fraction || 0)}%`;
+  return element("span", "meter", filled);
+}
+
+/**
+ * @param {[string, number][]} rows labels and values
+ * @param {string} unit
+ * @param {string} colour
+ * @returns {HTMLElement}
+ */
+function barChart(rows, unit, colour) {
+  const most = Math.max(...rows.map((row) => row[1]));
+  const bars = rows.map(([label, value]) => {
+    const bar = element(
+      "div",
+      "row",
+      element("span", "name", label),
+      meter(value / most, colour),
+      element("span", "value", figure(value, unit)),
+    );
+    bar.dataset.value = String(value);
+    return bar;
+  });
+  return element("div", "chart", ...bars);
+}
+
+/**
+ * @param {string[]} labels
+ * @param {string} name
+ * @param {(index: number) => void} choose is also called once, with `first`
+ * @param {number} first
+ * @returns {HTMLElement}
+ */
+function chooser(labels, name, choose, first) {
+  const select = document.createElement("select");
+  select.setAttribute("aria-label", name);
+  select.append(...labels.map((label) => new Option(label)));
+  select.selectedIndex = first;
+  select.addEventListener("change", () => choose(select.selectedIndex));
+  choose(first);
+  return select;
+}
+
+/**
+ * @param {string} name
+ * @returns {string}
+ */
+function colourOf(name) {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+/**
+ * Sizes a canvas for the screen and clears it.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} height
+ * @returns {CanvasRenderingContext2D}
+ */
+function freshPen(canvas, height) {
+  canvas.style.height = `${height}px`;
+  canvas.width = canvas.clientWidth * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = "11px system-ui, sans-serif";
+  pen.textBaseline = "middle";
+  return pen;
+}
+
+/** @type {(() => void)[]} What is drawn again when the window's size or colours change. */
+const painters = [];
+
+/**
+ * @param {HTMLElement} target
+ * @param {(x: number, y: number) => string} describe gives "" where there is nothing to say
+ */
+function addTip(target, describe) {
+  const tip = byId("tip");
+  target.addEventListener("pointermove", (event) => {
+    tip.textContent = describe(event.offsetX, event.offsetY);
+    tip.hidden = !tip.textContent;
+    tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
+    tip.style.top = `${Math.min(event.clientY + 14, innerHeight - tip.offsetHeight)}px`;
+  });
+  target.addEventListener("pointerleave", () => (tip.hidden = true));
+}
+
+/**
+ * @param {TreeData} tree
+ * @param {number} node
+ * @returns {string}
+ */
+function pathOf(tree, node) {
+  const names = [];
+  do {
+    names.unshift(tree.nodes[node][1]);
+    node = tree.nodes[node][0];
+  } while (node > 0);
+  return names.join(" › ");
+}
+
+/**
+ * A metric's values by node, without and with what each node calls, and the children by size.
+ * @param {TreeData} tree
+ * @param {MetricData} metric
+ * @returns {{own: Float64Array, below: Float64Array, children: number[][]}}
+ */
+function sumUp(tree, metric) {
+  const own = new Float64Array(tree.nodes.length);
+  for (const [node, sum] of metric.series) own[node] = sum;
+  const below = own.slice();
+  const children = tree.nodes.map(() => /** @type {number[]} */ ([]));
+  for (let node = tree.nodes.length - 1; node > 0; node--) {
+    below[tree.nodes[node][0]] += below[node];
+    children[tree.nodes[node][0]].push(node);
+  }
+  for (const list of children)
+    list.sort((first, second) => below[second] - below[first] || first - second);
+  return { own, below, children };
+}
