@@ -1,0 +1,32 @@
+copied = $(patsubst $(1)/%,$(BUILD)/$(2)/%,$(wildcard $(1)/$(3)))
+
+PRODUCTS += $(call copied,share/include,include/waitline,*) \
+	$(call copied,filters,share/waitline/filters,*.filter) \
+	$(call copied,share/examples,share/waitline/examples,*/*) \
+	$(call copied,share/doc,share/doc/waitline,*) \
+	$(call copied,share/man,share/man/man1,*.1) \
+	$(call copied,share/completion,share/bash-completion/completions,*)
+
+define copy_rule
+$$(BUILD)/$(2)/%: $(1)/%
+	$$(SHOW) cp $$< $$@
+endef
+$(eval $(call copy_rule,share/include,include/waitline))
+$(eval $(call copy_rule,filters,share/waitline/filters))
+$(eval $(call copy_rule,share/examples,share/waitline/examples))
+$(eval $(call copy_rule,share/doc,share/doc/waitline))
+$(eval $(call copy_rule,share/man,share/man/man1))
+$(eval $(call copy_rule,share/completion,share/bash-completion/completions))
+
+# The example is built by its own Makefile, with only CC changed.
+DEMO := $(BUILD)/demo
+WAITLINE := $(abspath $(BUILD))/bin/waitline
+
+.PHONY: demo
+demo: all
+	@rm -rf $(DEMO) && cp -r share/examples/stencil $(DEMO)
+	$(MAKE) --no-print-directory -C $(DEMO) stencil CC="'$(WAITLINE)' $(MPICC)"
+	cd $(DEMO) && mpirun --allow-run-as-root --oversubscribe --bind-to none \
+		--mca mpi_yield_when_idle 1 -n 4 ./stencil
+	@echo
+	$(BUILD)/bin/waitline report --print $(DEMO)/waitline_stencil_4_trace

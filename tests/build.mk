@@ -1,0 +1,59 @@
+# Debian's Python modules are there for its own Python only.
+TEST_PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+SANITIZED := $(BUILD)/sanitized
+FUZZ := $(BUILD)/fuzz
+FUZZ_SECONDS ?= 60
+TEST_TOOLS := $(BUILD)/tests/units $(BUILD)/tests/generate
+
+.PHONY: check sanitized checked-programs bench fuzz lint lint-format lint-others
+
+$(BUILD)/tests/units: $(call objects,$(wildcard tests/unit/*.c)) $(ANALYZER_OBJECTS)
+	$(LINK) $(ANALYZER_LIBS) $(shell pkg-config --libs check)
+
+$(BUILD)/tests/generate: $(OBJ)/tests/bench/generate.o
+	$(LINK) $(WRITER_LIBS)
+
+$(BUILD)/tests/fuzz: $(OBJ)/tests/fuzz/formats.o $(ANALYZER_OBJECTS)
+	$(LINK) -fsanitize=fuzzer $(ANALYZER_LIBS)
+
+checked-programs: $(BUILD)/tests/units $(LIBEXEC)/waitline-analyzer $(BUILD)/bin/waitline
+
+sanitized:
+	@$(MAKE) --no-print-directory BUILD=$(SANITIZED) checked-programs \
+		CFLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all"
+
+check: all $(TEST_TOOLS) sanitized
+	WAITLINE_BUILD="$(abspath $(BUILD))" $(TEST_PYTHON) -B -m pytest -c tests/pytest.ini $(or $(TESTS),tests)
+
+bench: all $(BUILD)/tests/generate
+	WAITLINE_BUILD="$(abspath $(BUILD))" $(TEST_PYTHON) -B tests/bench/bench.py $(ROWS)
+
+fuzz: all
+	@$(MAKE) --no-print-directory BUILD=$(FUZZ) CC=clang $(FUZZ)/tests/fuzz \
+		CFLAGS="-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+	tests/fuzz/run "$(abspath $(BUILD))" $(FUZZ_SECONDS)
+
+SOURCE_FOLDERS := compiler-wrapper runtime analyzer filters tests share
+sources = $(shell find $(SOURCE_FOLDERS) -name '$(1)')
+TIDIED := $(patsubst %,$(BUILD)/tidy/%.ok,$(call sources,*.c))
+
+lint: all lint-format lint-others $(TIDIED)
+
+lint-format:
+	@clang-format --dry-run -Werror $(call sources,*.[ch]) $(call sources,*.cpp)
+
+lint-others:
+	@$(TEST_PYTHON) -m flake8 --max-line-length 100 $(call sources,*.py)
+	@$(TEST_PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy \
+		runtime/mpi/generate.py
+	@shellcheck .ci/run share/setup/install-packages tests/fuzz/run share/completion/waitline
+	@tsc --noEmit --allowJs --checkJs --strict --target es2021 --lib es2021,dom \
+		$(REPORT_SCRIPTS) share/report/data.d.ts
+	@NODE_PATH=/usr/share/nodejs eslint --no-eslintrc -c share/report/.eslintrc.json \
+		$(REPORT_SCRIPTS)
+	@gfortran -fsyntax-only -Wall -Wextra -Werror -J $(OBJ) share/include/waitline.F90
+
+$(BUILD)/tidy/%.ok: % .clang-tidy | $(OBJ)/mpi_functions.h
+	@mkdir -p $(@D); clang-tidy --quiet $< -- $(SOURCE_FLAGS) -Ishare/include -fopenmp \
+		> $@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@

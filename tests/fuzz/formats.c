@@ -1,0 +1,69 @@
+/*
+ * A libFuzzer target for the readers of Waitline's own formats. The input is a rank's state file,
+ * then a mark, then its buffer; it is also tried as a filter file and as a summary. What is
+ * accepted goes through the writer and the analyzer.
+ */
+#include <glib/gstdio.h>
+#include <stdlib.h>
+
+#include "analyzer/engine/store.h"
+#include "analyzer/engine/workers.h"
+#include "analyzer/explain/explain.h"
+#include "analyzer/measure/pipeline.h"
+#include "analyzer/present/html.h"
+#include "analyzer/present/text.h"
+#include "runtime/format/layout.h"
+
+#define MARK "BUFFER FOLLOWS"
+
+/* A job may really be this large, but then every run of the target would be slow. */
+enum { MOST_RANKS = 8 };
+
+static void put_file(const char *folder, const char *name, const void *bytes, size_t size)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+}
+
+static void analyse(const char *folder)
+{
+    store_init(1 << 20);
+    g_autoptr(Analysis) analysis = analysis_create();
+    g_autoptr(Experiment) experiment = experiment_open(folder, analysis, NULL);
+    struct analysis_options options = {
+        .repairs_clocks = true, .finds_causes = true, .draws_timeline = true};
+    if (experiment && pipeline_run(experiment, &options, analysis, NULL)) {
+        explain(analysis);
+        g_autoptr(Overview) overview = overview_create(analysis);
+        g_string_free(analysis_text(analysis), true);
+        g_string_free(report_html(analysis, overview, false), true);
+    }
+    store_deinit();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    otf2_errors_capture();
+    workers_set_count(1);
+    g_autoptr(Filter) filter = filter_parse((const char *)bytes, size, "input", NULL);
+    if (filter)
+        filter_excludes(filter, &(struct filter_subject){"space::name<int>(char)", "_Z", "/a/b.c"});
+    summary_destroy(summary_from_sealed(bytes, size, &(size_t){0}, NULL));
+
+    const uint8_t *mark = memmem(bytes, size, MARK, strlen(MARK));
+    size_t state_size = mark ? (size_t)(mark - bytes) : size;
+    g_autoptr(Summary) state = summary_from_state(bytes, state_size, NULL);
+    if (!state || state->process->size > MOST_RANKS)
+        return 0;
+    g_autofree char *folder = g_dir_make_tmp("waitline-fuzz-XXXXXX", NULL);
+    g_autofree char *raw = g_build_filename(folder, RAW_DIRECTORY, NULL);
+    g_mkdir(raw, 0700);
+    put_file(folder, IDENTITY_FILE, IDENTITY_PREFIX "0\n", strlen(IDENTITY_PREFIX "0\n"));
+    put_file(raw, "0." STATE_SUFFIX, bytes, state_size);
+    if (mark)
+        put_file(raw, "0." BUFFER_SUFFIX, mark + strlen(MARK), size - state_size - strlen(MARK));
+    analyse(folder);
+    remove_tree(folder);
+    g_free(otf2_error_take());
+    return 0;
+}

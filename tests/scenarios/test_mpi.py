@@ -1,0 +1,247 @@
+"""What the runtime records of MPI."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, ROOT, WAITLINE, Analysis, build, events, measure, mpirun, near, run
+
+
+def messages(scenario, *arguments, ranks=2, **settings):
+    return measure(build("messages.c"), scenario, *arguments, ranks=ranks, **settings)
+
+
+def collectives(scenario, *arguments):
+    analysis = measure(build("collectives.c"), scenario, *arguments, ranks=4)
+    analysis.assert_all_matched()
+    return analysis
+
+
+def traced_messages():
+    """By sender and receiver, as the receivers' events in the trace have them."""
+    found = {}
+    for line in run("otf2-print", "e/traces.otf2").stdout.splitlines():
+        match = re.match(
+            r"MPI_I?RECV +(\d+) .*Sender: \d+ \(\"[^\"]*\" <(\d+)>.*Length: (\d+)", line
+        )
+        if match:
+            receiver, sender, size = map(int, match.groups())
+            count, total = found.get((sender, receiver % 2**32), (0, 0))
+            found[sender, receiver % 2**32] = (count + 1, total + size)
+    return found
+
+
+def both_ways(count, size):
+    return {(0, 1): (count, size), (1, 0): (count, size)}
+
+
+@pytest.mark.parametrize(
+    "scenario, expected",
+    [
+        ("tiny_isends", {(0, 1): (100, 796)}),
+        ("test_some", {(0, 1): (5, 200)}),
+        ("persistent", both_ways(7, 140)),
+        ("cancelled_and_freed", both_ways(1, 8)),
+        ("freed_type", both_ways(1, 24)),
+        ("errors_return", both_ways(1, 4)),
+        ("huge", {(0, 1): (1, 2049 << 20)}),
+    ],
+)
+def test_each_message_appears_once(scenario, expected):
+    analysis = messages(scenario)
+    analysis.assert_all_matched()
+    assert analysis.messages() == traced_messages() == expected
+    assert analysis.counts["messages_matched"] == sum(count for count, _ in expected.values())
+    assert len(events("e", "MPI_ISEND")) == len(events("e", "MPI_ISEND_COMPLETE"))
+    if scenario == "tiny_isends":
+        assert [event["Tag"] for event in events("e", "MPI_IRECV")] == list(range(100))
+    if scenario == "cancelled_and_freed":
+        assert len(events("e", "MPI_REQUEST_CANCELLED")) == 2
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_random_traffic_equals_the_program_s_own_count(seed):
+    analysis = messages("random_traffic", seed, ranks=4)
+    expected = {}
+    for line in analysis.output.splitlines():
+        sender, receiver, size = map(int, line.split())
+        count, total = expected.get((sender, receiver), (0, 0))
+        expected[sender, receiver] = (count + 1, total + size)
+    analysis.assert_all_matched()
+    assert analysis.messages() == traced_messages() == expected and len(expected) == 16
+
+
+def test_probes_take_the_wait():
+    analysis = messages("probes")
+    assert analysis.messages() == traced_messages() == {(0, 1): (3, 48)}
+    for call in ("MPI_Probe", "MPI_Mprobe"):
+        assert near(analysis.sum("late_sender", f"*;{call}", 1), 0.1)
+    assert analysis.sum("late_sender", "*;MPI_Improbe", 1) > 0.02
+    assert analysis.sum("late_sender", "*;MPI_*ecv") == 0
+
+
+def test_failed_polls_merge():
+    analysis = messages("polls")
+    assert analysis.visits("*;MPI_Test") == int(analysis.output) > 1000
+    assert analysis.counts["events"] < 100
+    assert analysis.sum("late_sender", "*;MPI_Test", 1) > 0.04
+    Path("e/summary.bin").unlink()
+    assert Analysis().visits("*;MPI_Test") == int(analysis.output)
+
+
+def test_threads_keep_their_own_events():
+    analysis = messages("threads")
+    analysis.assert_all_matched()
+    for thread in range(1, 5):
+        assert analysis.sum("bytes_sent", "exchange;MPI_Send", 0, thread) == 200 * thread
+        assert analysis.sum("bytes_received", "exchange;MPI_Wait", 1, thread) == 200 * thread
+
+
+def test_a_pause_pairs_no_message_wrongly():
+    analysis = messages("paused")
+    assert analysis.counts["messages_at_window_edge"] == 3
+    assert (analysis.counts["collectives_left_out"], analysis.counts["messages_matched"]) == (1, 2)
+    assert near(analysis.sum("late_sender", "main;paused;late;MPI_Sendrecv_replace", 1), 0.1)
+    assert analysis.visits("*;MPI_Recv") == 0 and analysis.visits("main", rank=1) == 1
+
+
+def test_collective_byte_counts():
+    collectives("byte_counts")
+    found = {}
+    for event in events("e", "MPI_COLLECTIVE_END"):
+        found.setdefault(event["Operation"], {})[event["location"]] = (
+            event["Sent"],
+            event["Received"],
+        )
+    assert {name: [ranks[rank] for rank in range(4)] for name, ranks in found.items()} == {
+        "BCAST": [(0, 8), (32, 8), (0, 8), (0, 8)],
+        "REDUCE": [(8, 0), (8, 32), (8, 0), (8, 0)],
+        "ALLREDUCE": [(32, 32)] * 4,
+        "SCAN": [(32, 8), (24, 16), (16, 24), (8, 32)],
+        "ALLGATHER": [(24, 24)] * 4,
+        "GATHERV": [(0, 36), (8, 0), (12, 0), (16, 0)],
+    }
+
+
+def test_a_nonblocking_collective_waits_where_it_completes():
+    analysis = collectives("nonblocking")
+    assert near(analysis.sum("wait_nxn", "*;MPI_Waitall", 0), 0.15)
+    assert analysis.sum("wait_nxn", rank=2) == 0 and analysis.counts["collectives_matched"] == 2
+
+
+def test_a_neighbourhood_collective_waits_for_its_sources_only():
+    analysis = collectives("neighbours")
+    assert near(analysis.sum("wait_nxn", "*;MPI_Neighbor_alltoall", 1), 0.15)
+    assert analysis.sum("wait_nxn", rank=3) < 0.05
+    assert sorted(event["Sent"] for event in events("e", "MPI_COLLECTIVE_END")) == [12, 12, 24, 24]
+
+
+def test_every_kind_of_communicator_gives_world_ranks():
+    assert collectives("communicators").messages() == {
+        (3, 2): (1, 1),
+        (0, 1): (1, 2),
+        (3, 0): (1, 4),
+        (0, 2): (1, 8),
+        (1, 3): (1, 8),
+        (0, 3): (1, 16),
+        (2, 1): (1, 16),
+        (2, 3): (1, 32),
+    }
+
+
+def test_ten_thousand_communicators_are_distinct():
+    analysis = collectives("many_communicators", 10000)
+    assert analysis.messages() == {(0, 1): (10000, 10000), (2, 3): (10000, 10000)}
+    definitions = run("otf2-print", "-G", "e/traces.otf2").stdout
+    assert len(re.findall(r"^COMM ", definitions, re.MULTILINE)) == 20004
+
+
+def test_one_sided_transfers():
+    analysis = collectives("one_sided")
+    assert analysis.sum("bytes_put", "*;MPI_Put", 2) == 12
+    assert analysis.sum("bytes_got", "*;MPI_Get", 2) == 20
+    assert analysis.sum("bytes_put", "*;MPI_Accumulate") == 16
+    assert len(events("e", "RMA_OP_COMPLETE_NON_BLOCKING")) == 12
+
+
+@pytest.mark.parametrize("binding", ["MPIF", "MPI", "F08"])
+def test_fortran_bindings(binding):
+    program = build(
+        "bindings.F90",
+        ROOT / "share/include/waitline.F90",
+        f"-DUSE_{binding}",
+        "-fallow-argument-mismatch",
+        "-w",
+    )
+    analysis = measure(program, ranks=2)
+    assert analysis.output.split() == ["2", "40"] * 2
+    assert analysis.messages() == both_ways(1, 8)
+    assert {
+        path.split("bindings;")[1]: analysis.visits(path) for path in analysis.paths("*bindings;*")
+    } == {
+        "MPI_Init": 2,
+        "MPI_Finalize": 2,
+        "solver::reduce": 2,
+        "solver::reduce;MPI_Comm_rank": 2,
+        "solver::reduce;exchange": 2,
+        "solver::reduce;exchange;MPI_Allreduce": 2,
+        "solver::reduce;MPI_Allgatherv": 2,
+        "solver::reduce;MPI_Sendrecv_replace": 2,
+    }
+    reductions = [
+        event for event in events("e", "MPI_COLLECTIVE_END") if event["Operation"] == "ALLREDUCE"
+    ]
+    assert [event["Sent"] for event in reductions] == [8, 8]
+
+
+def test_every_function_of_the_library_is_wrapped():
+    def names(library):
+        return set(
+            re.findall(
+                r" (MPI_[A-Z][a-z]\w*|MPI_T_\w+)$",
+                run("nm", "-D", "--defined-only", library).stdout,
+                re.M,
+            )
+        )
+
+    folder = run("mpicc", "--showme:libdirs").stdout.split()[0]
+    removed_in_3 = {
+        "MPI_Address",
+        "MPI_Errhandler_create",
+        "MPI_Errhandler_get",
+        "MPI_Errhandler_set",
+        "MPI_Type_extent",
+        "MPI_Type_hindexed",
+        "MPI_Type_hvector",
+        "MPI_Type_lb",
+        "MPI_Type_struct",
+        "MPI_Type_ub",
+    }
+    missing = names(f"{folder}/libmpi.so") - names(BUILD / "lib/waitline/libwaitline.so.1")
+    assert {
+        name for name in missing - removed_in_3 if not re.search("_c2f|_f2c|Wtime|Wtick", name)
+    } == set()
+
+
+def test_a_rank_without_waitline_is_listed():
+    mpirun(1, build("messages.c"), "late", ":", "-n", 1, build("messages.c", wrapper=None), "late")
+    analysis = Analysis("waitline_messages_2_trace")
+    assert analysis.data["run"]["absent_ranks"] == [1]
+    assert analysis.counts["messages_with_unrecorded_rank"] == 2
+    assert "Rank 1 was not recorded" in analysis.notes
+
+
+def test_another_mpi_library_is_named():
+    library = next(Path("/usr/lib").glob("*/libmpich.so.12"), None)
+    if not library:
+        pytest.skip("MPICH is not installed")
+    Path("app.c").write_text(
+        """int MPI_Init(void *, void *), MPI_Comm_size(int, int *), MPI_Finalize(void);
+        int main(void) { int size; MPI_Init(0, 0); MPI_Comm_size(0x44000000, &size);
+                         MPI_Finalize(); return size + 10; }"""
+    )
+    run(WAITLINE, "gcc", "app.c", library, "-o", "app")
+    result = run("./app", status=11, output="e")
+    assert "libmpich.so.12" in result.stderr and "Open MPI" in result.stderr
+    assert Analysis().visits("main") == 1

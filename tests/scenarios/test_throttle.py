@@ -1,0 +1,85 @@
+"""Throttling, and hooks after inlining."""
+
+from pathlib import Path
+
+import pytest
+
+from harness import PROGRAMS, WAITLINE, build, measure, run
+from test_functions import AFTER_INLINING, SOURCE, each_hook
+
+
+def throttled(analysis):
+    return {entry["function"]: entry for entry in analysis.data["throttled"]}
+
+
+@each_hook
+def test_throttled_on_one_rank_is_folded_on_all(how):
+    analysis = measure(build("hot.c", **how), "one_rank", ranks=2)
+    entry = throttled(analysis)["tiny"]
+    assert entry["ranks"] == 1 and 20000 <= entry["calls"] < 500000
+    assert "tiny" not in analysis.functions()
+    assert analysis.visits("main;one_rank;asks_mpi;MPI_Comm_rank") == 200000
+    assert analysis.visits("main;one_rank;loop;slow") == 2
+    assert ("--hooks=after-inlining" in analysis.notes) == (how == SOURCE)
+    text = Path("e/analysis.txt").read_text()
+    assert "after calls" in text and "Overhead:   about" in text
+
+
+@pytest.mark.parametrize("flags", [(), ("-fno-plt",), ("-fcf-protection", "-Wl,-z,ibtplt")])
+@each_hook
+def test_hooks_leave_the_code_safely_under_threads(how, flags):
+    analysis = measure(build("hot.c", *flags, **how), "threads")
+    assert analysis.output == run(build("hot.c", wrapper=None), "threads").stdout
+    assert throttled(analysis)["tiny"]["calls"] < 1000000
+    assert analysis.paths("*slow") == {"loop;slow"} and analysis.visits("loop;slow") == 4
+
+
+def test_throttling_can_be_switched_off():
+    analysis = measure(build("hot.c", **SOURCE), "one_rank", throttle="off", mode="profile")
+    assert not throttled(analysis) and analysis.visits("*;tiny") == 2000000
+
+
+@pytest.mark.parametrize("how", [AFTER_INLINING, {"clang": True}])
+def test_arguments_and_results_survive(how):
+    analysis = measure(build("registers.c", **how), memory="16k")
+    assert analysis.output == run(build("registers.c", wrapper=None)).stdout
+    for name in ("doubles", "integers", "extended", "pair", "block", "variadic"):
+        assert analysis.visits(f"main;{name}") == 5000
+
+
+@pytest.mark.parametrize("flags", [("-O0",), ("-fno-inline", "-fno-ipa-sra")])
+def test_fortran_internal_procedures_survive(flags):
+    analysis = measure(build("internal.f90", *flags, **AFTER_INLINING), memory="16k")
+    assert analysis.output == "250500000.0\n"
+    assert analysis.visits("*;host;add") == 2000
+
+
+def test_both_kinds_of_hook_mix():
+    Path("main.c").write_text(
+        "void first(void), other(void);\n" "int main(void) { first(); other(); first(); }\n"
+    )
+    for name, hooks in (("first", "source"), ("other", "after-inlining")):
+        run(
+            WAITLINE,
+            f"--hooks={hooks}",
+            "gcc",
+            "-O2",
+            "-c",
+            f"-DNAME={name}",
+            PROGRAMS / "library.c",
+            "-o",
+            f"{name}.o",
+        )
+    run(WAITLINE, "--hooks=after-inlining", "gcc", "-O2", "main.c", "first.o", "other.o")
+    analysis = measure("./a.out")
+    assert (analysis.visits("main;first;helper"), analysis.visits("main;other;helper")) == (2, 1)
+
+
+def test_loops_are_still_vectorised_after_inlining():
+    Path("sum.cpp").write_text(
+        "struct V { float *p; float &at(int i) { return p[i]; } };\n"
+        "void scale(V v) { for (int i = 0; i < 1024; i++) v.at(i) *= 3; }\n"
+    )
+    run(WAITLINE, "g++", "-O3", "-c", "sum.cpp")
+    code = run("objdump", "-dr", "sum.o").stdout
+    assert "mulps" in code and "__return__" in code

@@ -1,0 +1,20 @@
+/* Each test_NAME.c defines one suite. */
+#pragma once
+
+#include <check.h>
+
+Suite *filters_suite(void);
+Suite *formats_suite(void);
+Suite *mail_suite(void);
+Suite *settings_suite(void);
+Suite *words_suite(void);
+
+/* A suite of one case. Each test runs once for each seed, which it finds in `_i`. */
+Suite *suite_of(const char *name, const TTest *const *tests, size_t count, int seeds);
+
+#define SUITE(name, seeds, ...)                                             \
+    Suite *name##_suite(void)                                               \
+    {                                                                       \
+        const TTest *tests[] = {__VA_ARGS__};                               \
+        return suite_of(#name, tests, sizeof tests / sizeof *tests, seeds); \
+    }
