@@ -5,9 +5,15 @@ RUNTIME_OBJECTS := $(call objects,$(wildcard $(RUNTIME_FOLDERS:=/*.[cS]))) $(OBJ
 WRITER_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard runtime/writer/*.c))) \
 	$(FILTER_OBJECTS)
 
-# Optimised whatever CFLAGS says: some wrappers must end in a jump.
+# Optimised whatever CFLAGS says: some wrappers must end in a jump. Vector loads of
+# fields that were just stored one by one would stall the processor.
 $(RUNTIME_OBJECTS): OWN_FLAGS := -O2 -fPIC -fvisibility=hidden -fno-plt -U_FORTIFY_SOURCE \
-	-fno-stack-protector
+	-fno-stack-protector -fno-tree-vectorize -fno-tree-slp-vectorize
+
+# An MPI call passes through several small files, which GCC then inlines into each other.
+WHOLE_PROGRAM := $(if $(findstring Free Software,$(shell $(CC) --version)),-flto=auto)
+$(filter $(OBJ)/runtime/core/% $(OBJ)/runtime/mpi/% %/mpi_wrappers.o,$(RUNTIME_OBJECTS)): \
+	OWN_FLAGS += $(WHOLE_PROGRAM)
 
 $(OBJ)/runtime/hooks/fentry_hooks.o: OWN_FLAGS += -mgeneral-regs-only
 

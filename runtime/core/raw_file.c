@@ -91,6 +91,8 @@ long raw_file_extend(struct raw_file *file, size_t bytes, uint64_t spare_bytes, 
     sys_close(descriptor);
     if (result < 0)
         return result;
+    /* One call costs less than a fault for each page. */
+    SYS(madvise, result, bytes, MADV_POPULATE_WRITE);
     *mapping = (void *)result;
     file->size += bytes;
     return 0;

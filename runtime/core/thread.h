@@ -133,7 +133,10 @@ ALWAYS_INLINE void thread_release(struct thread *thread)
 
 ALWAYS_INLINE void thread_call_out(struct thread *thread, struct outcall call)
 {
-    thread->outcall = call;
+    thread->outcall.position = call.position;
+    thread->outcall.address = call.address;
+    thread->outcall.region = call.region;
+    thread->outcall.is_timed = call.is_timed;
     SIGNAL_FENCE();
     thread->activity = THREAD_IN_CALL;
 }

@@ -83,9 +83,12 @@ enum event_kind {
 
 static const struct {
     uint16_t fields;
+    uint8_t words; /* the head included; a wide field counts twice */
     uint8_t otf2_bytes;
 } event_layouts[EVENT_KIND_COUNT] = {
-#define X(kind, fields, otf2_bytes) {fields, otf2_bytes},
+#define X(kind, fields, otf2_bytes)                                                          \
+    {fields, 1 + __builtin_popcount(fields) + __builtin_popcount((fields) >> NARROW_FIELDS), \
+     otf2_bytes},
     EVENT_KINDS(X)
 #undef X
 };
@@ -155,8 +158,7 @@ ALWAYS_INLINE uint32_t event_head(enum event_kind kind, uint64_t delta_ticks)
 
 ALWAYS_INLINE size_t event_words(enum event_kind kind)
 {
-    unsigned fields = event_layouts[kind].fields;
-    return 1 + __builtin_popcount(fields) + __builtin_popcount(fields >> NARROW_FIELDS);
+    return event_layouts[kind].words;
 }
 
 ALWAYS_INLINE size_t event_buffer_bytes(enum event_kind kind)

@@ -49,20 +49,20 @@ bool call_begin_poll(struct call *call, enum mpi_function function, struct calle
 /* If nothing was found, merges the poll into the thread's run of them and ends the call. */
 bool call_poll_found(struct call *call, bool found);
 
-static inline void call_out(struct call *call)
+ALWAYS_INLINE void call_out(struct call *call)
 {
     thread_call_out(call->thread, (struct outcall){call->caller.position, call->caller.address,
                                                    call->region, false});
 }
 
-static inline bool call_back(struct call *call, int result)
+ALWAYS_INLINE bool call_back(struct call *call, int result)
 {
     call->result = result;
     call->end_ticks = call->region ? clock_ticks() : 0;
     return thread_call_back(call->thread);
 }
 
-static inline void call_reach_end(struct call *call)
+ALWAYS_INLINE void call_reach_end(struct call *call)
 {
     if (call->region)
         thread_advance(call->thread, call->end_ticks);

@@ -31,24 +31,6 @@ static struct peer_record *peer_of(const struct comm *comm, int peer)
     return peers[rank];
 }
 
-static int32_t awaited_peer(int peer)
-{
-    return peer == MPI_PROC_NULL ? AWAITED_NONE : peer == MPI_ANY_SOURCE ? AWAITED_ANY : peer;
-}
-
-struct awaited awaited_message(const struct comm *comm, int destination, int send_tag, int source,
-                               int receive_tag)
-{
-    return (struct awaited){
-        .kind = BLOCKED_MESSAGE,
-        .comm = comm->record->id,
-        .source = awaited_peer(source),
-        .receive_tag = receive_tag == MPI_ANY_TAG ? AWAITED_ANY : receive_tag,
-        .destination = awaited_peer(destination),
-        .send_tag = send_tag,
-    };
-}
-
 void await_message(struct call *call, MPI_Comm comm, int destination, int send_tag, int source,
                    int receive_tag)
 {

@@ -9,8 +9,23 @@ void messages_init(void);
 /* Notes what a call is about to wait for, in case the job is killed while it does. */
 void await_message(struct call *call, MPI_Comm comm, int destination, int send_tag, int source,
                    int receive_tag);
-struct awaited awaited_message(const struct comm *comm, int destination, int send_tag, int source,
-                               int receive_tag);
+ALWAYS_INLINE int32_t awaited_peer(int peer)
+{
+    return peer == MPI_PROC_NULL ? AWAITED_NONE : peer == MPI_ANY_SOURCE ? AWAITED_ANY : peer;
+}
+
+ALWAYS_INLINE struct awaited awaited_message(const struct comm *comm, int destination, int send_tag,
+                                             int source, int receive_tag)
+{
+    return (struct awaited){
+        .kind = BLOCKED_MESSAGE,
+        .comm = comm->record->id,
+        .source = awaited_peer(source),
+        .receive_tag = receive_tag == MPI_ANY_TAG ? AWAITED_ANY : receive_tag,
+        .destination = awaited_peer(destination),
+        .send_tag = send_tag,
+    };
+}
 
 void message_sent(struct call *call, MPI_Comm comm, int destination, int tag, int count,
                   MPI_Datatype type);

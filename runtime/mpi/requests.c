@@ -32,7 +32,7 @@ static struct list all_requests;
 static struct request *spare_requests;
 static uint32_t last_id;
 
-static struct request *create(struct call *call, enum request_kind kind, struct comm *comm)
+ALWAYS_INLINE struct request *create(struct call *call, enum request_kind kind, struct comm *comm)
 {
     struct request *request = spare_requests;
     if (LIKELY(request)) {
@@ -264,7 +264,7 @@ static void complete_receive(struct call *call, struct request *request, const M
     }
 }
 
-static void complete(struct call *call, int index, const MPI_Status *status, int error)
+ALWAYS_INLINE void complete(struct call *call, int index, const MPI_Status *status, int error)
 {
     struct request *request = table_get(&by_handle, (uintptr_t)call->held[index]);
     if (!request || !request->record->active)
