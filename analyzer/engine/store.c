@@ -1,7 +1,6 @@
 #include "analyzer/engine/store.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -25,6 +24,7 @@ static struct {
     GPtrArray *spare; /* touching new memory costs more than all that is done with it */
     int file;
     uint64_t file_bytes;
+    GArray *spare_offsets; /* of blocks in the file that are free again */
     GError *error;
 } store;
 
@@ -39,6 +39,7 @@ void store_init(uint64_t budget_bytes)
     store.spare = g_ptr_array_new();
     store.file = -1;
     store.file_bytes = 0;
+    store.spare_offsets = g_array_new(false, false, sizeof(uint64_t));
 }
 
 void store_deinit(void)
@@ -46,6 +47,7 @@ void store_deinit(void)
     FOR_EACH (void, bytes, store.spare)
         g_aligned_free(bytes);
     g_ptr_array_unref(store.spare);
+    g_array_unref(store.spare_offsets);
     if (store.file >= 0)
         close(store.file);
     g_clear_error(&store.error);
@@ -92,11 +94,14 @@ static void release_memory(struct block *block)
 
 void block_destroy(struct block *block)
 {
-    if (block->bytes)
+    if (block->bytes) {
         release_memory(block);
-    else if (block->capacity)
-        fallocate(store.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)block->offset,
-                  (off_t)block->capacity);
+    } else if (block->capacity) {
+        g_mutex_lock(&store.lock);
+        for (size_t done = 0; done < block->capacity; done += store.block_bytes)
+            g_array_append_vals(store.spare_offsets, &(uint64_t){block->offset + done}, 1);
+        g_mutex_unlock(&store.lock);
+    }
     block->capacity = 0;
 }
 
@@ -119,6 +124,16 @@ static int create_file(void)
     return file;
 }
 
+static uint64_t take_offset(size_t bytes)
+{
+    GArray *spare = store.spare_offsets;
+    if (bytes > store.block_bytes || !spare->len)
+        return (store.file_bytes += bytes) - bytes;
+    uint64_t offset = g_array_index(spare, uint64_t, spare->len - 1);
+    g_array_set_size(spare, spare->len - 1);
+    return offset;
+}
+
 void block_settle(struct block *block, size_t used_bytes)
 {
     g_mutex_lock(&store.lock);
@@ -126,8 +141,7 @@ void block_settle(struct block *block, size_t used_bytes)
     if (must_spill && store.file < 0)
         store.file = create_file();
     int cause = errno;
-    block->offset = store.file_bytes;
-    store.file_bytes += must_spill ? block->capacity : 0;
+    block->offset = must_spill ? take_offset(block->capacity) : 0;
     g_mutex_unlock(&store.lock);
     if (!must_spill)
         return;
