@@ -35,10 +35,7 @@ char *explain_headline(const struct analysis *analysis)
     g_string_append_printf(text, ", %s", seconds_text(run->seconds).text);
     if (!run->is_complete)
         g_string_append(text, run->is_running ? " so far (still running)" : " (incomplete)");
-    bool knows_waits = run->has_trace && run->traced_seconds >= run->seconds && run->is_complete &&
-                       !analysis->tallies[TALLY_HIDDEN] &&
-                       analysis_recorded_ranks(analysis) == analysis->rank_count;
-    if (run->uses_mpi && knows_waits)
+    if (run->uses_mpi && analysis_knows_all_waits(analysis))
         g_string_append_printf(
             text, ": %s of the time is spent waiting.",
             percent_text(share_of_run(analysis, analysis->shares[SHARE_WAITING])).text);

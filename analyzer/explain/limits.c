@@ -155,7 +155,7 @@ void explain_limits(struct analysis *analysis)
     note_clocks(analysis);
     note_own_cost(analysis);
     if (analysis->tallies[TALLY_DROPPED_SAMPLES])
-        analysis_note(analysis, "%s could not be taken safely, or found no room, and %s dropped.",
+        analysis_note(analysis, "%s fell inside Waitline, or found no room, and %s dropped.",
                       count_of(analysis->tallies[TALLY_DROPPED_SAMPLES], "sample").text,
                       analysis->tallies[TALLY_DROPPED_SAMPLES] == 1 ? "was" : "were");
 }

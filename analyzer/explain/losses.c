@@ -12,6 +12,7 @@ enum { MOST_FINDINGS = 10, PATH_NAMES = 4 };
 static const double LEAST_IMBALANCE = 0.02;
 static const double LEAST_UNSTEADY = 0.05;
 static const double LEAST_TRANSFER = 0.10;
+static const double LEAST_SCATTERED = 0.20;
 static const double LEAST_SECONDS = 0.001;
 static const double LEAST_RATIO = 1.05;
 
@@ -257,11 +258,14 @@ static double unexplained_part(const struct detective *detective, const struct n
     if (!detective->trusts_path || metric == METRIC_EARLY_REDUCE || metric == METRIC_EARLY_SCAN)
         return all;
     double seconds = 0;
-    FOR_EACH_IN (const struct blame, blame, detective->analysis->blames)
+    const struct analysis *analysis = detective->analysis;
+    FOR_EACH_IN (const struct blame, blame, analysis->blames) {
+        enum region_type cause = calltree_node(&analysis->tree, blame->cause)->region->type;
+        bool is_noted = cause == TYPE_TOOL || (cause == TYPE_MPI && analysis->run.is_crowded);
         if (blame->symptom == node->id && blame->metric == metric &&
-            !detective->is_cause[blame->cause] &&
-            calltree_node(&detective->analysis->tree, blame->cause)->region->type != TYPE_TOOL)
+            !detective->is_cause[blame->cause] && !is_noted)
             seconds += blame->seconds;
+    }
     return MIN(seconds, all);
 }
 
@@ -359,6 +363,35 @@ static void find_idle_threads(struct detective *detective, const struct node *no
               "put it in a parallel region, or run more ranks with fewer threads");
 }
 
+/* Much waiting is significant even if no one call path stands out. */
+static void find_scattered_waiting(struct detective *detective)
+{
+    struct analysis *analysis = detective->analysis;
+    double stake = analysis->shares[SHARE_WAITING];
+    if (analysis->findings->len || !matters(detective, stake, LEAST_SCATTERED))
+        return;
+    const struct node *longest = analysis->tree.root;
+    unsigned paths = 0;
+    FOR_EACH (const struct node, node, analysis->tree.nodes) {
+        double seconds = node->region->traits & TRAIT_FINALIZE
+                             ? 0
+                             : total_waiting(&analysis->totals->nodes[node->id]);
+        paths += seconds > 0;
+        longest = seconds > total_waiting(&analysis->totals->nodes[longest->id]) ? node : longest;
+    }
+    g_autofree char *where = node_path(longest, " > ", 2);
+    struct finding *finding = finding_add(
+        analysis, "scattered waiting",
+        g_strdup_printf("The waiting has no one cause. It is spread over %s, and the most, %s in "
+                        "all, is in %s.",
+                        count_of(paths, "call path").text,
+                        seconds_text(total_waiting(&analysis->totals->nodes[longest->id])).text,
+                        where));
+    finding->node = longest;
+    set_stake(detective, finding, stake, "Removing all of it",
+              "synchronise less often, and give each rank a core of its own");
+}
+
 static int compare_findings(const void *left, const void *right)
 {
     const struct finding *first = *(void *const *)left;
@@ -377,11 +410,7 @@ void explain_losses(struct analysis *analysis)
     g_autofree bool *is_cause = g_new0(bool, analysis->tree.nodes->len);
     struct detective detective = {analysis, working_seconds(analysis),
                                   analysis_recorded_ranks(analysis), .is_cause = is_cause};
-    detective.trusts_path = analysis->has_causes && run->traced_seconds >= run->seconds &&
-                            detective.ranks == analysis->rank_count &&
-                            !analysis->tallies[TALLY_HIDDEN];
-    FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks)
-        detective.trusts_path &= !rank->is_damaged;
+    detective.trusts_path = analysis->has_causes && analysis_has_whole_trace(analysis);
     unsigned stops = analysis->findings->len;
     find_imbalances(&detective);
     FOR_EACH (const struct node, node, analysis->tree.nodes) {
@@ -395,6 +424,7 @@ void explain_losses(struct analysis *analysis)
         if (node->region->type == TYPE_USER)
             find_idle_threads(&detective, node);
     }
+    find_scattered_waiting(&detective);
     g_ptr_array_sort(analysis->findings, compare_findings);
     if (analysis->findings->len > stops + MOST_FINDINGS) {
         analysis_note(

@@ -42,7 +42,9 @@ static void set_node_gauge(struct overview *overview, enum gauge gauge, double v
                            struct leader leader)
 {
     if (leader.amount >= LEAST_SECONDS)
-        set_gauge(overview, gauge, value, node_path(leader.item, " > ", 2));
+        set_gauge(overview, gauge, value,
+                  node_path(leader.item, " > ",
+                            ((const struct node *)leader.item)->region->type == TYPE_MPI ? 2 : 1));
 }
 
 static void describe_run(GArray *facts, const struct analysis *analysis)
@@ -123,7 +125,7 @@ static void describe_messages(struct overview *overview, const struct analysis *
     GArray *facts = overview->panels[PANEL_MPI].facts;
     add_fact(facts, "Messages", "%s, %s", number_text(messages).text, bytes_text(bytes).text);
     if (messages && seconds > 0)
-        add_fact(facts, "Rate in those calls", "%s/s a rank", bytes_text(bytes / seconds).text);
+        add_fact(facts, "Rate in calls", "%s/s", bytes_text(bytes / seconds).text);
     struct leader sender = {0};
     FOR_EACH (const struct node, node, analysis->tree.nodes)
         if (analysis->totals->nodes[node->id].sums[METRIC_BYTES_SENT] > 0)
@@ -154,12 +156,11 @@ static void describe_mpi(struct overview *overview, const struct analysis *analy
         compete(&transfer, total->sums[METRIC_TIME] - total_waiting(total), node);
     }
     uint32_t ranks = analysis_recorded_ranks(analysis);
-    add_fact(panel->facts, "Point-to-point and other", "%s a rank",
-             seconds_text(seconds[0] / ranks).text);
-    add_fact(panel->facts, "Collective", "%s a rank", seconds_text(seconds[1] / ranks).text);
-    add_fact(panel->facts, "Of both, waiting", "%s%s",
+    add_fact(panel->facts, "Point-to-point", "%s/rank", seconds_text(seconds[0] / ranks).text);
+    add_fact(panel->facts, "Collective", "%s/rank", seconds_text(seconds[1] / ranks).text);
+    add_fact(panel->facts, "Waiting in both", "%s%s",
              analysis->run.has_trace ? seconds_text(waited / ranks).text : "not measured",
-             analysis->run.has_trace ? " a rank" : "");
+             analysis->run.has_trace ? "/rank" : "");
     describe_messages(overview, analysis, seconds[0]);
     set_node_gauge(overview, GAUGE_WAITING, waited / ranks / working_seconds(analysis), waiting);
     if (!analysis->run.is_crowded && analysis->run.is_complete)
@@ -230,7 +231,7 @@ static void describe_threads(struct overview *overview, const struct analysis *a
     panel->absence = "No OpenMP region was recorded.";
     if (in_teams <= 0)
         return;
-    add_fact(panel->facts, "In parallel regions", "%s on all threads", seconds_text(in_teams).text);
+    add_fact(panel->facts, "All threads in teams", "%s", seconds_text(in_teams).text);
     add_fact(panel->facts, "Of that, at barriers", "%s", percent_text(at_barriers / in_teams).text);
     add_fact(panel->facts, "Workers idle", "%s", seconds_text(idle).text);
     set_node_gauge(overview, GAUGE_BARRIERS, at_barriers / in_teams, barrier);
@@ -272,8 +273,11 @@ static const char *verdict_of(const struct analysis *analysis)
     const double *shares = analysis->shares;
     /* Waiting and MPI are two parts of one cost, so they are first weighed together. */
     double communication = shares[SHARE_MPI] + shares[SHARE_WAITING];
+    /* Where ranks share cores, most time in MPI is a wait for one. */
     if (communication > shares[SHARE_COMPUTE] && communication > shares[SHARE_IO])
-        return verdicts[shares[SHARE_WAITING] > shares[SHARE_MPI] ? SHARE_WAITING : SHARE_MPI];
+        return verdicts[shares[SHARE_WAITING] > shares[SHARE_MPI] || analysis->run.is_crowded
+                            ? SHARE_WAITING
+                            : SHARE_MPI];
     return verdicts[shares[SHARE_IO] > shares[SHARE_COMPUTE] ? SHARE_IO : SHARE_COMPUTE];
 }
 
@@ -283,7 +287,7 @@ const char *share_label(const struct analysis *analysis, enum activity_share sha
     const char *labels[SHARE_COUNT] = {
         [SHARE_COMPUTE] = "Computation",
         [SHARE_MPI] = !run->uses_mpi                       ? NULL
-                      : run->has_trace && run->is_complete ? "MPI"
+                      : analysis_knows_all_waits(analysis) ? "MPI"
                                                            : "MPI, with waits not told apart",
         [SHARE_WAITING] = run->has_trace && (run->uses_mpi || analysis->shares[SHARE_WAITING] > 0)
                               ? "Waiting"

@@ -35,8 +35,7 @@ static void charge_location(const struct measuring_job *job, struct inbox *stret
                 MAX(MIN(steps.end, stretch->end) - MAX(steps.start, stretch->letter.order), 0);
         while (steps.end < stretch->end && steps_next(&steps));
     }
-    bool has_outside =
-        job->trace->is_ours && !job->analysis->run.has_hooks && !job->analysis->run.is_windowed;
+    bool has_outside = run_works_outside_regions(&job->analysis->run);
     for (uint32_t node = has_outside ? ROOT_NODE : ROOT_NODE + 1;
          node < job->analysis->tree.nodes->len; node++)
         analysis_add_value(job->analysis,

@@ -48,18 +48,32 @@ static void add_row(struct timeline *timeline, const struct trace *trace, uint32
     g_array_append_val(timeline->rows, row);
 }
 
+static uint32_t busiest_rank(const struct analysis *analysis)
+{
+    g_autofree double *seconds = g_new0(double, analysis->rank_count);
+    uint32_t busiest = 0;
+    FOR_EACH_IN (const struct value, value, analysis->values) {
+        if (value->metric == METRIC_TIME &&
+            calltree_node(&analysis->tree, value->node)->region->type != TYPE_MPI)
+            seconds[value->rank] += value->amount;
+        busiest = seconds[value->rank] > seconds[busiest] ? value->rank : busiest;
+    }
+    return busiest;
+}
+
 struct timeline *timeline_plan(const struct trace *trace, const struct analysis *analysis)
 {
     struct timeline *timeline = timeline_create(trace);
     bool has_threads = trace->locations->len <= MOST_ROWS;
-    /* In runs of neighbours, since those exchange messages, and spread evenly over the ranks. */
+    /* In runs of neighbours, since those exchange messages. One run has the busiest rank. */
     enum { RUN = 8 };
     uint32_t stride = (trace->rank_count + MOST_ROWS - 1) / MOST_ROWS * RUN;
+    uint32_t shift = stride - busiest_rank(analysis) % stride + RUN / 2;
     uint64_t events = 0;
     for (uint32_t index = 0; index < trace->locations->len; index++) {
         const struct location *location = trace_location(trace, index);
         if (location->events &&
-            (has_threads || (location->thread == 0 && location->rank % stride < RUN))) {
+            (has_threads || (location->thread == 0 && (location->rank + shift) % stride < RUN))) {
             add_row(timeline, trace, index);
             events += location->events;
         }
@@ -131,7 +145,7 @@ static void add_activity(const struct artist *artist, uint32_t node, int64_t sta
                                                  [TYPE_IO] = SHARE_IO,
                                                  [TYPE_TOOL] = SHARE_TOOL};
     const struct analysis *analysis = artist->job->analysis;
-    if (node == ROOT_NODE && (analysis->run.has_hooks || analysis->run.is_windowed))
+    if (node == ROOT_NODE && !run_works_outside_regions(&analysis->run))
         return;
     int64_t *bins =
         artist->activity[is_waiting ? SHARE_WAITING

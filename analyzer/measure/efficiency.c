@@ -101,7 +101,7 @@ void measure_efficiency(struct analysis *analysis)
         return;
     analysis->efficiency = (struct efficiency){mean_useful / elapsed, mean_useful / most_useful,
                                                most_useful / elapsed, NAN, NAN};
-    if (analysis->run.has_trace && analysis->run.traced_seconds >= analysis->run.seconds) {
+    if (analysis_knows_all_waits(analysis)) {
         analysis->efficiency.serialisation = most_useful / ideal;
         analysis->efficiency.transfer = MIN(ideal / elapsed, 1);
     }

@@ -113,6 +113,7 @@ struct estimates *estimates_create(const struct analysis *analysis, struct filte
 {
     struct estimates *estimates = g_new0(struct estimates, 1);
     estimates->has_filter = filter != NULL;
+    estimates->memory_bytes = CHUNK_BYTES;
     for (int class = 0; class < SCORE_CLASSES; class ++)
         estimates->classes[class] =
             (struct score_row){.class = class, .is_excluded = class == SCORE_FLT};

@@ -92,6 +92,16 @@ uint32_t analysis_recorded_ranks(const struct analysis *analysis)
     return count;
 }
 
+bool analysis_has_whole_trace(const struct analysis *analysis)
+{
+    bool is_whole = analysis->run.has_trace &&
+                    analysis->run.traced_seconds >= analysis->run.seconds &&
+                    !analysis->tallies[TALLY_HIDDEN];
+    FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks)
+        is_whole &= rank->is_recorded && !rank->is_damaged;
+    return is_whole;
+}
+
 void analysis_append(struct analysis *analysis, GArray *list, const void *element)
 {
     g_mutex_lock(&analysis->lock);

@@ -69,8 +69,9 @@ struct clock_shift {
 struct throttled {
     const struct region *region;
     uint32_t ranks;
-    uint64_t calls; /* recorded, on all ranks */
-    double seconds; /* of those, with what they called */
+    uint32_t last_rank; /* of those */
+    uint64_t calls;     /* recorded, on all ranks */
+    double seconds;     /* of those, with what they called */
 };
 
 struct file_use {
@@ -141,6 +142,12 @@ struct run_facts {
     uint32_t sample_hz;
 };
 
+/* Whether time outside all regions is the program's own, and not before its start or in a pause. */
+static inline bool run_works_outside_regions(const struct run_facts *run)
+{
+    return run->is_ours && !run->has_hooks && !run->is_windowed;
+}
+
 struct analysis {
     struct run_facts run;
     struct calltree tree;
@@ -185,6 +192,15 @@ static inline struct rank_facts *analysis_rank(const struct analysis *analysis, 
 }
 
 uint32_t analysis_recorded_ranks(const struct analysis *analysis);
+
+/* Whether the trace has every rank and every message, for as long as the run was recorded. */
+bool analysis_has_whole_trace(const struct analysis *analysis);
+
+/* Only then is all other time in MPI known to be no waiting. */
+static inline bool analysis_knows_all_waits(const struct analysis *analysis)
+{
+    return analysis->run.is_complete && analysis_has_whole_trace(analysis);
+}
 
 /* These three are safe on any thread. A value of zero is left out. */
 void analysis_add_value(struct analysis *analysis, struct value value);

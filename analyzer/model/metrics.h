@@ -35,7 +35,7 @@ enum metric_class {
     X(FLUSH_WAIT, "flush_wait", CLASS_TIME, "wait for a trace flush")                 \
     X(CRITICAL_PATH, "critical_path", CLASS_TIME, "critical path")                    \
     X(DELAY_SHORT, "delay_short", CLASS_TIME, "waiting caused directly")              \
-    X(DELAY_LONG, "delay_long", CLASS_TIME, "waiting caused through other ranks")
+    X(DELAY_LONG, "delay_long", CLASS_TIME, "waiting caused indirectly")
 
 enum metric {
 #define X(identifier, name, class, words) METRIC_##identifier,

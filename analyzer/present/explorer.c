@@ -61,11 +61,11 @@ static json_t *timeline_json(const struct analysis *analysis, const uint32_t *sh
             append_band(bands, bin->least, bin->sum / ranks, bin->most);
         json_array_append_new(activity, bands);
     }
-    return json_pack(
-        "{sI sI so so so so so sb}", "span", (json_int_t)timeline->span_ns, "resolution",
-        (json_int_t)timeline->resolution_ns, "threads", json_count(threads), "rows", rows, "arrows",
-        arrows, "arrowOdds", json_count(timeline->arrow_odds), "activity", activity, "showsOutside",
-        !analysis->run.has_hooks && !analysis->run.is_windowed && analysis->run.is_ours);
+    return json_pack("{sI sI so so so so so sb}", "span", (json_int_t)timeline->span_ns,
+                     "resolution", (json_int_t)timeline->resolution_ns, "threads",
+                     json_count(threads), "rows", rows, "arrows", arrows, "arrowOdds",
+                     json_count(timeline->arrow_odds), "activity", activity, "showsOutside",
+                     run_works_outside_regions(&analysis->run));
 }
 
 /* A rank's resident bytes, and its bytes of I/O a second, at one time. Returns false after its end.

@@ -42,7 +42,9 @@ static void add_throttled(const struct profiler *profiler, const struct region *
     struct throttled *entry = &g_array_index(list, struct throttled, number - 1);
     entry->calls += record ? record->totals[0].visits : 0;
     entry->seconds += record ? (double)record->totals[0].ticks / profiler->rate : 0;
-    entry->ranks += !record;
+    entry->ranks +=
+        !record && (!entry->ranks || entry->last_rank != profiler->summary->process->rank);
+    entry->last_rank = record ? entry->last_rank : profiler->summary->process->rank;
 }
 
 static void add_node(const struct profiler *profiler, const struct node_record *record)

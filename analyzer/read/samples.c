@@ -3,6 +3,7 @@
 
 #include "analyzer/read/profile.h"
 
+#define KERNEL_NAME "(in the kernel)"
 #define OFF_CPU_NAME "(not running)"
 
 struct position {
@@ -25,11 +26,13 @@ static void add_time(struct samples *samples, const struct summary *summary,
                      const struct sample_record *record, struct position position)
 {
     const struct region *call =
-        record->kind == SAMPLE_OFF_CPU
-            ? calltree_region(&samples->tree, &(struct region){.type = TYPE_TOOL,
-                                                               .name = OFF_CPU_NAME,
-                                                               .linkage = "",
-                                                               .file = ""})
+        record->kind >= SAMPLE_OFF_CPU
+            ? calltree_region(&samples->tree,
+                              &(struct region){.type = TYPE_TOOL,
+                                               .name = record->kind == SAMPLE_KERNEL ? KERNEL_NAME
+                                                                                     : OFF_CPU_NAME,
+                                               .linkage = "",
+                                               .file = ""})
             : summary_region(summary, record->region, &samples->tree);
     const struct node *node =
         call ? calltree_child(&samples->tree, position.node, call) : position.node;

@@ -23,6 +23,7 @@ struct traffic_state {
     struct summary *summary; /* NULL unless filters hid messages */
     GArray *pending;
     int64_t collective_begin;
+    uint64_t message_sizes[SIZE_CLASSES];
     struct lookup comms;
     struct lookup requests;
     struct lookup neighbours;
@@ -226,8 +227,7 @@ static void count_message(struct reader *reader, const struct event *event)
     struct traffic *peer = lookup_make(&reader->traffic->peers, event->peer, sizeof *peer);
     *peer =
         (struct traffic){reader->rank, event->peer, peer->messages + 1, peer->bytes + event->bytes};
-    __atomic_add_fetch(&reader->analysis->message_sizes[size_class(event->bytes)], 1,
-                       __ATOMIC_RELAXED);
+    reader->traffic->message_sizes[size_class(event->bytes)]++;
 }
 
 /* An event outside any MPI call is one that fell into a pause, and was written after it. */
@@ -458,6 +458,9 @@ void traffic_end_rank(struct reader *reader)
     struct traffic *peer;
     LOOKUP_EACH (&traffic->peers, key, peer)
         analysis_append(reader->analysis, reader->analysis->traffic, peer);
+    for (int class = 0; class < SIZE_CLASSES; class ++)
+        __atomic_add_fetch(&reader->analysis->message_sizes[class], traffic->message_sizes[class],
+                           __ATOMIC_RELAXED);
     summary_destroy(traffic->summary);
     g_array_unref(traffic->pending);
     lookup_deinit(&traffic->comms);

@@ -117,8 +117,10 @@ static bool attend(struct thread *thread)
         stack_leave_team(thread);
     if (attention & ATTENTION_THROTTLED)
         stack_doom_throttled(thread);
-    if (attention & ATTENTION_UNLOADED)
+    if (attention & ATTENTION_UNLOADED) {
         paths_forget_addresses(&thread->paths);
+        thread->unload_count++;
+    }
     if (attention & ATTENTION_RECORDING)
         recording_follow(thread);
     return true;

@@ -11,6 +11,7 @@
 
 #include "runtime/core/paths.h"
 #include "runtime/core/sys.h"
+#include "runtime/core/table.h"
 #include "runtime/format/events.h"
 #include "runtime/format/records.h"
 
@@ -75,6 +76,7 @@ struct thread {
     uint64_t held_ticks;
     uint32_t team_serial;
     uint32_t exit_rounds;
+    uint32_t unload_count;
     bool has_hooks;
     uint64_t waits;
     struct poll_run polls;
@@ -85,8 +87,7 @@ struct thread {
     } landings[16]; /* of recent setjmp calls */
     struct team *spare_teams;
     struct sampler *sampler;
-    struct known_stack *known_stacks;
-    uint32_t stack_misses;
+    struct table known_stacks; /* for a program without hooks */
     struct scratch_space {
         void *bytes;
         size_t size;

@@ -301,6 +301,7 @@ enum sample_kind {
     SAMPLE_BLOCKED, /* timed in a sleep or in I/O called from this offset */
     SAMPLE_MPI,     /* inside the MPI call made from this offset */
     SAMPLE_OFF_CPU, /* the rest of the time for which the thread did not run */
+    SAMPLE_KERNEL,  /* CPU time that no sample could place */
 };
 
 /* One frame in a thread's tree of sampled stacks. A parent has a lower id. */

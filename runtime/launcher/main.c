@@ -18,6 +18,8 @@ enum {
     STATUS_SIGNALLED = 128
 };
 
+enum { POLL_NS = 250000000, GRACE_MICROSECONDS = 2500000 };
+
 /* Of the ranks that each run this program, the one that makes this file prints the findings. */
 #define CLAIM_FILE "report.txt"
 
@@ -101,6 +103,17 @@ static bool claim(const char *experiment)
     return file >= 0 && close(file) == 0;
 }
 
+/* A launcher that was killed leaves its ranks to notice that. */
+static void await_ranks(const char *experiment)
+{
+    g_autofree char *path = g_build_filename(experiment, IDENTITY_FILE, NULL);
+    int identity = open(path, O_RDONLY | O_CLOEXEC);
+    int64_t end = g_get_monotonic_time() + GRACE_MICROSECONDS;
+    while (lock_is_held(identity, LOCK_FIRST_RANK, 0) && g_get_monotonic_time() < end)
+        g_usleep(GRACE_MICROSECONDS / 100);
+    close(identity);
+}
+
 static void report(const struct job *job, const char *experiment)
 {
     g_autofree char *analyzer = g_canonicalize_filename("../waitline-analyzer", job->self);
@@ -109,6 +122,7 @@ static void report(const struct job *job, const char *experiment)
     const char *words[] = {
         analyzer, "report", "--print", "--", experiment + (is_below ? strlen(here) + 1 : 0), NULL};
     g_autoptr(GError) error = NULL;
+    await_ranks(experiment);
     if (!g_spawn_sync(NULL, (char **)words, job->analysis_environment, G_SPAWN_DEFAULT, NULL, NULL,
                       NULL, NULL, NULL, &error))
         complain(0, error->message);
@@ -140,7 +154,10 @@ static pid_t start(char **command, const sigset_t *mask)
     _exit(become(command));
 }
 
-/* Signals that end a job go to the job, so that this process lives to analyse it. */
+/*
+ * Signals that end a job go to the job, so that this process lives to analyse it. They go late:
+ * `timeout` and schedulers signal the job too, and at a second signal mpirun abandons its ranks.
+ */
 static int supervise(const struct job *job, char **command)
 {
     static const int passed[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
@@ -155,13 +172,22 @@ static int supervise(const struct job *job, char **command)
     if (child < 0)
         return complain(STATUS_FAILURE, g_strerror(errno));
     int status = 0;
+    int held_signal = 0;
+    int64_t held_until = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t details;
-        int received = sigtimedwait(&watched, &details, &(struct timespec){.tv_nsec = 500000000});
+        int received = sigtimedwait(&watched, &details, &(struct timespec){.tv_nsec = POLL_NS});
         /* The terminal has told the job itself. */
-        if (received > 0 && received != SIGCHLD && details.si_code != SI_KERNEL)
-            kill(child, received);
-        else if (received < 0 && g_getenv("WAITLINE_STOP_AFTER"))
+        if (received > 0 && received != SIGCHLD && details.si_code != SI_KERNEL && !held_signal) {
+            held_signal = received;
+            held_until = g_get_monotonic_time() +
+                         (received == SIGUSR1 || received == SIGUSR2 ? 0 : GRACE_MICROSECONDS);
+        }
+        if (held_signal && g_get_monotonic_time() >= held_until) {
+            kill(child, held_signal);
+            held_signal = 0;
+        }
+        if (received < 0 && g_getenv("WAITLINE_STOP_AFTER"))
             report_experiments(job, false);
     }
     while (sigtimedwait(&watched, NULL, &(struct timespec){0}) > 0)

@@ -51,7 +51,7 @@ ALWAYS_INLINE bool prepare(struct call *call, enum mpi_function function, struct
     thread->record->awaited.kind = BLOCKED_NOT;
     stack_check(thread, caller.position);
     if (call->region)
-        callers_enter(thread, &(struct outcall){caller.position, caller.address});
+        callers_enter(thread, caller.position, caller.address);
     if (UNLIKELY(unrecorded_is_pending) && !thread->paused)
         unrecorded_report(thread);
     return true;

@@ -41,7 +41,7 @@ struct team *team_fork(uintptr_t address, unsigned most_threads)
         return NULL;
     int kept_errno = errno;
     stack_check(thread, (uintptr_t)__builtin_dwarf_cfa());
-    callers_enter(thread, NULL);
+    callers_enter(thread, (uintptr_t)__builtin_dwarf_cfa(), address);
     struct region *region = stack_region_at(thread, REGION_OMP_PARALLEL, address);
     struct team *team =
         region ? take_team(thread, most_threads < MOST_THREADS ? most_threads : MOST_THREADS)

@@ -8,12 +8,15 @@
 #include "runtime/sampling/unwind.h"
 
 /* Unwinding takes microseconds. A stack that was seen before is only checked, word by word. */
-enum { KNOWN_STACKS = 256 };
+enum { MOST_KNOWN_STACKS = 1 << 16 };
 
 struct known_stack {
-    uintptr_t position;
     size_t count;
-    struct stack_frame frames[MOST_STACK_FRAMES];
+    struct known_frame {
+        const uintptr_t *slot;
+        uintptr_t return_address;
+        struct region *region; /* NULL within MPI's own bindings */
+    } frames[];
 };
 
 bool callers_are_wanted;
@@ -24,68 +27,82 @@ void callers_init(void)
     callers_are_wanted = !exclusion_is_active();
 }
 
-static bool still_holds(const struct known_stack *known, const struct outcall *call)
+/* Past the limit, one place with room for any stack takes them in turn. */
+static struct known_stack *make_place(struct thread *thread, uint64_t key, size_t count)
 {
-    if (known->position != call->position || !known->count)
-        return false;
-    for (size_t index = 0; index < known->count; index++)
-        if (*(const uintptr_t *)known->frames[index].slot != known->frames[index].address + 1)
-            return false;
-    return true;
+    bool is_full = thread->known_stacks.count >= MOST_KNOWN_STACKS;
+    struct known_stack *known = is_full ? table_get(&thread->known_stacks, 0) : NULL;
+    if (known)
+        return known;
+    known =
+        memory_take(sizeof *known + (is_full ? MOST_STACK_FRAMES : count) * sizeof *known->frames);
+    return known && table_set(&thread->known_stacks, is_full ? 0 : key, known) ? known : NULL;
 }
 
-static const struct known_stack *stack_at(struct thread *thread, const struct outcall *call)
+static struct known_stack *learn(struct thread *thread, uint64_t key, uintptr_t position)
 {
-    if (!thread->known_stacks &&
-        !(thread->known_stacks = pages_create(KNOWN_STACKS * sizeof(struct known_stack))))
+    struct stack_frame frames[MOST_STACK_FRAMES];
+    size_t count = unwind_stack(position, frames);
+    struct known_stack *known = make_place(thread, key, count);
+    if (!known)
         return NULL;
-    struct outcall here = {.position = (uintptr_t)__builtin_dwarf_cfa()};
-    call = call ? call : &here;
-    /* Two places each, since one call site is often reached by two ways in turn. */
-    struct known_stack *pair =
-        &thread->known_stacks[hash_mix(call->position, call->address) % (KNOWN_STACKS / 2) * 2];
-    for (int way = 0; way < 2; way++)
-        if (call->address && still_holds(&pair[way], call))
-            return &pair[way];
-    struct known_stack *known = &pair[thread->stack_misses++ % 2];
-    known->position = call->position;
-    known->count = unwind_stack(call->position, known->frames);
+    known->count = count;
+    bool is_innermost = true;
+    for (size_t index = 0; index < count; index++) {
+        struct region *region = stack_region_at(thread, REGION_CALLER, frames[index].function);
+        region = region && !region->is_off ? region : NULL;
+        /* The innermost function stands for the line of its call. */
+        if (region && is_innermost)
+            region = stack_region_at(thread, REGION_CALL_SITE, frames[index].address);
+        is_innermost &= !region;
+        const uintptr_t *slot = (const uintptr_t *)frames[index].slot;
+        known->frames[index] = (struct known_frame){slot, *slot, region};
+    }
     return known;
 }
 
-/* The innermost function stands for the line of its call. NULL for a frame within MPI's bindings.
- */
-static struct region *region_of(struct thread *thread, const struct stack_frame *frame,
-                                bool is_innermost)
+/* One call site is reached in many ways. The first word that differs leads to the next place. */
+static const struct known_stack *stack_at(struct thread *thread, uintptr_t position,
+                                          uintptr_t address)
 {
-    struct region *region = stack_region_at(thread, REGION_CALLER, frame->function);
-    if (!region || region->is_off)
-        return NULL;
-    return is_innermost ? stack_region_at(thread, REGION_CALL_SITE, frame->address) : region;
+    uint64_t key = hash_mix(position + thread->unload_count, address);
+    for (size_t index = 0;; index++) {
+        const struct known_stack *known = table_get(&thread->known_stacks, key);
+        if (!known)
+            return learn(thread, key, position);
+        while (index < known->count &&
+               *known->frames[index].slot == known->frames[index].return_address)
+            index++;
+        if (index >= known->count)
+            return known;
+        key = hash_mix(key + index, *known->frames[index].slot);
+    }
 }
 
-void callers_follow(struct thread *thread, const struct outcall *call)
+void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address)
 {
     bool is_bare = thread->top == thread->frames || region_is_caller(thread->top->region);
-    const struct known_stack *stack =
-        is_bare && !(process.record->flags & PROCESS_HAS_HOOKS) ? stack_at(thread, call) : NULL;
+    if (!is_bare || process.record->flags & PROCESS_HAS_HOOKS)
+        return;
+    uint64_t start = clock_ticks();
+    int kept_errno = errno;
+    const struct known_stack *stack = stack_at(thread, position, address);
+    errno = kept_errno;
     if (!stack)
         return;
-    size_t innermost = 0;
-    while (innermost < stack->count && !region_of(thread, &stack->frames[innermost], true))
-        innermost++;
+    uint64_t now = clock_ticks();
+    if (thread->record->id == 0)
+        process.record->tool_ticks += now - start;
     size_t depth = 0;
-    for (size_t index = stack->count; index-- > innermost;) {
-        struct region *region = region_of(thread, &stack->frames[index], index == innermost);
+    for (size_t index = stack->count; index-- > 0;) {
+        struct region *region = stack->frames[index].region;
         if (!region ||
             (thread->frames + ++depth <= thread->top && thread->frames[depth].region == region))
             continue;
-        uint64_t now = clock_ticks();
         stack_unwind_to(thread, thread->frames + depth - 1, now);
         thread_advance(thread, now);
         if (!stack_enter(thread, region))
             return;
     }
-    if (thread->frames + depth < thread->top)
-        stack_unwind_to(thread, thread->frames + depth, clock_ticks());
+    stack_unwind_to(thread, thread->frames + depth, now);
 }

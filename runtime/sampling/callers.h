@@ -10,11 +10,11 @@
 extern bool callers_are_wanted;
 
 void callers_init(void);
-void callers_follow(struct thread *thread, const struct outcall *call);
+void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address);
 
-/* `call` may be NULL: then the stack is taken from here on. */
-ALWAYS_INLINE void callers_enter(struct thread *thread, const struct outcall *call)
+/* For a call into the runtime from this stack position, that `address` tells from others. */
+ALWAYS_INLINE void callers_enter(struct thread *thread, uintptr_t position, uintptr_t address)
 {
     if (UNLIKELY(!thread->has_hooks) && callers_are_wanted)
-        callers_follow(thread, call);
+        callers_follow(thread, position, address);
 }

@@ -17,6 +17,7 @@ struct sampler {
     bool is_running;
     uint64_t cpu_ns; /* these two: up to where the time has been charged */
     uint64_t wall_ns;
+    uint64_t dropped;  /* since the last sample */
     uint64_t io_ticks; /* saved up */
     struct stack_frame frames[MOST_STACK_FRAMES];
 };
@@ -36,25 +37,52 @@ static void charge_counters(struct sampler *sampler, struct sample_record *recor
         record->counters[index] += counts[index];
 }
 
-/* Only a main thread's time off the CPU is kept: a worker without work is off it all the time. */
-static void charge(struct thread *thread, struct sample_record *record)
+static uint64_t take_part(uint64_t *ns, uint64_t most)
+{
+    uint64_t part = *ns < most ? *ns : most;
+    *ns -= part;
+    return part;
+}
+
+static void add_unplaced(struct sampler *sampler, enum sample_kind kind, uint64_t ns)
+{
+    struct sample_record *record = ns ? sample_tree_add(&sampler->tree, NULL, 0, kind, NULL) : NULL;
+    if (record)
+        record->ns += ns;
+}
+
+/*
+ * A perf event samples user mode only, so one sample stands for one period. CPU time beyond that
+ * was the kernel's, or that of samples that were dropped. Only a main thread's time off the CPU is
+ * kept: a worker without work is off it all the time.
+ */
+static void charge(struct thread *thread, struct sample_record *record, uint64_t in_call_ns)
 {
     struct sampler *sampler = thread->sampler;
-    uint64_t cpu_ns = sampler_cpu_ns() - sampler->cpu_ns;
-    uint64_t wall_ns = clock_ns(CLOCK_MONOTONIC_RAW) - sampler->wall_ns;
-    sampler->cpu_ns += cpu_ns;
-    sampler->wall_ns += wall_ns;
+    int64_t used = (int64_t)(sampler_cpu_ns() - sampler->cpu_ns);
+    int64_t passed = (int64_t)(clock_ns(CLOCK_MONOTONIC_RAW) - sampler->wall_ns);
+    uint64_t dropped = __atomic_exchange_n(&sampler->dropped, 0, __ATOMIC_RELAXED);
+    sampler->cpu_ns += used;
+    sampler->wall_ns += passed;
     charge_counters(sampler, record);
-    if (!record)
+    if (!record || used <= 0)
         return;
+    uint64_t cpu_ns = used;
+    uint64_t off_ns = passed > used ? passed - used : 0;
+    uint64_t period_ns = 1000000000 / process.record->sample_hz;
+    uint64_t share_ns = cpu_ns / (dropped + 1);
+    bool has_kernel_time =
+        sampler->ticker.mapping && share_ns > period_ns + period_ns / 2 / (dropped + 1);
+    share_ns = has_kernel_time ? period_ns : share_ns;
+    take_part(&cpu_ns, (dropped + 1) * share_ns);
+    take_part(&in_call_ns, share_ns);
+    /* What fits into the MPI call at hand was most likely spent there. */
+    uint64_t within_ns = take_part(&cpu_ns, in_call_ns);
+    within_ns += take_part(&off_ns, in_call_ns - within_ns);
     record->samples++;
-    record->ns += (int64_t)cpu_ns > 0 ? cpu_ns : 0;
-    struct sample_record *absence =
-        thread->record->id == 0 && (int64_t)(wall_ns - cpu_ns) > 0
-            ? sample_tree_add(&sampler->tree, NULL, 0, SAMPLE_OFF_CPU, NULL)
-            : NULL;
-    if (absence)
-        absence->ns += wall_ns - cpu_ns;
+    record->ns += share_ns + within_ns;
+    add_unplaced(sampler, SAMPLE_KERNEL, has_kernel_time ? cpu_ns : 0);
+    add_unplaced(sampler, SAMPLE_OFF_CPU, thread->record->id == 0 ? off_ns : 0);
 }
 
 static void take_sample(struct thread *thread, const ucontext_t *context, bool is_in_call)
@@ -62,7 +90,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context, bool i
     struct sampler *sampler = thread->sampler;
     const struct outcall *call = &thread->outcall;
     if (thread->paused) {
-        charge(thread, NULL);
+        charge(thread, NULL, 0);
         return;
     }
     const greg_t *registers = context->uc_mcontext.gregs;
@@ -76,7 +104,10 @@ static void take_sample(struct thread *thread, const ucontext_t *context, bool i
                         is_in_call ? SAMPLE_MPI : SAMPLE_CPU, is_in_call ? call->region : NULL);
     if (!record)
         ADD(process.record->dropped_samples, 1);
-    charge(thread, record);
+    charge(thread, record,
+           is_in_call && call->region
+               ? clock_ticks_to_ns(clock_ticks() - thread->record->last_ticks)
+               : 0);
 }
 
 static void on_signal(int signal, siginfo_t *details, void *context)
@@ -86,8 +117,9 @@ static void on_signal(int signal, siginfo_t *details, void *context)
     if (!thread->sampler || !thread->sampler->is_running || !LOAD(sampler_is_on) ||
         !process_is_recording())
         return;
-    /* The runtime may hold its locks. The time goes to the next sample. */
+    /* The runtime may hold its locks. */
     if (activity != THREAD_FREE && activity != THREAD_IN_CALL) {
+        thread->sampler->dropped++;
         ADD(process.record->dropped_samples, 1);
         return;
     }

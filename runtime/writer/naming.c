@@ -110,7 +110,7 @@ void naming_add(struct summary *summary)
         return;
     namer.decoder = decoder_create();
     FOR_EACH (const struct sample_record, sample, summary->records[RECORD_SAMPLE])
-        if (sample->kind != SAMPLE_OFF_CPU)
+        if (sample->kind < SAMPLE_OFF_CPU)
             place_sample(&namer, sample);
     decoder_destroy(namer.decoder);
 }

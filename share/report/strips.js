@@ -11,7 +11,7 @@ const STRIP_HEIGHT = 56;
  */
 function addStrip(title, bands, span, unit, colour) {
   const most = unit === "%" ? 1 : Math.max(...bands.map((band) => band[2]));
-  if (!bands.some((band) => band[2] > (unit === "%" ? 0.005 : 0))) return;
+  if (!bands.some((band) => band[2] > (unit === "%" ? 0.05 : 0))) return;
   const canvas = document.createElement("canvas");
   canvas.setAttribute("role", "img");
   canvas.setAttribute("aria-label", title);

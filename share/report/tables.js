@@ -223,6 +223,12 @@ function showSources() {
 
 function showScore() {
   const { score } = report;
+  if (!score.regions.length) {
+    byId("score").append(
+      element("p", "absent", "No call was recorded, so there is no trace to size."),
+    );
+    return;
+  }
   const rows = [...score.types, ...score.regions].map((row) => [
     row.region,
     row.type,

@@ -59,9 +59,10 @@ class Cube {
     this.sums = sumUp(tree, metric);
     for (const choice of this.choices)
       choice.button.setAttribute("aria-pressed", String(choice.metric === metric));
-    this.chosen =
-      node ?? this.sums.own.indexOf(this.sums.own.reduce((most, value) => Math.max(most, value)));
+    const placed = this.sums.own.map((value, at) => (tree.nodes[at][2] === "tool" ? 0 : value));
+    this.chosen = node ?? placed.indexOf(placed.reduce((most, value) => Math.max(most, value)));
     this.reveal(this.chosen);
+    this.open.add(this.chosen);
     this.find();
     const row = this.chosenRow();
     if (row) byId("tree").scrollTop = row.offsetTop - byId("tree").offsetTop - 200;

@@ -159,10 +159,12 @@ def workloads():
     for name, compiler in (("particles.c", "gcc"), ("mesh.cpp", "g++")):
         source = f"{compiler} -O3 -g {HERE}/{name}"
         shell(f"{source} -o plain -lm && waitline {source} -o wrapped -lm")
+        shell(f"waitline --hooks=after-inlining {source} -o after -lm")
         seconds, _, _ = race(
             {
                 "plain": "./plain",
                 "trace": "./wrapped",
+                **({"trace, after inlining": "./after"} if compiler == "gcc" else {}),
                 "sampled at 200 Hz": (
                     f"WAITLINE_SAMPLE_HZ=200 LD_PRELOAD={BUILD}/lib/waitline/libwaitline.so.1 "
                     "WAITLINE_RUN_PID=$$ exec ./plain"

@@ -80,7 +80,7 @@ def test_samples_name_the_cause_and_write_a_filter():
 def test_a_planted_split_shows_on_the_right_lines():
     observe("--sample-hz", 500, plain("sampled.c"), "split")
     rows = table("e", "lines")
-    total = sum(float(row["seconds"]) for row in rows if row["function"] != "(not running)")
+    total = sum(float(row["seconds"]) for row in rows if not row["function"].startswith("("))
     for function, marker, share in (
         ("larger", "larger line", 0.75),
         ("inlined", "smaller line", 0.25),
