@@ -52,7 +52,7 @@ void emit_start(struct thread *thread)
     change_chunk(thread);
 }
 
-void emit_make_room(struct thread *thread)
+RARE void emit_make_room(struct thread *thread)
 {
     if (thread->cursor <= thread->cursor_limit && thread->unwritten_ticks >= EVENT_DELTA_LIMIT) {
         emit_unchecked(thread, &(struct event){.kind = EVENT_GAP, .ticks = thread->unwritten_ticks},

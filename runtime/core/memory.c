@@ -11,7 +11,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char *arena;
 static size_t arena_left;
 
-void *pages_create(size_t bytes)
+RARE void *pages_create(size_t bytes)
 {
     long pages =
         SYS(mmap, NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
@@ -24,7 +24,7 @@ void pages_destroy(void *pages, size_t bytes)
         SYS(munmap, pages, bytes);
 }
 
-void *pages_grow(void *pages, size_t bytes, size_t new_bytes)
+RARE void *pages_grow(void *pages, size_t bytes, size_t new_bytes)
 {
     if (!pages)
         return pages_create(new_bytes);
@@ -32,7 +32,7 @@ void *pages_grow(void *pages, size_t bytes, size_t new_bytes)
     return moved < 0 ? NULL : (void *)moved;
 }
 
-void *memory_take(size_t bytes)
+RARE void *memory_take(size_t bytes)
 {
     bytes = (bytes + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
     if (bytes > ARENA_BYTES / 4)
@@ -51,7 +51,7 @@ void *memory_take(size_t bytes)
     return object;
 }
 
-bool list_add(struct list *list, void *item)
+RARE bool list_add(struct list *list, void *item)
 {
     if (list->count == list->capacity) {
         size_t capacity = list->capacity ? 2 * list->capacity : 512;

@@ -129,7 +129,7 @@ static bool end_recording(void)
     return true;
 }
 
-void process_give_up(long error)
+RARE void process_give_up(long error)
 {
     if (!end_recording())
         return;

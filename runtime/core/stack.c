@@ -22,7 +22,7 @@ bool stack_init(struct thread *thread)
     return true;
 }
 
-bool stack_grow(struct thread *thread)
+RARE bool stack_grow(struct thread *thread)
 {
     size_t count = thread->last_frame - thread->frames + 1;
     struct frame *frames =
@@ -69,8 +69,8 @@ static struct node_record *pooled_node(struct thread *thread, struct region *reg
     return parent ? child_of(thread, parent, region) : NULL;
 }
 
-struct node_record *stack_new_child(struct thread *thread, const struct node_record *parent,
-                                    struct region *region)
+RARE struct node_record *stack_new_child(struct thread *thread, const struct node_record *parent,
+                                         struct region *region)
 {
     if (region->kind == REGION_MPI || region_is_openmp(region))
         for (struct frame *frame = thread->top; frame > thread->frames; frame--)
@@ -101,7 +101,7 @@ static bool is_on_signal_stack(void)
     return SYS(sigaltstack, NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK;
 }
 
-void stack_close_dead(struct thread *thread, uintptr_t position)
+RARE void stack_close_dead(struct thread *thread, uintptr_t position)
 {
     /* Positions on another stack cannot be compared. Only doomed frames are known to be dead. */
     if (is_on_signal_stack())

@@ -52,7 +52,7 @@ long state_init(void)
     return error;
 }
 
-void *state_reserve(size_t bytes, size_t count)
+RARE void *state_reserve(size_t bytes, size_t count)
 {
     bytes = (bytes + 7) & -(size_t)8;
     pthread_mutex_lock(&lock);

@@ -126,7 +126,7 @@ static bool attend(struct thread *thread)
     return true;
 }
 
-struct thread *thread_acquire_slowly(void)
+RARE struct thread *thread_acquire_slowly(void)
 {
     struct thread *thread = current_thread;
     if (thread == &unborn && LOAD(process.phase) == PHASE_ENDED)

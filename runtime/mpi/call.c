@@ -10,7 +10,7 @@
 static struct region *regions[FUNCTION_COUNT];
 static struct region excluded;
 
-static __attribute__((noinline)) struct region *define_region(enum mpi_function function)
+static RARE struct region *define_region(enum mpi_function function)
 {
     int kept_errno = errno;
     const struct mpi_description *description = &mpi_descriptions[function];

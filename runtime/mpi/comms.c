@@ -156,7 +156,7 @@ struct comm *comm_of(MPI_Comm handle)
     return comm_known(handle);
 }
 
-void comm_created(MPI_Comm parent, MPI_Comm made, int tag)
+RARE void comm_created(MPI_Comm parent, MPI_Comm made, int tag)
 {
     if (made == mpi.comm_null || !world_group)
         return;

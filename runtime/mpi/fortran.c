@@ -27,7 +27,8 @@ void fortran_find_bindings(void)
         dl_iterate_phdr(visit, NULL);
 }
 
-bool fortran_calls_for_itself(struct thread *thread, enum mpi_function function, uintptr_t caller)
+RARE bool fortran_calls_for_itself(struct thread *thread, enum mpi_function function,
+                                   uintptr_t caller)
 {
     if (LIKELY(caller - bindings_start >= bindings_size))
         return false;

@@ -92,6 +92,7 @@ def wrapper(function: Function) -> str:
     real = f"REAL_MPI({name})({arguments})"
     begin = "call_begin_poll" if "failed" in keys else "call_begin"
     lines = [
+        "__attribute__((flatten))" if function.meaning.has_flag("hot") else "",
         f"EXPORT int PMPI_{name}({declarations})",
         "{",
         "    process_start();" if function.meaning.has_flag("starts") else "",

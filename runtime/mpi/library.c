@@ -25,7 +25,7 @@ static int no_such_function(void)
     return MPI_ERR_UNSUPPORTED_OPERATION;
 }
 
-void *mpi_resolve(enum mpi_function function)
+RARE void *mpi_resolve(enum mpi_function function)
 {
     const char *name = mpi_descriptions[function].profiling_name;
     void *real = interpose_next(name);
@@ -33,6 +33,20 @@ void *mpi_resolve(enum mpi_function function)
     mpi.layers[function] = layer == real ? NULL : layer;
     STORE(mpi.real[function], real ? real : (void *)no_such_function);
     return mpi.real[function];
+}
+
+THREAD_LOCAL struct named_type last_named_type;
+
+RARE uint64_t mpi_type_bytes(MPI_Datatype type)
+{
+    MPI_Count size = 0;
+    int unused, combiner;
+    REAL_MPI(Type_size_x)(type, &size);
+    REAL_MPI(Type_get_envelope)(type, &unused, &unused, &unused, &combiner);
+    uint64_t bytes = size > 0 ? size : 0;
+    if (combiner == MPI_COMBINER_NAMED)
+        last_named_type = (struct named_type){type, bytes};
+    return bytes;
 }
 
 /* The program may hold its own copy of the object, which is then the one that counts. */

@@ -78,13 +78,21 @@ static inline void mpi_unlock(void)
         pthread_mutex_unlock(&mpi.lock);
 }
 
+/* A predefined type is never freed, so its size can be remembered. */
+extern THREAD_LOCAL struct named_type {
+    MPI_Datatype handle;
+    uint64_t bytes;
+} last_named_type;
+
+uint64_t mpi_type_bytes(MPI_Datatype type);
+
 /* The type is not looked at when the count is zero. */
 static inline uint64_t mpi_bytes(int count, MPI_Datatype type)
 {
-    MPI_Count size = 0;
-    if (count > 0)
-        REAL_MPI(Type_size_x)(type, &size);
-    return size > 0 ? (uint64_t)size * count : 0;
+    if (count <= 0)
+        return 0;
+    return (LIKELY(type == last_named_type.handle) ? last_named_type.bytes : mpi_type_bytes(type)) *
+           count;
 }
 
 /* Open MPI keeps these in the status itself, so they are right even if the type was freed. */

@@ -14,7 +14,7 @@ void messages_init(void)
     peers = pages_create(mpi.world_size * sizeof(struct peer_record *));
 }
 
-static struct peer_record *peer_of(const struct comm *comm, int peer)
+ALWAYS_INLINE struct peer_record *peer_of(const struct comm *comm, int peer)
 {
     static struct peer_record nowhere;
     uint32_t rank = comm_world_rank(comm, peer);
@@ -40,7 +40,7 @@ void await_message(struct call *call, MPI_Comm comm, int destination, int send_t
             awaited_message(call->comm, destination, send_tag, source, receive_tag);
 }
 
-void message_hide(const struct comm *comm, int peer, int tag, bool is_send)
+RARE void message_hide(const struct comm *comm, int peer, int tag, bool is_send)
 {
     uint64_t tags = tag == MPI_ANY_TAG ? UINT64_MAX : 1ull << tag % 64;
     int first = peer == MPI_ANY_SOURCE ? 0 : peer;
@@ -52,7 +52,8 @@ void message_hide(const struct comm *comm, int peer, int tag, bool is_send)
 }
 
 /* Accounts for a message that gets no event. Returns false for one that does. */
-static bool is_left_out(struct call *call, const struct comm *comm, int peer, int tag, bool is_send)
+ALWAYS_INLINE bool is_left_out(struct call *call, const struct comm *comm, int peer, int tag,
+                               bool is_send)
 {
     if (UNLIKELY(comm->is_foreign))
         process.record->foreign_messages++;

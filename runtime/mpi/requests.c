@@ -59,7 +59,7 @@ ALWAYS_INLINE struct request *create(struct call *call, enum request_kind kind, 
 }
 
 /* `request` is the first in its handle's queue. */
-static void destroy(MPI_Request handle, struct request *request)
+ALWAYS_INLINE void destroy(MPI_Request handle, struct request *request)
 {
     if (request->next) {
         request->next->last = request->last;
@@ -73,17 +73,17 @@ static void destroy(MPI_Request handle, struct request *request)
     spare_requests = request;
 }
 
-static void activate(struct call *call, struct request *request)
+ALWAYS_INLINE void activate(struct call *call, struct request *request)
 {
     request->start = call->is_recorded && !request->comm->is_foreign ? START_RECORDED
                      : call->region && !request->comm->is_foreign    ? START_PAUSED
                                                                      : START_EXCLUDED;
-    last_id = last_id % (UINT32_MAX - 1) + 1;
+    last_id = last_id == UINT32_MAX - 1 ? 1 : last_id + 1;
     request->id = last_id;
     request->record->active = true;
 }
 
-static void start_send(struct call *call, struct request *request)
+ALWAYS_INLINE void start_send(struct call *call, struct request *request)
 {
     activate(call, request);
     if (message_count_sent(call, request->comm, request->peer, request->tag, request->bytes))
@@ -95,7 +95,7 @@ static void start_send(struct call *call, struct request *request)
                                            .bytes = request->bytes});
 }
 
-static void start_receive(struct call *call, struct request *request)
+ALWAYS_INLINE void start_receive(struct call *call, struct request *request)
 {
     activate(call, request);
     if (request->start == START_RECORDED) {
@@ -127,8 +127,8 @@ void send_requested(struct call *call, MPI_Comm comm, int destination, int tag, 
     mpi_unlock();
 }
 
-static void request_receive(struct call *call, struct comm *comm, int source, int tag,
-                            bool is_persistent)
+ALWAYS_INLINE void request_receive(struct call *call, struct comm *comm, int source, int tag,
+                                   bool is_persistent)
 {
     struct request *request = create(call, REQUEST_RECEIVE, comm);
     if (!request)
@@ -193,7 +193,7 @@ void requests_started(struct call *call, int count, const MPI_Request *handles)
     mpi_unlock();
 }
 
-static void mark_awaited(struct call *call)
+ALWAYS_INLINE void mark_awaited(struct call *call)
 {
     struct thread_record *thread = call->thread->record;
     thread->awaited.instance = ++call->thread->waits;
@@ -244,7 +244,8 @@ ALWAYS_INLINE void write_end(struct call *call, const struct event *event)
     emit(call->thread, event);
 }
 
-static void complete_receive(struct call *call, struct request *request, const MPI_Status *status)
+ALWAYS_INLINE void complete_receive(struct call *call, struct request *request,
+                                    const MPI_Status *status)
 {
     if (request->start == START_RECORDED) {
         if (!call->thread->paused)

@@ -29,7 +29,7 @@ static struct event *keep(const struct event *event)
     return kept;
 }
 
-bool unrecorded_add(enum event_kind kind, const struct comm *comm, int peer, int tag)
+RARE bool unrecorded_add(enum event_kind kind, const struct comm *comm, int peer, int tag)
 {
     if (process.settings.mode != MODE_TRACE)
         return true;
@@ -47,12 +47,12 @@ bool unrecorded_add(enum event_kind kind, const struct comm *comm, int peer, int
     return true;
 }
 
-void unrecorded_defer(const struct event *event)
+RARE void unrecorded_defer(const struct event *event)
 {
     keep(event);
 }
 
-void unrecorded_report(struct thread *thread)
+RARE void unrecorded_report(struct thread *thread)
 {
     mpi_lock();
     for (size_t index = 0; index < event_count; index++)

@@ -37,8 +37,10 @@ ALWAYS_INLINE void enter(struct translator *translator, uint32_t region,
         translator->capacity = 2 * translator->capacity + 64;
         translator->stack = g_renew(struct open_region, translator->stack, translator->capacity);
     }
-    translator->next.region = region;
-    translator->stack[translator->depth++] = translator->next;
+    struct open_region *open = &translator->stack[translator->depth++];
+    open->region = region;
+    open->is_master = translator->next.is_master;
+    open->team = translator->next.team;
     translator->next.team = NO_ID;
     OTF2_EvtWriter_Enter(translator->writer, attributes, translator->ticks, region);
 }
