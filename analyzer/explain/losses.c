@@ -80,6 +80,12 @@ static void describe_waiters(struct detective *detective, struct finding *findin
                        seconds_text(indirect).text);
 }
 
+/* A distribution's libraries have no source file, a relative one, or one under /usr. */
+static bool is_users_own(const struct region *region)
+{
+    return *region->file == '/' && !g_str_has_prefix(region->file, "/usr/");
+}
+
 /* Without hooks, the samples tell which function makes the difference on a rank. NULL if none does.
  */
 static const struct region *suspect_in_samples(const struct detective *detective, uint32_t rank,
@@ -93,12 +99,13 @@ static const struct region *suspect_in_samples(const struct detective *detective
             excess[value->node] += value->amount * ((value->rank == rank) - 1.0 / detective->ranks);
     for (uint32_t id = tree->nodes->len; id-- > 1;)
         excess[calltree_node(tree, id)->parent->id] += excess[id];
-    /* The deepest that holds most of it, but no library's function below one whose source is known.
+    /* The deepest that holds most of it, but no library's function below one of the user's own.
      */
     const struct node *best = tree->root;
     FOR_EACH (const struct node, node, tree->nodes)
         if (node->parent == best && excess[node->id] > 0.6 * MAX(excess[best->id], stake) &&
-            excess[node->id] < 3 * stake && (node->region->line || !best->region->line))
+            excess[node->id] < 3 * stake &&
+            (is_users_own(node->region) || !is_users_own(best->region)))
             best = node;
     return best->depth > 1 ? best->region : NULL;
 }

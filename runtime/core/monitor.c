@@ -13,7 +13,7 @@
 #include "runtime/core/recording.h"
 #include "runtime/core/sources.h"
 
-enum { FIRST_PERIOD_NS = 10000000, LAST_PERIOD_NS = 250000000, PERIODS_PER_RUN = 64 };
+enum { FIRST_PERIOD_NS = 20000000, LAST_PERIOD_NS = 250000000, PERIODS_PER_RUN = 10 };
 
 void monitor_note_time(void)
 {

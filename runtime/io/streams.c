@@ -16,6 +16,8 @@ enum { TABLE_ENTRIES = 21 };
 ssize_t _IO_file_read(FILE *stream, void *bytes, ssize_t size);
 ssize_t _IO_file_write(FILE *stream, const void *bytes, ssize_t size);
 int _IO_file_close(FILE *stream);
+void _IO_list_lock(void);
+void _IO_list_unlock(void);
 extern FILE *_IO_list_all;
 
 static ssize_t read_stream(FILE *stream, void *bytes, ssize_t size)
@@ -78,12 +80,14 @@ void streams_watch(void)
 
 void streams_flush(void)
 {
+    _IO_list_lock();
     for (FILE *stream = _IO_list_all; stream; stream = stream->_chain)
         if (ftrylockfile(stream) == 0) {
             if (__fpending(stream))
                 fflush_unlocked(stream);
             funlockfile(stream);
         }
+    _IO_list_unlock();
 }
 
 static FILE *opened(struct access *access, FILE *stream)

@@ -44,7 +44,7 @@ int main()
     Field<double> pressure(cells);
     Field<double> energy(cells);
     std::vector<std::size_t> order(cells / 100);
-    for (int step = 0; step < 1000; step++) {
+    for (int step = 0; step < 2200; step++) {
         advance(pressure, energy);
         std::iota(order.begin(), order.end(), 0);
         std::sort(order.begin(), order.end(), [&](std::size_t left, std::size_t right) {

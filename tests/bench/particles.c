@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PARTICLES = 4000, NEIGHBOURS = 200, TABLE = 512, STEPS = 150 };
+enum { PARTICLES = 4000, NEIGHBOURS = 200, TABLE = 512, STEPS = 400 };
 
 struct particle {
     double place[3];
