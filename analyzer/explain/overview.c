@@ -41,10 +41,10 @@ static void set_gauge(struct overview *overview, enum gauge gauge, double value,
 static void set_node_gauge(struct overview *overview, enum gauge gauge, double value,
                            struct leader leader)
 {
-    if (leader.amount >= LEAST_SECONDS)
+    const struct node *node = leader.item;
+    if (node && leader.amount >= LEAST_SECONDS)
         set_gauge(overview, gauge, value,
-                  node_path(leader.item, " > ",
-                            ((const struct node *)leader.item)->region->type == TYPE_MPI ? 2 : 1));
+                  node_path(node, " > ", node->region->type == TYPE_MPI ? 2 : 1));
 }
 
 static void describe_run(GArray *facts, const struct analysis *analysis)
