@@ -15,6 +15,7 @@ static const double LEAST_TRANSFER = 0.10;
 static const double LEAST_SCATTERED = 0.20;
 static const double LEAST_SECONDS = 0.001;
 static const double LEAST_RATIO = 1.05;
+static const double MARKED_RATIO = 1.4;
 
 struct detective {
     struct analysis *analysis;
@@ -173,6 +174,22 @@ static struct finding *state_imbalance(struct detective *detective, const struct
     return finding;
 }
 
+/*
+ * On shared cores the critical path follows the scheduler, and may pass by a rank that always has
+ * more work. A marked imbalance that others wait for then counts in full.
+ */
+static double imbalance_stake(const struct detective *detective, const struct total *total,
+                              double steady)
+{
+    if (!detective->trusts_path)
+        return steady;
+    double on_path = total->sums[METRIC_CRITICAL_PATH] - total->thread_mean;
+    bool is_marked = steady >= (MARKED_RATIO - 1) * total->thread_mean &&
+                     matters(detective, steady, LEAST_UNSTEADY) &&
+                     total->sums[METRIC_DELAY_SHORT] >= steady / 10;
+    return detective->analysis->run.is_crowded && is_marked ? MAX(on_path, steady) : on_path;
+}
+
 static bool find_imbalance(struct detective *detective, const struct node *node,
                            const struct total *total, bool by_region)
 {
@@ -181,8 +198,7 @@ static bool find_imbalance(struct detective *detective, const struct node *node,
         region->traits & TRAIT_TEAM_BARRIER || total->thread_mean <= 0)
         return false;
     double steady = total->time.max - total->thread_mean;
-    double stake =
-        detective->trusts_path ? total->sums[METRIC_CRITICAL_PATH] - total->thread_mean : steady;
+    double stake = imbalance_stake(detective, total, steady);
     if (!matters(detective, stake, steady < stake / 2 ? LEAST_UNSTEADY : LEAST_IMBALANCE) ||
         stake < (LEAST_RATIO - 1) * total->thread_mean)
         return false;
