@@ -100,11 +100,11 @@ static const struct region *suspect_in_samples(const struct detective *detective
             excess[value->node] += value->amount * ((value->rank == rank) - 1.0 / detective->ranks);
     for (uint32_t id = tree->nodes->len; id-- > 1;)
         excess[calltree_node(tree, id)->parent->id] += excess[id];
-    /* The deepest that holds most of it, but no library's function below one of the user's own.
-     */
+    /* The deepest that holds most of it, but no library's function below one of the user's own. On
+     * a busy machine, much of the stake is time off the CPU, which no function holds. */
     const struct node *best = tree->root;
     FOR_EACH (const struct node, node, tree->nodes)
-        if (node->parent == best && excess[node->id] > 0.6 * MAX(excess[best->id], stake) &&
+        if (node->parent == best && excess[node->id] > 0.6 * MAX(excess[best->id], stake / 3) &&
             excess[node->id] < 3 * stake &&
             (is_users_own(node->region) || !is_users_own(best->region)))
             best = node;
