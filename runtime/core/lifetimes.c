@@ -76,9 +76,14 @@ EXPORT int dlclose(void *library)
 {
     int result = REAL(dlclose)(library);
     if (process_is_recording()) {
-        struct thread *thread = thread_acquire();
+        /* A sample would wait for the locks taken here. MPI unloads its plug-ins within calls. */
+        struct thread *caller = current_thread;
+        bool is_in_call = caller->activity == THREAD_IN_CALL && thread_call_back(caller);
+        struct thread *thread = is_in_call ? NULL : thread_acquire();
         modules_forget();
         threads_alert(ATTENTION_UNLOADED);
+        if (is_in_call)
+            STORE(caller->activity, THREAD_IN_CALL);
         if (thread)
             thread_release(thread);
     }

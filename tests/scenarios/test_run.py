@@ -135,6 +135,12 @@ def test_samples_show_the_time_of_throttled_functions():
     assert "tiny" in sampled(analysis) and "tiny" not in analysis.functions()
 
 
+@pytest.mark.parametrize("attempt", range(6))
+def test_samples_while_mpi_unloads_its_plugins_do_not_hang(attempt):
+    analysis = observe("--sample-hz", 10000, build("hot.c"), "threads")
+    assert analysis.visits("main;MPI_Finalize") == 1 and "MPI_Init" in sampled(analysis)
+
+
 def test_memory_and_counters():
     analysis = observe("--counters", "cycles,page-faults", plain("sampled.c"), "memory")
     usage = analysis.data["usage"][0]
