@@ -37,4 +37,5 @@ static const char *const parameter_names[PARAMETER_COUNT] = {
 };
 
 #define FLUSH_REGION_NAME "(waitline flush)"
+#define GROWTH_REGION_NAME "(waitline buffer)"
 #define POOL_REGION_NAME "(other call paths)"

@@ -72,7 +72,8 @@ enum { NARROW_FIELDS = 6, WIDE_FIELDS = 4 };
     X(TRANSFER_COMPLETE, FIELD_COMM | FIELD_REQUEST, 2)                    \
     X(TEAM, FIELDS_CHANNEL | FIELD_REQUEST, 4)                             \
     X(IO_BEGIN, FIELD_COMM | FIELD_OPERATION | FIELD_BYTES, 4)             \
-    X(IO_COMPLETE, FIELD_COMM | FIELD_BYTES, 3)
+    X(IO_COMPLETE, FIELD_COMM | FIELD_BYTES, 3)                            \
+    X(REENTER, FIELD_REGION, 16)
 
 enum event_kind {
 #define X(kind, fields, otf2_bytes) EVENT_##kind,

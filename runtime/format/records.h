@@ -76,9 +76,12 @@ enum process_flag {
     PROCESS_EVENTS_LOST = 1 << 11, /* set by the writer: the buffers were damaged */
     PROCESS_IO_WATCHED = 1 << 12,
     PROCESS_SAMPLED_BY_TIMER = 1 << 13,
+    PROCESS_CRASHED = 1 << 14,       /* `exit_status` is the number of the signal */
+    PROCESS_AT_FILE_LIMIT = 1 << 15, /* the state was lost to `ulimit -f`, not to a full disk */
+    PROCESS_OUT_OF_MEMORY = 1 << 16, /* or to a lack of memory */
 };
 
-enum trace_end { TRACE_WHOLE, TRACE_AT_LIMIT, TRACE_NO_SPACE };
+enum trace_end { TRACE_WHOLE, TRACE_AT_LIMIT, TRACE_NO_SPACE, TRACE_FILE_LIMIT, TRACE_NO_MEMORY };
 
 struct process_record {
     struct record header;
