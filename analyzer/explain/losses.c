@@ -273,6 +273,11 @@ static const char *advice_for(enum metric metric)
     }
 }
 
+static enum region_type type_of_cause(const struct analysis *analysis, const struct blame *blame)
+{
+    return calltree_node(&analysis->tree, blame->cause)->region->type;
+}
+
 /* A wait that others only passed on is explained where it began. */
 static double unexplained_part(const struct detective *detective, const struct node *node,
                                enum metric metric)
@@ -283,7 +288,7 @@ static double unexplained_part(const struct detective *detective, const struct n
     double seconds = 0;
     const struct analysis *analysis = detective->analysis;
     FOR_EACH_IN (const struct blame, blame, analysis->blames) {
-        enum region_type cause = calltree_node(&analysis->tree, blame->cause)->region->type;
+        enum region_type cause = type_of_cause(analysis, blame);
         bool is_noted = cause == TYPE_TOOL || (cause == TYPE_MPI && analysis->run.is_crowded);
         if (blame->symptom == node->id && blame->metric == metric &&
             !detective->is_cause[blame->cause] && !is_noted)
@@ -298,7 +303,8 @@ static void name_largest_cause(const struct detective *detective, struct finding
     const struct blame *largest = NULL;
     FOR_EACH_IN (const struct blame, blame, analysis->blames)
         if (blame->symptom == finding->node->id && blame->metric == finding->metric &&
-            !detective->is_cause[blame->cause] && (!largest || blame->seconds > largest->seconds))
+            !detective->is_cause[blame->cause] && type_of_cause(analysis, blame) != TYPE_TOOL &&
+            (!largest || blame->seconds > largest->seconds))
             largest = blame;
     g_autofree char *cause =
         largest ? node_path(calltree_node(&analysis->tree, largest->cause), " > ", 2) : NULL;
@@ -340,7 +346,7 @@ static void find_transfer(struct detective *detective, const struct node *node)
     const struct total *total = &analysis->totals->nodes[node->id];
     double stake = total->time.mean -
                    (total_waiting(total) + total->sums[METRIC_FLUSH_WAIT]) / detective->ranks;
-    if (node->region->traits & (TRAIT_INIT | TRAIT_FINALIZE) || detective->is_cause[node->id] ||
+    if (node_is_within(node, TRAITS_STARTUP) || detective->is_cause[node->id] ||
         !matters(detective, stake, LEAST_TRANSFER))
         return;
     FOR_EACH (const struct finding, earlier, analysis->findings)
@@ -391,12 +397,16 @@ static void find_scattered_waiting(struct detective *detective)
 {
     struct analysis *analysis = detective->analysis;
     double stake = analysis->shares[SHARE_WAITING];
+    FOR_EACH_IN (const struct blame, blame, analysis->blames)
+        if (type_of_cause(analysis, blame) == TYPE_TOOL &&
+            calltree_node(&analysis->tree, blame->cause)->region != analysis->tree.flush)
+            stake -= blame->seconds / detective->ranks;
     if (analysis->findings->len || !matters(detective, stake, LEAST_SCATTERED))
         return;
     const struct node *longest = analysis->tree.root;
     unsigned paths = 0;
     FOR_EACH (const struct node, node, analysis->tree.nodes) {
-        double seconds = node->region->traits & TRAIT_FINALIZE
+        double seconds = node_is_within(node, TRAIT_FINALIZE)
                              ? 0
                              : total_waiting(&analysis->totals->nodes[node->id]);
         paths += seconds > 0;

@@ -148,7 +148,7 @@ static void describe_mpi(struct overview *overview, const struct analysis *analy
     struct leader transfer = {0};
     FOR_EACH (const struct node, node, analysis->tree.nodes) {
         const struct total *total = &analysis->totals->nodes[node->id];
-        if (node->region->type != TYPE_MPI || node->region->traits & (TRAIT_INIT | TRAIT_FINALIZE))
+        if (node->region->type != TYPE_MPI || node_is_within(node, TRAITS_STARTUP))
             continue;
         seconds[is_collective(node->region)] += total->sums[METRIC_TIME];
         waited += total_waiting(total);
@@ -223,7 +223,7 @@ static void describe_threads(struct overview *overview, const struct analysis *a
         if (node->region->traits & TRAIT_TEAM_BARRIER) {
             at_barriers += sums[METRIC_TIME];
             compete(&barrier, sums[METRIC_TIME], node);
-        } else if (!(node->region->traits & (TRAIT_INIT | TRAIT_FINALIZE))) {
+        } else if (!node_is_within(node, TRAITS_STARTUP)) {
             idle += sums[METRIC_OMP_IDLE];
             compete(&serial, sums[METRIC_OMP_IDLE], node);
         }

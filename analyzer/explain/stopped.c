@@ -1,5 +1,7 @@
 /* Where an unfinished job stopped, what each rank was waiting for, and whether that is a deadlock.
  */
+#include <string.h>
+
 #include "analyzer/engine/lookup.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/explain/words.h"
@@ -69,7 +71,8 @@ static char *needs_text(const struct inquest *inquest, const struct stop *stop)
     }
     if (stop->needs->len > MOST_NEEDS)
         g_string_append_printf(text, ", and for %u more", stop->needs->len - MOST_NEEDS);
-    if (stop->node->region->traits & TRAIT_FINALIZE && inquest->unfinalized->len) {
+    if (stop->node->region->traits & TRAIT_FINALIZE && !stop->has_crashed &&
+        inquest->unfinalized->len) {
         g_autofree char *who = ranks_text(inquest->unfinalized);
         g_string_append_printf(text, "%s, which never entered it", who);
     }
@@ -112,6 +115,19 @@ static void describe_needs(const struct inquest *inquest, struct finding *findin
         finding_detail(finding, "%u more wait for others.", others);
 }
 
+static char *ending_text(const struct inquest *inquest, const struct stop *stop, bool is_plural)
+{
+    const char *name = sigabbrev_np(stop->signal);
+    if (stop->has_crashed)
+        return name ? g_strdup_printf("crashed with SIG%s (%s)", name, sigdescr_np(stop->signal))
+                    : g_strdup_printf("crashed with signal %d", stop->signal);
+    if (stop->has_exited)
+        return g_strdup(stop->has_finalized ? "ended normally" : "exited without MPI_Finalize");
+    return g_strdup(!inquest->analysis->run.is_running ? "stopped"
+                    : is_plural                        ? "are now"
+                                                       : "is now");
+}
+
 static void describe_group(const struct inquest *inquest, const GPtrArray *group)
 {
     const struct stop *first = group->pdata[0];
@@ -123,19 +139,18 @@ static void describe_group(const struct inquest *inquest, const GPtrArray *group
     }
     g_autofree char *who = capitalised(ranks_text(ranks));
     g_autofree char *path = node_path(first->node, " > ", PATH_NAMES);
-    const char *verb =
-        first->has_exited
-            ? (first->has_finalized ? "ended normally" : "exited without MPI_Finalize")
-        : inquest->analysis->run.is_running ? (ranks->len == 1 ? "is now" : "are now")
-                                            : "stopped";
+    g_autofree char *verb = ending_text(inquest, first, ranks->len > 1);
     bool has_place = !(first->has_exited && (first->has_finalized || !first->node->parent));
+    const char *link = !first->is_bystander ? " in "
+                       : ranks->len > 1     ? ", with their main threads in "
+                                            : ", with its main thread in ";
     g_autofree char *span =
         least_seconds >= STUCK_SECONDS && !first->has_exited
             ? g_strdup_printf(", with no event for %s", seconds_text(least_seconds).text)
             : NULL;
     struct finding *finding =
         finding_add(inquest->analysis, "stopped",
-                    g_strdup_printf("%s %s%s%s%s%s.", who, verb, has_place ? " in " : "",
+                    g_strdup_printf("%s %s%s%s%s%s.", who, verb, has_place ? link : "",
                                     has_place && first->node->depth > PATH_NAMES ? "... > " : "",
                                     has_place ? path : "", span ? span : ""));
     finding->node = first->node;
@@ -143,9 +158,20 @@ static void describe_group(const struct inquest *inquest, const GPtrArray *group
     describe_needs(inquest, finding, group);
 }
 
-static int compare_sizes(const void *left, const void *right)
+/* The likely culprits come first: ranks that crashed, then the few that are somewhere else. */
+static int compare_groups(const void *left, const void *right)
 {
-    return COMPARE((*(GPtrArray *const *)left)->len, (*(GPtrArray *const *)right)->len);
+    const GPtrArray *first = *(GPtrArray *const *)left;
+    const GPtrArray *second = *(GPtrArray *const *)right;
+    int order = COMPARE(((const struct stop *)second->pdata[0])->has_crashed,
+                        ((const struct stop *)first->pdata[0])->has_crashed);
+    return order ? order : COMPARE(first->len, second->len);
+}
+
+static uint32_t ending_key(const struct stop *stop)
+{
+    return (uint32_t)stop->signal << 4 | stop->is_bystander << 3 | stop->has_crashed << 2 |
+           (stop->has_exited && stop->has_finalized) << 1 | stop->has_exited;
 }
 
 static void describe_groups(const struct inquest *inquest)
@@ -153,16 +179,14 @@ static void describe_groups(const struct inquest *inquest)
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_place = g_hash_table_new(lookup_hash, NULL);
     FOR_EACH_IN (struct stop, stop, inquest->stops->stops) {
-        void *key = GSIZE_TO_POINTER(pair_key(
-            stop->node->id, stop->has_exited + 2 * (stop->has_exited && stop->has_finalized)));
+        void *key = GSIZE_TO_POINTER(pair_key(stop->node->id, ending_key(stop)));
         if (!g_hash_table_contains(by_place, key)) {
             g_ptr_array_add(groups, g_ptr_array_new());
             g_hash_table_insert(by_place, key, groups->pdata[groups->len - 1]);
         }
         g_ptr_array_add(g_hash_table_lookup(by_place, key), stop);
     }
-    /* The few that are somewhere else are the likely culprits. */
-    g_ptr_array_sort(groups, compare_sizes);
+    g_ptr_array_sort(groups, compare_groups);
     for (unsigned index = 0; index < MIN(groups->len, MOST_GROUPS); index++)
         describe_group(inquest, groups->pdata[index]);
     if (groups->len > MOST_GROUPS)
@@ -172,7 +196,7 @@ static void describe_groups(const struct inquest *inquest)
 
 static bool is_stuck(const struct stop *stop)
 {
-    return stop && !stop->has_exited && stop->seconds >= STUCK_SECONDS &&
+    return stop && !stop->has_exited && !stop->has_crashed && stop->seconds >= STUCK_SECONDS &&
            stop->node->region->type == TYPE_MPI;
 }
 
@@ -254,8 +278,8 @@ void explain_stops(struct analysis *analysis)
     FOR_EACH_IN (const struct stop, stop, analysis->stops->stops) {
         if (!is_stuck(by_rank[stop->rank]))
             by_rank[stop->rank] = stop;
-        if (stop->thread == 0 && !stop->has_finalized &&
-            !(stop->node->region->traits & TRAIT_FINALIZE))
+        if ((stop->thread == 0 || stop->has_crashed) && !stop->has_finalized &&
+            !node_is_within(stop->node, TRAIT_FINALIZE))
             g_array_append_val(unfinalized, stop->rank);
     }
     struct inquest inquest = {analysis, analysis->stops, by_rank, cache, unfinalized};

@@ -142,6 +142,7 @@ static void post_completion(const struct instance *instance, const struct member
         instance->job, call,
         instance->pattern == PATTERN_NXN ? METRIC_NXN_COMPLETION : METRIC_BARRIER_COMPLETION,
         offsetof(struct wait_letter, leave));
+    wait->end = member->letter->end;
     wait->ns = member->end - since;
     wait->node = call->node;
 }

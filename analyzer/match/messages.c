@@ -39,8 +39,8 @@ static void post_late(const struct matching_job *job, enum metric metric, const 
     int64_t ns =
         MIN(aligned_enter(job, cause) - aligned_enter(job, call), call->leave - call->enter);
     struct wait_letter *wait = post_wait(job, call, metric, sizeof *wait);
-    *wait = (struct wait_letter){wait->letter,     sent,  ns, call->node, false, call->leave,
-                                 call->enter + ns, *cause};
+    *wait = (struct wait_letter){wait->letter, {sent},           ns,    call->node, false,
+                                 call->leave,  call->enter + ns, *cause};
 }
 
 static void add_arrow(const struct matching_job *job, const struct half_letter *send,

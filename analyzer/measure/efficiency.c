@@ -37,14 +37,14 @@ void add_idle_threads(struct analysis *analysis)
     }
 }
 
-static void add_value(struct rank_times *times, const struct region *region,
-                      const struct value *value)
+static void add_value(struct rank_times *times, const struct node *node, const struct value *value)
 {
+    const struct region *region = node->region;
     enum activity_share own = region->type == TYPE_MPI    ? SHARE_MPI
                               : region->type == TYPE_IO   ? SHARE_IO
                               : region->type == TYPE_TOOL ? SHARE_TOOL
                                                           : SHARE_COMPUTE;
-    if (region->traits & (TRAIT_INIT | TRAIT_FINALIZE)) {
+    if (node_is_within(node, TRAITS_STARTUP)) {
         times->startup += value->metric == METRIC_TIME ? value->amount : 0;
     } else if (value->metric == METRIC_TIME) {
         times->shares[own] += value->amount;
@@ -73,8 +73,7 @@ void measure_efficiency(struct analysis *analysis)
     g_autofree struct rank_times *all = g_new0(struct rank_times, analysis->rank_count);
     FOR_EACH_IN (const struct value, value, analysis->values)
         if (value->thread == 0)
-            add_value(&all[value->rank], calltree_node(&analysis->tree, value->node)->region,
-                      value);
+            add_value(&all[value->rank], calltree_node(&analysis->tree, value->node), value);
     uint32_t ranks = analysis_recorded_ranks(analysis);
     double mean_useful = 0;
     double most_useful = 0;

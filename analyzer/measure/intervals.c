@@ -6,6 +6,8 @@
 #include "analyzer/measure/measuring.h"
 #include "analyzer/model/steps.h"
 
+enum { MOST_NESTED_CALLS = 8 }; /* a deeper one is taken to follow its caller */
+
 struct sum {
     int64_t ns;
     uint64_t epoch; /* of its last change */
@@ -172,8 +174,8 @@ static void post_side(struct walker *walker, const struct sync_letter *sync)
             sum->node, (float)(sum->ns - (sum->index < mark->count ? mark->sums[sum->index] : 0))};
 }
 
-/* All the letters are about one call. */
-static void walk_call(struct walker *walker, const struct batch *batch)
+/* All the letters are about one call. Returns the time of its leave. */
+static int64_t enter_call(struct walker *walker, const struct batch *batch)
 {
     const struct sync_letter *const *syncs = (const void *)batch->letters;
     walk_to(walker, syncs[0]->letter.order);
@@ -185,12 +187,18 @@ static void walk_call(struct walker *walker, const struct batch *batch)
             (sync->letter.kind == SYNC_WAITER && sync->until != NO_TIME))
             post_side(walker, sync);
     }
+    return leave;
+}
+
+static void leave_call(struct walker *walker, const struct batch *batch, int64_t leave)
+{
+    const struct sync_letter *const *syncs = (const void *)batch->letters;
     walk_to(walker, leave);
     for (size_t index = 0; index < batch->count; index++) {
         const struct sync_letter *sync = syncs[index];
         if (sync->letter.kind != SYNC_WAITER)
             continue;
-        walker->serial = sync->serial + 1;
+        walker->serial = MAX(walker->serial, sync->serial + 1);
         if (sync->has_cost) {
             add_time(walker, sync->node, -sync->ns);
             walker->waited_ns += sync->ns;
@@ -209,6 +217,23 @@ static void walk_call(struct walker *walker, const struct batch *batch)
     }
 }
 
+/* The calls within a call come before its end. `batches` has one for each depth. */
+static void walk_calls(struct walker *walker, struct inbox *syncs, struct batch *batches)
+{
+    int64_t leaves[MOST_NESTED_CALLS];
+    for (size_t depth = 0; depth || inbox_is_in(syncs, walker->location);) {
+        if (depth && (depth == MOST_NESTED_CALLS || !inbox_is_in(syncs, walker->location) ||
+                      syncs->letter->order >= leaves[depth - 1])) {
+            depth--;
+            leave_call(walker, &batches[depth], leaves[depth]);
+        } else {
+            inbox_take_batch(syncs, &batches[depth]);
+            leaves[depth] = enter_call(walker, &batches[depth]);
+            depth++;
+        }
+    }
+}
+
 void sum_intervals(uint32_t rank, void *data)
 {
     const struct measuring_job *job = data;
@@ -217,7 +242,7 @@ void sum_intervals(uint32_t rank, void *data)
     inbox_init(&syncs, job->office->syncs, rank, job->timeline ? READ_AND_KEEP : READ_LAST_TIME);
     inbox_init(&steps, job->office->steps, rank, READ_AND_KEEP);
     g_autofree struct sum **by_node = g_new0(struct sum *, job->analysis->tree.nodes->len);
-    struct batch batch = {0};
+    struct batch batches[MOST_NESTED_CALLS] = {0};
     while (syncs.letter) {
         uint32_t location = syncs.letter->group;
         struct walker walker = {job,
@@ -228,10 +253,7 @@ void sum_intervals(uint32_t rank, void *data)
                                 .recent_groups = g_ptr_array_new()};
         lookup_init(&walker.peer_marks, mark_destroy);
         lookup_init(&walker.group_marks, mark_destroy);
-        while (inbox_is_in(&syncs, location)) {
-            inbox_take_batch(&syncs, &batch);
-            walk_call(&walker, &batch);
-        }
+        walk_calls(&walker, &syncs, batches);
         for (struct sum *older; walker.newest; walker.newest = older) {
             older = walker.newest->older;
             g_clear_pointer(&by_node[walker.newest->node], g_free);
@@ -240,7 +262,8 @@ void sum_intervals(uint32_t rank, void *data)
         lookup_deinit(&walker.group_marks);
         g_ptr_array_unref(walker.recent_groups);
     }
-    batch_deinit(&batch);
+    for (int depth = 0; depth < MOST_NESTED_CALLS; depth++)
+        batch_deinit(&batches[depth]);
     inbox_deinit(&syncs);
     inbox_deinit(&steps);
 }

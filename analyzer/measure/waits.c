@@ -9,12 +9,18 @@ struct late_send {
     int64_t *wrong_order; /* where it is charged if it turns out to be that; NULL once it has */
 };
 
+struct span {
+    int64_t start;
+    int64_t end;
+};
+
 struct settler {
     const struct measuring_job *job;
     uint32_t rank;
     uint32_t location;
     uint32_t serial;
-    struct lookup sums; /* nanoseconds by node and metric */
+    struct lookup sums;    /* nanoseconds by node and metric */
+    GArray *interruptions; /* of struct span: the regions within the call at hand */
     struct late_send recent[WRONG_ORDER_MEMORY];
     uint64_t late_sends;
     int64_t latest_sent; /* no less than that of any in `recent` that is not yet charged */
@@ -102,15 +108,44 @@ static void post_syncs(struct settler *settler, const struct wait_letter *wait, 
     memcpy(sync, &model, offsetof(struct sync_letter, ns));
 }
 
+/* How much of a span of the call at hand a location spent flushing. */
+static int64_t flushed_ns(const struct settler *settler, uint32_t location, struct span span)
+{
+    int64_t start = clocks_aligned(settler->job->clocks, settler->location, span.start);
+    return flush_overlap(settler->job, location, start, start + span.end - span.start);
+}
+
+/*
+ * The call's own time in a span, without the regions within it. Unless `flusher` is NO_ID, only the
+ * part of that for which that location flushed.
+ */
+static int64_t own_ns(const struct settler *settler, struct span span, uint32_t flusher)
+{
+    int64_t ns = flusher == NO_ID ? span.end - span.start : flushed_ns(settler, flusher, span);
+    FOR_EACH_IN (const struct span, inner, settler->interruptions) {
+        struct span both = {MAX(span.start, inner->start), MIN(span.end, inner->end)};
+        if (both.start < both.end)
+            ns -= flusher == NO_ID ? both.end - both.start : flushed_ns(settler, flusher, both);
+    }
+    return MAX(ns, 0);
+}
+
+static void charge_completion(struct settler *settler, const struct wait_letter *completion)
+{
+    if (completion->ns)
+        *sum_of(settler, completion->node, completion->letter.kind) += own_ns(
+            settler, (struct span){completion->end - completion->ns, completion->end}, NO_ID);
+}
+
 static void charge(struct settler *settler, const struct wait_letter *wait)
 {
     const struct measuring_job *job = settler->job;
-    int64_t ns = wait->ns;
+    struct span span = {wait->letter.order, wait->letter.order + wait->ns};
+    int64_t ns = own_ns(settler, span, NO_ID);
     int64_t tool_ns = 0;
     if (G_UNLIKELY(job->flushes->len)) {
-        int64_t start = clocks_aligned(job->clocks, settler->location, wait->letter.order);
-        ns -= flush_overlap(job, settler->location, start, start + wait->ns);
-        tool_ns = MIN(ns, flush_overlap(job, wait->cause.location, start, start + wait->ns));
+        ns -= MIN(ns, own_ns(settler, span, settler->location));
+        tool_ns = MIN(ns, own_ns(settler, span, wait->cause.location));
         *sum_of(settler, wait->node, METRIC_FLUSH_WAIT) += tool_ns;
     }
     if (wait->letter.kind < METRIC_COUNT)
@@ -139,6 +174,7 @@ static bool outranks(const struct wait_letter *wait, const struct wait_letter *o
 static void settle_call(struct settler *settler, struct inbox *inbox)
 {
     struct wait_letter longest = {.ns = -1};
+    struct wait_letter completion = {.ns = 0}; /* held until the interruptions are known */
     int64_t earliest_sent = INT64_MAX;
     int64_t enter = inbox->letter->order;
     for (; inbox_is_in(inbox, settler->location) && inbox->letter->order == enter;
@@ -146,14 +182,22 @@ static void settle_call(struct settler *settler, struct inbox *inbox)
         const struct wait_letter *wait = (const void *)inbox->letter;
         if (wait->letter.kind == WAIT_KIND_RECEIPT || wait->letter.kind == METRIC_LATE_SENDER)
             earliest_sent = MIN(earliest_sent, wait->sent);
-        if (wait->letter.size == sizeof *wait && (longest.ns < 0 || outranks(wait, &longest)))
-            longest = *wait;
-        else if (wait->letter.size < sizeof *wait && wait->letter.kind < METRIC_COUNT)
-            *sum_of(settler, wait->node, wait->letter.kind) += wait->ns;
+        if (wait->letter.size == sizeof *wait) {
+            if (longest.ns < 0 || outranks(wait, &longest))
+                longest = *wait;
+        } else if (wait->letter.kind == WAIT_KIND_INTERRUPTION) {
+            g_array_append_vals(settler->interruptions,
+                                &(struct span){wait->end - wait->ns, wait->end}, 1);
+        } else if (wait->letter.kind < METRIC_COUNT) {
+            charge_completion(settler, &completion);
+            memcpy(&completion, wait, offsetof(struct wait_letter, leave));
+        }
     }
+    charge_completion(settler, &completion);
     note_receipt(settler, earliest_sent);
     if (longest.ns >= 0)
         charge(settler, &longest);
+    settler->interruptions->len = 0;
 }
 
 void settle_waits(uint32_t rank, void *data)
@@ -161,9 +205,13 @@ void settle_waits(uint32_t rank, void *data)
     const struct measuring_job *job = data;
     struct inbox inbox;
     inbox_init(&inbox, job->office->waits, rank, READ_LAST_TIME);
+    g_autoptr(GArray) interruptions = g_array_new(false, false, sizeof(struct span));
     while (inbox.letter) {
-        struct settler settler = {
-            .job = job, .rank = rank, .location = inbox.letter->group, .latest_sent = NO_TIME};
+        struct settler settler = {.job = job,
+                                  .rank = rank,
+                                  .location = inbox.letter->group,
+                                  .interruptions = interruptions,
+                                  .latest_sent = NO_TIME};
         lookup_init(&settler.sums, g_free);
         while (inbox_is_in(&inbox, settler.location))
             settle_call(&settler, &inbox);

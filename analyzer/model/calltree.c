@@ -105,19 +105,13 @@ const struct node *calltree_child(struct calltree *tree, const struct node *pare
     struct node *node = g_hash_table_lookup(tree->children, key);
     if (!node) {
         node = g_new(struct node, 1);
-        *node = (struct node){tree->nodes->len, parent->depth + 1, parent, region};
+        *node = (struct node){tree->nodes->len, parent->depth + 1, parent, region,
+                              parent->path_traits | region->traits};
         g_ptr_array_add(tree->nodes, node);
         g_hash_table_insert(tree->children, key, node);
     }
     g_mutex_unlock(&tree->lock);
     return node;
-}
-
-bool node_is_within(const struct node *node, enum region_trait trait)
-{
-    while (node && !(node->region->traits & trait))
-        node = node->parent;
-    return node != NULL;
 }
 
 char *node_path(const struct node *node, const char *separator, unsigned most)

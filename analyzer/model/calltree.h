@@ -17,6 +17,7 @@ enum region_trait {
     TRAIT_THROTTLED = 1 << 8, /* on any rank; it is folded into its callers on all */
     TRAIT_INLINED = 1 << 9,
     TRAIT_OUTLINED = 1 << 10, /* the body that Clang makes of an OpenMP construct */
+    TRAITS_STARTUP = TRAIT_INIT | TRAIT_FINALIZE,
     TRAITS_FOLDED = TRAIT_THROTTLED | TRAIT_OUTLINED,
 };
 
@@ -36,6 +37,7 @@ struct node {
     uint32_t depth;
     const struct node *parent;
     const struct region *region;
+    unsigned path_traits; /* those that its region and the ones above had when it was made */
 };
 
 enum { ROOT_NODE = 0 };
@@ -67,7 +69,10 @@ static inline const struct node *calltree_node(const struct calltree *tree, uint
 }
 
 /* Whether the node, or one above it, has the trait. */
-bool node_is_within(const struct node *node, enum region_trait trait);
+static inline bool node_is_within(const struct node *node, enum region_trait trait)
+{
+    return node->path_traits & trait;
+}
 
 /* The names from the outermost. With `most` above 0, only that many of the innermost, for a
  * sentence. */

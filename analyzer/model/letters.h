@@ -86,14 +86,17 @@ struct member_letter {
 
 /*
  * A wait that a call may have had. To the waiter; the group is its location, the order the call's
- * enter, the kind a metric. A completion ends after `ns`, and a receive that did not wait after
- * `sent`.
+ * enter, the kind a metric. The letter of a receive that did not wait ends after `sent`, that
+ * of a region within the call after `ns`, and that of a completion after `is_collective`.
  */
-enum { WAIT_KIND_RECEIPT = METRIC_COUNT, WAIT_KIND_FORK };
+enum { WAIT_KIND_RECEIPT = METRIC_COUNT, WAIT_KIND_FORK, WAIT_KIND_INTERRUPTION };
 
 struct wait_letter {
     struct letter letter;
-    int64_t sent; /* aligned: the cause's time */
+    union {
+        int64_t sent; /* aligned: the cause's time */
+        int64_t end;  /* of a completion, or of a region within the call */
+    };
     int64_t ns;
     uint32_t node;
     uint32_t is_collective; /* all members synchronise, not just these two */

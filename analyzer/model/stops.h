@@ -19,6 +19,9 @@ struct stop {
     const struct node *node;
     bool has_exited;
     bool has_finalized;
+    bool has_crashed;
+    bool is_bystander; /* of a crash on a thread that is not known */
+    int signal;
     double seconds; /* since its last event */
     GArray *needs;
 };
@@ -29,7 +32,8 @@ struct comm_progress {
 };
 
 struct stops {
-    GArray *stops;     /* by rank; a rank's main thread, then others that are inside MPI */
+    GArray
+        *stops; /* by rank; a rank's main thread, then others inside MPI; or the one that crashed */
     GHashTable *comms; /* by identity */
 };
 

@@ -42,7 +42,12 @@ static struct frame *push(struct reader *reader, struct cell *cell, struct cell 
         reader->frames = g_renew(struct frame, reader->frames, reader->frame_capacity);
     }
     reader->top = reader->frames + depth + 1;
-    *reader->top = (struct frame){cell, parent, region, reader->now, 0, false};
+    *reader->top = (struct frame){.cell = cell,
+                                  .parent = parent,
+                                  .region = region,
+                                  .enter = reader->now,
+                                  .last_stamp = reader->last_stamp,
+                                  .first_pending = reader->pending_count};
     return reader->top;
 }
 
@@ -99,16 +104,47 @@ static void leave_special(struct reader *reader, const struct frame *frame)
     }
 }
 
+/* An MPI call does not wait while it runs a callback, or Waitline's own work. */
+static void post_interruption(const struct reader *reader, const struct frame *call,
+                              const struct frame *inner)
+{
+    if (!reader->office || reader->now == inner->enter)
+        return;
+    struct wait_letter *interruption = mail_post(
+        reader->office->waits, offsetof(struct wait_letter, node),
+        (struct letter){reader->rank, 0, WAIT_KIND_INTERRUPTION, reader->location, call->enter});
+    interruption->end = reader->now;
+    interruption->ns = reader->now - inner->enter;
+}
+
 static void pop(struct reader *reader)
 {
     const struct frame *frame = reader->top;
-    if (reader->pending_count)
+    if (reader->pending_count > frame->first_pending)
         traffic_post(reader, frame);
     if (G_UNLIKELY(frame->region &&
                    frame->region->traits & (TRAIT_INIT | TRAIT_FINALIZE | TRAIT_TEAM_BARRIER)))
         leave_special(reader, frame);
     reader->top--;
     reader->top->children_ns += reader->now - frame->enter;
+    if (G_UNLIKELY(frame_is_mpi(reader->top)))
+        post_interruption(reader, reader->top, frame);
+}
+
+/* An enter stands for several calls in a run of polls, and for none where a coroutine resumes. */
+static uint64_t read_calls(const struct reader *reader, const OTF2_AttributeList *attributes,
+                           struct frame *frame, struct cell *cell)
+{
+    uint64_t calls;
+    if (OTF2_AttributeList_GetUint64(attributes, reader->trace->attributes[ATTRIBUTE_CALLS],
+                                     &calls) != OTF2_SUCCESS)
+        return 1;
+    frame->is_merged = calls > 0;
+    if (!calls) {
+        cell->buffer_bytes += visit_buffer_bytes();
+        cell->otf2_bytes += visit_otf2_bytes(frame->region->id);
+    }
+    return calls;
 }
 
 static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
@@ -118,9 +154,6 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
     const struct region *region = id < regions->len ? regions->pdata[id] : NULL;
     if (G_UNLIKELY(!region || !reader_advance(reader, ticks)))
         return OTF2_CALLBACK_INTERRUPT;
-    /* Another tool's MPI call may call back into the program. */
-    if (G_UNLIKELY(reader->pending_count))
-        traffic_post(reader, reader->top);
     if (G_UNLIKELY(region->traits & TRAITS_FOLDED)) {
         push(reader, reader->top->cell, reader->top->parent, region);
         return OTF2_CALLBACK_SUCCESS;
@@ -132,11 +165,8 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
         G_UNLIKELY(is_unwound) ? child_of(reader, cell, reader->analysis->tree.after_call) : cell,
         cell, region);
     uint64_t calls = 1;
-    if (G_UNLIKELY((region->traits & TRAIT_POLL || region->type == TYPE_IO) &&
-                   OTF2_AttributeList_GetNumberOfElements(attributes)))
-        frame->is_merged =
-            OTF2_AttributeList_GetUint64(attributes, reader->trace->attributes[ATTRIBUTE_CALLS],
-                                         &calls) == OTF2_SUCCESS;
+    if (G_UNLIKELY(OTF2_AttributeList_GetNumberOfElements(attributes)) && reader->trace->is_ours)
+        calls = read_calls(reader, attributes, frame, cell);
     /* After a pause the open regions are entered again. */
     cell->visits += G_UNLIKELY(reader->now == reader->resumed_time && cell->visits) ? 0 : calls;
     return OTF2_CALLBACK_SUCCESS;

@@ -27,8 +27,16 @@ struct frame {
     const struct region *region; /* NULL at the bottom and at a worker's start */
     int64_t enter;
     int64_t children_ns;
-    bool is_merged; /* stands for a run of polls */
+    int64_t last_stamp; /* before its first child */
+    int64_t collective_begin;
+    size_t first_pending; /* the MPI events before this one belong to the calls around it */
+    bool is_merged;       /* stands for a run of polls */
 };
+
+static inline bool frame_is_mpi(const struct frame *frame)
+{
+    return frame->region && frame->region->type == TYPE_MPI;
+}
 
 struct team_visit {
     uint32_t id;
@@ -65,7 +73,7 @@ struct reader {
     struct lookup team_counts;
     GArray *teams;
     int64_t last_stamp;
-    size_t pending_count; /* of MPI events in the call at hand */
+    size_t pending_count; /* of MPI events in the open calls */
     struct step_writer steps;
 };
 

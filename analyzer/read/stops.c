@@ -64,8 +64,8 @@ static void add_needs(GArray *needs, const struct summary *summary, const struct
     }
 }
 
-static void add_stop(const struct summary *summary, const struct thread_record *thread,
-                     GHashTable *nodes, struct analysis *analysis)
+static struct stop locate(const struct summary *summary, const struct thread_record *thread,
+                          GHashTable *nodes, const struct analysis *analysis)
 {
     const struct process_record *process = summary->process;
     double idle_seconds =
@@ -76,7 +76,7 @@ static void add_stop(const struct summary *summary, const struct thread_record *
     if (poll && poll->region->type == TYPE_MPI && poll->parent == node &&
         thread->polled_ticks == thread->last_ticks && idle_seconds < SPIN_SECONDS)
         node = poll;
-    struct stop stop = {
+    return (struct stop){
         .rank = process->rank,
         .thread = summary_thread_number(summary, thread->id),
         .node = node ? node : analysis->tree.root,
@@ -84,6 +84,29 @@ static void add_stop(const struct summary *summary, const struct thread_record *
         .has_finalized = process->flags & PROCESS_MPI_FINISHED,
         .seconds = idle_seconds,
     };
+}
+
+static void add_crash(const struct summary *summary, GHashTable *nodes, struct analysis *analysis)
+{
+    const GPtrArray *threads = summary->records[RECORD_THREAD];
+    const struct thread_record *victim = threads->pdata[0];
+    FOR_EACH (const struct thread_record, thread, threads)
+        victim = thread->has_crashed ? thread : victim;
+    struct stop stop = locate(summary, victim, nodes, analysis);
+    stop.needs = g_array_new(false, false, sizeof(struct need));
+    stop.has_exited = false;
+    stop.has_crashed = true;
+    stop.is_bystander = !victim->has_crashed && threads->len > 1;
+    stop.signal = summary->process->exit_status;
+    g_array_append_val(analysis->stops->stops, stop);
+}
+
+static void add_stop(const struct summary *summary, const struct thread_record *thread,
+                     GHashTable *nodes, struct analysis *analysis)
+{
+    struct stop stop = locate(summary, thread, nodes, analysis);
+    if (stop.node->region->type == TYPE_TOOL)
+        stop.node = stop.node->parent;
     bool is_in_mpi = stop.node->region->type == TYPE_MPI && !stop.has_exited;
     if (stop.thread > 0 && !is_in_mpi)
         return;
@@ -102,6 +125,10 @@ void stops_read(const struct summary *summary, GHashTable *nodes, struct analysi
     if (!analysis->stops)
         analysis->stops = stops_create();
     add_progress(summary, analysis);
+    if (summary->process->flags & PROCESS_CRASHED && summary->records[RECORD_THREAD]->len) {
+        add_crash(summary, nodes, analysis);
+        return;
+    }
     FOR_EACH (const struct thread_record, thread, summary->records[RECORD_THREAD])
         add_stop(summary, thread, nodes, analysis);
 }

@@ -15,7 +15,8 @@ struct survey {
     GHashTable *unmatched_rules; /* how many of the lists have each */
     unsigned rule_lists;
     uint32_t any_flags;
-    GArray *cut_ranks[TRACE_NO_SPACE + 1];
+    GArray *cut_ranks[TRACE_END_COUNT];  /* by cause: those whose trace ended early */
+    GArray *lost_ranks[TRACE_END_COUNT]; /* those whose profile did too */
     uint64_t most_chunks;
 };
 
@@ -84,6 +85,13 @@ static void survey_first(struct run_facts *run, const struct summary *summary)
     run->start_unix_seconds = (int64_t)(summary->process->start.wall_ns / 1000000000);
 }
 
+static enum trace_end cause_of_loss(const struct process_record *process)
+{
+    return process->flags & PROCESS_AT_FILE_LIMIT   ? TRACE_FILE_LIMIT
+           : process->flags & PROCESS_OUT_OF_MEMORY ? TRACE_NO_MEMORY
+                                                    : TRACE_NO_SPACE;
+}
+
 static void survey_rank(struct survey *survey, const struct summary *summary)
 {
     struct analysis *analysis = survey->analysis;
@@ -102,12 +110,14 @@ static void survey_rank(struct survey *survey, const struct summary *summary)
     run->seconds =
         MAX(run->seconds, (double)(summary_end_ticks(summary) - process->start.ticks) / rate);
     if (process->mode == MODE_TRACE && process->trace_end != TRACE_WHOLE &&
-        process->trace_end <= TRACE_NO_SPACE) {
+        process->trace_end < TRACE_END_COUNT) {
         double traced = (double)(trace_end_ticks(summary) - process->start.ticks) / rate;
         run->traced_seconds =
             run->traced_seconds > 0 ? MIN(run->traced_seconds, traced) : MAX(traced, 1e-9);
         g_array_append_val(survey->cut_ranks[process->trace_end], process->rank);
     }
+    if (process->flags & PROCESS_STATE_LOST)
+        g_array_append_val(survey->lost_ranks[cause_of_loss(process)], process->rank);
     analysis->tallies[TALLY_FLUSHES] += process->flushes;
     FOR_EACH (const struct region_record, region, summary->records[RECORD_REGION])
         summary_region(summary, region->id, &analysis->tree);
@@ -156,13 +166,35 @@ static void note_filters(const struct survey *survey)
         analysis_note(survey->analysis, "Filter rules that matched nothing: %s.", rules);
 }
 
+static void note_early_ends(const struct survey *survey)
+{
+    static const char *const causes[TRACE_END_COUNT] = {
+        [TRACE_AT_LIMIT] = "at WAITLINE_MAX_TRACE",
+        [TRACE_NO_SPACE] = "for lack of space",
+        [TRACE_FILE_LIMIT] = "at the limit on a file's size (`ulimit -f`)",
+        [TRACE_NO_MEMORY] = "for lack of memory",
+    };
+    struct analysis *analysis = survey->analysis;
+    for (int cause = TRACE_AT_LIMIT; cause < TRACE_END_COUNT; cause++) {
+        g_autofree char *lost = ranks_text(survey->lost_ranks[cause]);
+        g_autofree char *cut = ranks_text(survey->cut_ranks[cause]);
+        if (survey->lost_ranks[cause]->len)
+            analysis_note(analysis, "Recording ended early on %s, %s.", lost, causes[cause]);
+        if (survey->cut_ranks[cause]->len)
+            analysis_note(analysis,
+                          "The trace of %s ends early, %s. Times, visits, bytes and imbalance "
+                          "cover the whole run (%s); wait states and causes cover its first %s.",
+                          cut, causes[cause], seconds_text(analysis->run.seconds).text,
+                          seconds_text(analysis->run.traced_seconds).text);
+    }
+}
+
 static void note_limits(const struct survey *survey)
 {
     static const struct {
         uint32_t flag;
         const char *text;
     } notes[] = {
-        {PROCESS_STATE_LOST, "Recording ended early on some ranks, for lack of space."},
         {PROCESS_EVENTS_LOST,
          "Some buffers were damaged: their events after the damage are missing."},
         {PROCESS_PATHS_CAPPED,
@@ -180,23 +212,37 @@ static void note_limits(const struct survey *survey)
     for (size_t index = 0; index < G_N_ELEMENTS(notes); index++)
         if (survey->any_flags & notes[index].flag)
             analysis_note(analysis, "%s", notes[index].text);
-    for (int reason = TRACE_AT_LIMIT; reason <= TRACE_NO_SPACE; reason++) {
-        g_autofree char *ranks = ranks_text(survey->cut_ranks[reason]);
-        if (survey->cut_ranks[reason]->len)
-            analysis_note(analysis,
-                          "The trace of %s ends early, %s. Times, visits, bytes and imbalance "
-                          "cover the whole run (%s); wait states and causes cover its first %s.",
-                          ranks,
-                          reason == TRACE_AT_LIMIT ? "at WAITLINE_MAX_TRACE" : "for lack of space",
-                          seconds_text(analysis->run.seconds).text,
-                          seconds_text(analysis->run.traced_seconds).text);
-    }
     if (analysis->tallies[TALLY_FLUSHES])
         analysis_note(analysis,
                       "The trace buffers were full, and flushed, %s. WAITLINE_MEMORY=%s would have "
                       "been enough.",
                       count_of(analysis->tallies[TALLY_FLUSHES], "time").text,
                       setting_text(survey->most_chunks * CHUNK_BYTES).text);
+}
+
+static void survey_init(struct survey *survey, struct analysis *analysis)
+{
+    *survey = (struct survey){
+        .analysis = analysis,
+        .hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .excluded_calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .unmatched_rules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    for (int cause = 0; cause < TRACE_END_COUNT; cause++) {
+        survey->cut_ranks[cause] = g_array_new(false, false, sizeof(uint32_t));
+        survey->lost_ranks[cause] = g_array_new(false, false, sizeof(uint32_t));
+    }
+}
+
+static void survey_deinit(struct survey *survey)
+{
+    g_hash_table_unref(survey->hosts);
+    g_hash_table_unref(survey->excluded_calls);
+    g_hash_table_unref(survey->unmatched_rules);
+    for (int cause = 0; cause < TRACE_END_COUNT; cause++) {
+        g_array_unref(survey->cut_ranks[cause]);
+        g_array_unref(survey->lost_ranks[cause]);
+    }
 }
 
 static void conclude(const struct survey *survey)
@@ -207,6 +253,7 @@ static void conclude(const struct survey *survey)
     run->has_hooks = survey->any_flags & PROCESS_HAS_HOOKS;
     run->watched_io = survey->any_flags & PROCESS_IO_WATCHED;
     note_filters(survey);
+    note_early_ends(survey);
     note_limits(survey);
 }
 
@@ -239,13 +286,8 @@ struct summaries *summaries_open(const char *path, struct analysis *analysis, GE
                                     g_array_new(false, false, sizeof(size_t)), false, UINT64_MAX};
     if (!summaries->file)
         return NULL;
-    g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) rules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GArray) at_limit = g_array_new(false, false, sizeof(uint32_t));
-    g_autoptr(GArray) out_of_space = g_array_new(false, false, sizeof(uint32_t));
-    struct survey survey = {analysis, hosts, calls, rules,
-                            .cut_ranks = {NULL, at_limit, out_of_space}};
+    __attribute__((cleanup(survey_deinit))) struct survey survey;
+    survey_init(&survey, analysis);
     g_autoptr(GError) cause = NULL;
     index_ranks(summaries, &survey, &cause);
     if (!summaries->offsets->len) {

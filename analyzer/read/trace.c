@@ -224,7 +224,7 @@ static bool read_properties(struct trace *trace, OTF2_Reader *reader, struct run
     run->is_ours = trace->is_ours = version != NULL;
     run->is_complete &= !has_property(reader, PROPERTY_INCOMPLETE);
     trace->hides_messages = has_property(reader, PROPERTY_MESSAGES_FILTERED);
-    bool is_known = !version || g_ascii_strtoull(version, NULL, 10) <= FORMAT_VERSION;
+    bool is_known = !version || g_ascii_strtoull(version, NULL, 10) <= TRACE_FORMAT_VERSION;
     free(creator);
     free(version);
     return is_known || fail(error, "%s is from a later Waitline (%s); use that one", trace->anchor,

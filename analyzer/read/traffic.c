@@ -22,7 +22,6 @@ struct request {
 struct traffic_state {
     struct summary *summary; /* NULL unless filters hid messages */
     GArray *pending;
-    int64_t collective_begin;
     uint64_t message_sizes[SIZE_CLASSES];
     struct lookup comms;
     struct lookup requests;
@@ -201,7 +200,7 @@ void traffic_post(struct reader *reader, const struct frame *frame)
 {
     unsigned traits = frame->region->traits;
     struct operation *operations = (struct operation *)reader->traffic->pending->data;
-    for (size_t index = 0; index < reader->pending_count; index++) {
+    for (size_t index = frame->first_pending; index < reader->pending_count; index++) {
         struct operation *operation = &operations[index];
         enum event_kind kind = operation->event.kind;
         operation->call =
@@ -213,7 +212,7 @@ void traffic_post(struct reader *reader, const struct frame *frame)
                                : !(traits & TRAIT_POLL) || frame->is_merged;
         post_operation(reader, operation);
     }
-    reader->pending_count = 0;
+    reader->pending_count = frame->first_pending;
 }
 
 static void count_message(struct reader *reader, const struct event *event)
@@ -230,6 +229,21 @@ static void count_message(struct reader *reader, const struct event *event)
     reader->traffic->message_sizes[size_class(event->bytes)]++;
 }
 
+/* A call has sent or posted its messages before it runs anything else, whenever it tells of them.
+ */
+static inline int64_t take_stamp(struct reader *reader, enum event_kind kind, bool is_in_call)
+{
+    struct frame *top = reader->top;
+    bool is_start = kind == EVENT_SEND || kind == EVENT_ISEND || kind == EVENT_IRECV_REQUEST;
+    bool is_early = is_in_call && (kind == EVENT_RECV || (is_start && top->children_ns));
+    int64_t stamp = is_early ? MAX(top->enter * STAMPS_PER_NS, top->last_stamp + 1)
+                             : MAX(reader->now * STAMPS_PER_NS, reader->last_stamp + 1);
+    if (is_early || !top->children_ns)
+        top->last_stamp = stamp;
+    reader->last_stamp = MAX(reader->last_stamp, stamp);
+    return stamp;
+}
+
 /* An event outside any MPI call is one that fell into a pause, and was written after it. */
 static inline OTF2_CallbackCode note(struct reader *reader, uint64_t ticks, struct event event,
                                      uint64_t request)
@@ -237,8 +251,8 @@ static inline OTF2_CallbackCode note(struct reader *reader, uint64_t ticks, stru
     if (G_UNLIKELY(!reader_advance(reader, ticks)))
         return OTF2_CALLBACK_INTERRUPT;
     struct traffic_state *traffic = reader->traffic;
-    const struct frame *top = reader->top;
-    bool is_in_call = top->region && top->region->type == TYPE_MPI && !event.count;
+    struct frame *top = reader->top;
+    bool is_in_call = frame_is_mpi(top) && !event.count;
     if (!reader->job->summaries) {
         event.request = request;
         top->cell->buffer_bytes += event_buffer_bytes(event.kind);
@@ -252,20 +266,17 @@ static inline OTF2_CallbackCode note(struct reader *reader, uint64_t ticks, stru
     if (is_in_call && !reader->job->summaries)
         count_message(reader, &event);
     if (event.kind == EVENT_COLLECTIVE_BEGIN)
-        traffic->collective_begin = reader->trace->is_ours ? top->enter : reader->now;
+        top->collective_begin = reader->trace->is_ours ? top->enter : reader->now;
     if (!reader->office || event.kind == EVENT_COLLECTIVE_BEGIN)
         return OTF2_CALLBACK_SUCCESS;
     if (reader->pending_count == traffic->pending->len)
         g_array_set_size(traffic->pending, reader->pending_count + 1);
     struct operation *operation =
         &g_array_index(traffic->pending, struct operation, reader->pending_count);
-    int64_t stamp =
-        (is_in_call && event.kind == EVENT_RECV ? top->enter : reader->now) * STAMPS_PER_NS;
-    reader->last_stamp = MAX(stamp, reader->last_stamp + 1);
     operation->event = event;
     operation->request = request;
-    operation->stamp = reader->last_stamp;
-    operation->begin = CLAMP(traffic->collective_begin, top->enter, reader->now);
+    operation->stamp = take_stamp(reader, event.kind, is_in_call);
+    operation->begin = CLAMP(top->collective_begin, top->enter, reader->now);
     operation->time = reader->now;
     operation->is_seen = operation->waits = false;
     if (is_in_call)

@@ -3,6 +3,9 @@
 
 #define CREATOR_PREFIX "Waitline "
 
+/* Additions that an older reader passes over do not raise it. */
+enum { TRACE_FORMAT_VERSION = 1 };
+
 /* Archive properties. */
 #define PROPERTY_VERSION "WAITLINE::FORMAT_VERSION"
 #define PROPERTY_INCOMPLETE "WAITLINE::INCOMPLETE"
@@ -12,7 +15,7 @@
 enum { ATTRIBUTE_CALLS, ATTRIBUTE_COMM, ATTRIBUTE_PEER, ATTRIBUTE_TAG, ATTRIBUTE_COUNT };
 
 static const char *const attribute_names[ATTRIBUTE_COUNT] = {
-    [ATTRIBUTE_CALLS] = "waitline::calls", /* on an Enter that stands for a run of polls */
+    [ATTRIBUTE_CALLS] = "waitline::calls", /* on an Enter: a run of polls, or 0 to resume */
     [ATTRIBUTE_COMM] = "waitline::communicator",
     [ATTRIBUTE_PEER] = "waitline::peer",
     [ATTRIBUTE_TAG] = "waitline::tag",

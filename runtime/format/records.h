@@ -16,7 +16,8 @@
 #define NO_ID UINT32_MAX
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
+    OLDEST_FORMAT_VERSION = 1, /* version 2 added events, flags, and fields where 1 has zeros */
     MAX_RANKS = 1 << 24,
     FOLD_DEPTH = 100,  /* below this depth, recursion is folded into one call path */
     SIZE_CLASSES = 16, /* powers of 4, from "up to 4 bytes" to "over 1 GB" */
@@ -81,7 +82,14 @@ enum process_flag {
     PROCESS_OUT_OF_MEMORY = 1 << 16, /* or to a lack of memory */
 };
 
-enum trace_end { TRACE_WHOLE, TRACE_AT_LIMIT, TRACE_NO_SPACE, TRACE_FILE_LIMIT, TRACE_NO_MEMORY };
+enum trace_end {
+    TRACE_WHOLE,
+    TRACE_AT_LIMIT,
+    TRACE_NO_SPACE,
+    TRACE_FILE_LIMIT,
+    TRACE_NO_MEMORY,
+    TRACE_END_COUNT
+};
 
 struct process_record {
     struct record header;
@@ -206,9 +214,10 @@ struct thread_record {
     uint32_t uses; /* how many threads have had this record */
     uint64_t polled_ticks;
     struct awaited awaited;
-    uint64_t events;     /* set by the writer */
-    uint64_t chunks;     /* how many it has begun */
-    uint64_t padding[4]; /* keeps other threads' records off this cache line */
+    uint64_t events;      /* set by the writer */
+    uint64_t chunks;      /* how many it has begun */
+    uint32_t has_crashed; /* it took the signal of PROCESS_CRASHED */
+    uint32_t padding[7];  /* keeps other threads' records off this cache line */
 };
 
 /* A call path on one thread. A parent has a lower id, and may belong to another thread. */

@@ -120,7 +120,7 @@ static void write_local(OTF2_Archive *archive, uint64_t location, const struct i
 static void write_properties(OTF2_Archive *archive, const struct outline *outline)
 {
     OTF2_Archive_SetCreator(archive, CREATOR_PREFIX VERSION);
-    g_autofree char *version = g_strdup_printf("%d", FORMAT_VERSION);
+    g_autofree char *version = g_strdup_printf("%d", TRACE_FORMAT_VERSION);
     OTF2_Archive_SetProperty(archive, PROPERTY_VERSION, version, true);
     OTF2_Archive_SetBoolProperty(archive, PROPERTY_INCOMPLETE, outline->is_incomplete, true);
     OTF2_Archive_SetBoolProperty(archive, PROPERTY_MESSAGES_FILTERED, outline->has_hidden_messages,

@@ -159,9 +159,9 @@ static bool check_start(const char *bytes, size_t size, GError **error)
     if (process.header.kind != RECORD_PROCESS ||
         memcmp(process.magic, FORMAT_MAGIC, sizeof process.magic) != 0)
         return fail(error, "it does not start as Waitline's records do");
-    if (process.version != FORMAT_VERSION)
-        return fail(error, "it has format version %u, and this Waitline reads version %d",
-                    process.version, FORMAT_VERSION);
+    if (process.version < OLDEST_FORMAT_VERSION || process.version > FORMAT_VERSION)
+        return fail(error, "it has format version %u, and this Waitline reads versions %d to %d",
+                    process.version, OLDEST_FORMAT_VERSION, FORMAT_VERSION);
     return true;
 }
 
@@ -349,6 +349,7 @@ bool summary_is_complete(const struct summary *summary)
 {
     uint32_t flags = summary->process->flags;
     bool left_mpi_open = flags & PROCESS_MPI_STARTED && !(flags & PROCESS_MPI_FINISHED);
+    bool has_exited = flags & PROCESS_EXITED && !(flags & PROCESS_CRASHED);
     return !(flags & (PROCESS_STATE_LOST | PROCESS_EVENTS_LOST)) &&
-           (flags & PROCESS_WINDOW_CLOSED || (flags & PROCESS_EXITED && !left_mpi_open));
+           (flags & PROCESS_WINDOW_CLOSED || (has_exited && !left_mpi_open));
 }

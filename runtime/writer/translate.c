@@ -70,12 +70,17 @@ static void leave_all(struct translator *translator)
         leave(translator);
 }
 
+static void enter_for_calls(struct translator *translator, uint32_t region, uint64_t count)
+{
+    OTF2_AttributeList_AddUint64(translator->attributes, ATTRIBUTE_CALLS, count);
+    enter(translator, region, translator->attributes);
+}
+
 /* One region stands for the polls: it ends at `end_ticks` and is as long as all of them. */
 static void enter_polls(struct translator *translator, uint64_t end_ticks, uint64_t count)
 {
     reach(translator, end_ticks - MIN(end_ticks, translator->polls.ticks));
-    OTF2_AttributeList_AddUint64(translator->attributes, ATTRIBUTE_CALLS, count);
-    enter(translator, translator->polls.region, translator->attributes);
+    enter_for_calls(translator, translator->polls.region, count);
     translator->polls.count = 0;
 }
 
@@ -105,12 +110,12 @@ ALWAYS_INLINE bool is_known(const struct translator *translator, uint32_t region
 
 static bool translate_rare(struct translator *translator, const struct event *event, uint64_t ticks)
 {
+    if (event_layouts[event->kind].fields & FIELD_REGION && !is_known(translator, event->region))
+        return false;
     if (event->kind == EVENT_POLLS) {
         translator->polls = *event;
         translator->polls.end_ticks = ticks;
-        if (!is_known(translator, event->region))
-            translator->polls.count = 0;
-        return is_known(translator, event->region);
+        return true;
     }
     if (event->kind == EVENT_FLUSH) {
         reach(translator, ticks - MIN(ticks, event->ticks));
@@ -124,6 +129,8 @@ static bool translate_rare(struct translator *translator, const struct event *ev
         OTF2_EvtWriter_MeasurementOnOff(translator->writer, NULL, translator->ticks,
                                         event->kind == EVENT_PAUSE ? OTF2_MEASUREMENT_OFF
                                                                    : OTF2_MEASUREMENT_ON);
+    else if (event->kind == EVENT_REENTER)
+        enter_for_calls(translator, event->region, 0);
     else if (event->kind == EVENT_TEAM)
         begin_team(translator, event);
     else if (event->kind != EVENT_FLUSH)
@@ -215,8 +222,10 @@ void translate_rank(struct summary *summary, const struct chunks *chunks, OTF2_A
             process->flags |= PROCESS_EVENTS_LOST;
         if (number == 0)
             OTF2_EvtWriter_ProgramEnd(translator.writer, NULL, translator.ticks,
-                                      process->flags & PROCESS_EXITED ? process->exit_status
-                                                                      : OTF2_UNDEFINED_INT64);
+                                      (process->flags & (PROCESS_EXITED | PROCESS_CRASHED)) ==
+                                              PROCESS_EXITED
+                                          ? process->exit_status
+                                          : OTF2_UNDEFINED_INT64);
         OTF2_EvtWriter_GetNumberOfEvents(translator.writer, &thread->events);
         OTF2_Archive_CloseEvtWriter(archive, translator.writer);
         OTF2_AttributeList_Delete(translator.attributes);

@@ -6,6 +6,7 @@ import otf2
 from otf2.enums import CollectiveOp, GroupType, LocationGroupType, Paradigm, RegionRole
 
 NO_ROOT = 0xFFFFFFFF
+GROWTH = "(waitline buffer)"
 ROLES = {
     "!$omp parallel": RegionRole.PARALLEL,
     "!$omp barrier": RegionRole.BARRIER,
@@ -120,6 +121,8 @@ class Trace:
             if name.startswith("MPI_")
             else Paradigm.OPENMP
             if name in ROLES
+            else Paradigm.MEASUREMENT_SYSTEM
+            if name == GROWTH
             else Paradigm.COMPILER
         )
         return self.archive.definitions.region(

@@ -294,3 +294,18 @@ def test_start_up_is_kept_apart():
     analysis = analyse()
     assert not analysis.findings and analysis.data["efficiency"]["parallel"] == 1
     assert "MPI_Init and MPI_Finalize take 751 ms" in analysis.notes
+
+
+def test_one_sided_bytes_are_not_sent_or_received():
+    with trace(2) as t:
+        a, b = t.ranks
+        window = t.archive.definitions.rma_win("window", t.world)
+        with a.region("MPI_Put", 1, 2) as writer:
+            writer.rma_put(a.at(1), window, 1, 100, 1)
+        with a.region("MPI_Get", 3, 4) as writer:
+            writer.rma_get(a.at(3), window, 1, 30, 2)
+        a.send(5, 6, 1)
+        b.recv(5, 6, 0)
+    analysis = analyse()
+    names = ("bytes_put", "bytes_got", "bytes_sent", "bytes_received")
+    assert [analysis.sum(name) for name in names] == [100, 30, 8, 8]
