@@ -27,12 +27,11 @@ static int run(bool (*command)(struct invocation *, GError **), char **words)
     int status = command(&invocation, &error)   ? 0
                  : error->domain == USAGE_ERROR ? STATUS_USAGE
                                                 : STATUS_FAILURE;
-    if (status && cluster_self() == 0) {
-        g_autofree char *text = status == STATUS_USAGE
-                                    ? g_strdup_printf("%s; see `%s --help`", error->message, name)
-                                    : g_strdup(error->message);
-        print_notice(text);
-    }
+    g_autofree char *usage = status == STATUS_USAGE
+                                 ? g_strdup_printf("%s; see `%s --help`", error->message, name)
+                                 : NULL;
+    if (cluster_self() == 0)
+        invocation_tell(&invocation, usage ? usage : status ? error->message : NULL);
     invocation_deinit(&invocation);
     cluster_stop();
     return status;

@@ -64,6 +64,7 @@ bool command_analyze(struct invocation *invocation, GError **error)
         return true;
     struct analysis *analysis = invocation->analysis;
     explain(analysis);
+    invocation->shows_notes = true;
     g_autoptr(GString) text = save_results(invocation);
     if (format == FORMAT_TEXT)
         return write_text(NULL, text, error);

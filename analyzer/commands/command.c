@@ -83,6 +83,21 @@ bool invocation_measure(struct invocation *invocation, GError **error)
     return pipeline_run(invocation->experiment, &invocation->options, invocation->analysis, error);
 }
 
+void invocation_tell(const struct invocation *invocation, const char *error)
+{
+    const GPtrArray *warnings =
+        invocation->analysis && !invocation->shows_notes ? invocation->analysis->warnings : NULL;
+    g_autoptr(GString) line = g_string_new(error);
+    FOR_EACH (const char, warning, warnings)
+        if (error)
+            g_string_append_printf(line, "%s %s", warning == warnings->pdata[0] ? "." : "",
+                                   warning);
+        else
+            print_notice(warning);
+    if (error)
+        print_notice(line->str);
+}
+
 void invocation_deinit(struct invocation *invocation)
 {
     g_clear_pointer(&invocation->experiment, experiment_destroy);

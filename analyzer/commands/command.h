@@ -17,6 +17,7 @@ struct invocation {
     struct analysis *analysis;
     struct experiment *experiment;
     bool has_store;
+    bool shows_notes; /* else the warnings among them go to stderr */
 };
 
 /* Parses these options, those of the engine and the experiment's path. */
@@ -28,6 +29,9 @@ bool invocation_open(struct invocation *invocation, GError **error);
 
 /* Only process 0 has the result. */
 bool invocation_measure(struct invocation *invocation, GError **error);
+
+/* Prints the warnings that the command has not shown. An error takes them on its one line. */
+void invocation_tell(const struct invocation *invocation, const char *error);
 
 void invocation_deinit(struct invocation *invocation);
 

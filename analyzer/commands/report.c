@@ -42,6 +42,7 @@ bool command_report(struct invocation *invocation, GError **error)
         !invocation_measure(invocation, error))
         return false;
     explain(invocation->analysis);
+    invocation->shows_notes = prints;
     g_autoptr(GString) findings = save_results(invocation);
     if (prints && !write_text(NULL, findings, error))
         return false;

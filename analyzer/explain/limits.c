@@ -10,21 +10,15 @@ static const double NOTABLE_OVERHEAD = 0.05;
 static void note_ranks(struct analysis *analysis)
 {
     g_autoptr(GArray) absent = g_array_new(false, false, sizeof(uint32_t));
-    g_autoptr(GArray) damaged = g_array_new(false, false, sizeof(uint32_t));
     FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks)
-        if (rank->is_damaged || !rank->is_recorded)
-            g_array_append_val(rank->is_damaged ? damaged : absent, rank->rank);
+        if (!rank->is_recorded)
+            g_array_append_val(absent, rank->rank);
     g_autofree char *absent_text = capitalised(ranks_text(absent));
-    g_autofree char *damaged_text = ranks_text(damaged);
     if (absent->len)
-        analysis_note(analysis, "%s %s not recorded. Means and maxima are over the other %s.",
+        analysis_note(analysis, "%s %s not recorded%s. Means and maxima are over the other %s.",
                       absent_text, absent->len == 1 ? "was" : "were",
+                      analysis->warnings->len ? ", or cannot be read" : "",
                       count_of(analysis_recorded_ranks(analysis), "rank").text);
-    if (damaged->len)
-        analysis_note(analysis,
-                      "The trace files of %s are missing or damaged. Their events were read as far "
-                      "as they go.",
-                      damaged_text);
 }
 
 static void note_left_out(struct analysis *analysis)

@@ -108,16 +108,26 @@ static void sweep_stage(uint32_t unused, void *job)
 
 static void find_causes(struct measuring_job *job)
 {
-    mail_deliver(job->office->steps);
-    mail_deliver(job->office->syncs);
     run_stage("Finding causes", job->trace, sum_intervals, job);
     mail_deliver(job->office->sides);
     workers_run("Tracing delays back", 0, cluster_self() == 0, sweep_stage, job);
     mail_deliver(job->office->stretches);
     run_stage("Following the critical path", job->trace, charge_stretches, job);
+    job->analysis->has_causes = true;
+}
+
+static void follow_time_lines(struct measuring_job *job)
+{
+    mail_deliver(job->office->steps);
+    mail_deliver(job->office->syncs);
+    /* Without some rank's events, the blame for its delays would fall on others. */
+    bool is_damaged = false;
+    FOR_EACH_IN (const struct rank_facts, rank, job->analysis->ranks)
+        is_damaged |= rank->damage != DAMAGE_NONE;
+    if (!is_damaged)
+        find_causes(job);
     if (job->timeline)
         run_stage("Drawing the time line", job->trace, draw_rank, job);
-    job->analysis->has_causes = true;
 }
 
 static void set_up_office(struct post_office *office, uint32_t rank_count, bool finds_causes)
@@ -171,7 +181,7 @@ static void analyse_trace(const struct experiment *experiment,
     if (options->excerpt)
         excerpt_walk(options->excerpt, &job);
     else if (!options->profile_only && options->finds_causes)
-        find_causes(&job);
+        follow_time_lines(&job);
     gather_results(&job);
     clocks_destroy(clocks);
     close_office(&office);

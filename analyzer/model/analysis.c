@@ -40,6 +40,7 @@ struct analysis *analysis_create(void)
         .score = score_create(),
         .findings = g_ptr_array_new_with_free_func(finding_destroy),
         .notes = g_ptr_array_new_with_free_func(g_free),
+        .warnings = g_ptr_array_new_with_free_func(g_free),
     };
     calltree_init(&analysis->tree);
     return analysis;
@@ -69,6 +70,7 @@ void analysis_destroy(struct analysis *analysis)
     score_destroy(analysis->score);
     g_ptr_array_unref(analysis->findings);
     g_ptr_array_unref(analysis->notes);
+    g_ptr_array_unref(analysis->warnings);
     calltree_deinit(&analysis->tree);
     g_free(analysis);
 }
@@ -98,7 +100,7 @@ bool analysis_has_whole_trace(const struct analysis *analysis)
                     analysis->run.traced_seconds >= analysis->run.seconds &&
                     !analysis->tallies[TALLY_HIDDEN];
     FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks)
-        is_whole &= rank->is_recorded && !rank->is_damaged;
+        is_whole &= rank->is_recorded && !rank->damage;
     return is_whole;
 }
 
@@ -129,4 +131,14 @@ void analysis_note(struct analysis *analysis, const char *format, ...)
     g_autofree char *note = g_utf8_make_valid(text, -1);
     if (!g_ptr_array_find_with_equal_func(analysis->notes, note, g_str_equal, NULL))
         g_ptr_array_add(analysis->notes, g_steal_pointer(&note));
+}
+
+void analysis_warn(struct analysis *analysis, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    analysis_note(analysis, "%s", text);
+    g_ptr_array_add(analysis->warnings, text);
 }

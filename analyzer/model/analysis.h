@@ -8,12 +8,16 @@
 /* Times in the trace are nanoseconds since its start. */
 #define NO_TIME INT64_MIN
 
+enum damage { DAMAGE_NONE, DAMAGE_PARTIAL, DAMAGE_TOTAL }; /* how many events could not be read */
+
 struct rank_facts {
     uint32_t rank;
     uint32_t thread_count;
     bool is_recorded;
-    bool is_damaged; /* some of its events could not be read */
     bool has_teams;
+    enum damage damage;
+    uint64_t damaged_location; /* these two name the first file at fault */
+    char damaged_extension[4];
     int64_t init_enter;
     int64_t finalize_enter;
     int64_t last_time;
@@ -174,7 +178,8 @@ struct analysis {
     double shares[SHARE_COUNT]; /* seconds on the mean rank, start-up and shutdown apart */
     double startup_seconds;
     GPtrArray *findings;
-    GPtrArray *notes; /* what was missing, dropped or estimated */
+    GPtrArray *notes;    /* what was missing, dropped or estimated */
+    GPtrArray *warnings; /* those of the notes that tell of files that could not be read */
 };
 
 typedef struct analysis Analysis;
@@ -209,3 +214,6 @@ void analysis_count(struct analysis *analysis, enum tally tally, uint64_t count)
 
 /* A note that is there already is not added again. */
 void analysis_note(struct analysis *analysis, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A note that every command shows. */
+void analysis_warn(struct analysis *analysis, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -55,6 +55,14 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef id, OTF2_Strin
                : OTF2_CALLBACK_SUCCESS;
 }
 
+static OTF2_CallbackCode on_property(void *data, OTF2_LocationRef location, OTF2_StringRef name,
+                                     OTF2_Type type, OTF2_AttributeValue value)
+{
+    return type == OTF2_TYPE_UINT64
+               ? keep(RAW->properties, &(struct raw_property){location, name, value.uint64})
+               : OTF2_CALLBACK_SUCCESS;
+}
+
 static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef id, OTF2_StringRef name,
                                   OTF2_GroupType type, OTF2_Paradigm paradigm, OTF2_GroupFlag flags,
                                   uint32_t size, const uint64_t *members)
@@ -98,6 +106,7 @@ static void listen_to(OTF2_Reader *reader, OTF2_GlobalDefReader *source,
     OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_host);
     OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_process);
     OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
+    OTF2_GlobalDefReaderCallbacks_SetLocationPropertyCallback(callbacks, on_property);
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
     OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_intercomm);
@@ -115,6 +124,7 @@ bool raw_definitions_read(struct raw_definitions *raw, OTF2_Reader *reader)
         .strings = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .regions = LIST_OF(raw_region),
         .locations = LIST_OF(raw_location),
+        .properties = LIST_OF(raw_property),
         .groups = LIST_OF(raw_group),
         .processes = LIST_OF(raw_link),
         .hosts = LIST_OF(raw_link),
@@ -138,8 +148,9 @@ void raw_definitions_deinit(struct raw_definitions *raw)
     g_hash_table_unref(raw->strings);
     FOR_EACH_IN (struct raw_group, group, raw->groups)
         g_free(group->members);
-    GArray *lists[] = {raw->regions, raw->locations, raw->groups,     raw->processes,
-                       raw->hosts,   raw->comms,     raw->attributes, raw->parameters};
+    GArray *lists[] = {raw->regions, raw->locations,  raw->properties,
+                       raw->groups,  raw->processes,  raw->hosts,
+                       raw->comms,   raw->attributes, raw->parameters};
     for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
         g_array_unref(lists[index]);
 }

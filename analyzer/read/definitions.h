@@ -21,6 +21,13 @@ struct raw_location {
     uint32_t process;
 };
 
+/* An unsigned number that belongs to a location. */
+struct raw_property {
+    uint64_t location;
+    uint32_t name;
+    uint64_t value;
+};
+
 struct raw_group {
     uint32_t id;
     OTF2_GroupType type;
@@ -46,6 +53,7 @@ struct raw_definitions {
     GHashTable *strings;
     GArray *regions;
     GArray *locations;
+    GArray *properties;
     GArray *groups;
     GArray *processes;
     GArray *hosts;

@@ -2,6 +2,7 @@
 
 #include "analyzer/engine/cluster.h"
 #include "analyzer/model/score.h"
+#include "analyzer/read/damage.h"
 #include "analyzer/read/files.h"
 #include "analyzer/read/profile.h"
 #include "analyzer/read/reader.h"
@@ -67,9 +68,12 @@ static bool read_events(struct reader *reader, const struct location *location)
     if (state == FILE_MISSING)
         return !location->events;
     if (!open_archive(archive, trace) ||
-        OTF2_Reader_SelectLocation(archive->otf2, location->id) != OTF2_SUCCESS ||
-        !read_local_definitions(archive->otf2, trace, location->id))
+        OTF2_Reader_SelectLocation(archive->otf2, location->id) != OTF2_SUCCESS)
         return false;
+    if (!read_local_definitions(archive->otf2, trace, location->id)) {
+        damage_mark(&reader->facts, DAMAGE_PARTIAL, location->id, "def");
+        return false;
+    }
     uint64_t limit = state == FILE_CUT  ? file_whole_events(path, archive->chunk_bytes)
                      : location->events ? location->events
                                         : UINT64_MAX;
@@ -137,7 +141,8 @@ static void read_location(struct reader *reader, uint32_t index)
     const struct location *location = trace_location(reader->trace, index);
     reader->location = index;
     frames_begin(reader);
-    reader->facts.is_damaged |= !read_events(reader, location);
+    if (!read_events(reader, location))
+        damage_mark(&reader->facts, DAMAGE_PARTIAL, location->id, "evt");
     g_free(otf2_error_take());
     frames_end(reader);
     uint64_t node;
@@ -161,7 +166,8 @@ static void read_rank(uint32_t rank, void *data)
     reader->facts.thread_count = first[1] - first[0];
     lookup_init(&reader->forks, (GDestroyNotify)g_array_unref);
     traffic_begin_rank(reader);
-    for (uint32_t index = first[0]; index < first[1]; index++)
+    bool is_readable = damage_check_rank(job->trace, &reader->facts);
+    for (uint32_t index = first[0]; is_readable && index < first[1]; index++)
         read_location(reader, index);
     traffic_end_rank(reader);
     lookup_deinit(&reader->forks);
@@ -191,6 +197,7 @@ void events_read(struct reading_job *job)
     cluster_share(facts);
     FOR_EACH_IN (const struct rank_facts, rank, facts)
         *analysis_rank(job->analysis, rank->rank) = *rank;
+    damage_tell(job->trace, job->analysis);
     cluster_share(job->flushes);
     g_array_sort(job->flushes, compare_flushes);
 }

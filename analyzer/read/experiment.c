@@ -7,6 +7,7 @@
 #include "analyzer/read/profile.h"
 #include "runtime/format/layout.h"
 #include "runtime/writer/finish.h"
+#include "runtime/writer/whole_files.h"
 
 static bool exists(const char *path)
 {
@@ -33,7 +34,8 @@ static bool finish(struct experiment *experiment, struct analysis *analysis, GEr
         cluster_self() > 0 ||
         finish_for_reading(experiment->directory, &experiment->snapshot, notes, error);
     FOR_EACH (const char, note, notes)
-        analysis_note(analysis, "%s", note);
+        if (is_finished)
+            analysis_warn(analysis, "%s", note);
     if (!cluster_agree(is_finished))
         return is_finished && fail(error, "the experiment cannot be finished");
     return cluster_size() == 1 || cluster_agree(!experiment->snapshot) ||
@@ -65,17 +67,18 @@ static bool open_parts(struct experiment *experiment, const char *summary_path, 
                           "%s is not an experiment: it has no " ANCHOR_FILE " and no " SUMMARY_FILE,
                           experiment->directory);
     if (!experiment->trace && lacks_trace(experiment->summaries))
-        analysis_note(analysis, "The trace is left out: %s.",
+        analysis_warn(analysis, "The trace is left out: %s.",
                       cause ? cause->message : ANCHOR_FILE " is missing");
     if (experiment->trace && experiment->summaries &&
         (!experiment->summaries->is_whole || experiment->trace->rank_count != analysis->rank_count))
         g_clear_pointer(&experiment->summaries, summaries_destroy);
     if (experiment->trace && experiment->trace->is_ours && !experiment->summaries)
-        analysis_note(analysis,
-                      "The trace alone is used, since %s. Throttling, files, memory and samples "
-                      "are not known.",
-                      summary_error ? summary_error->message
-                                    : "there is no whole " SUMMARY_FILE " beside it");
+        (summary_error ? analysis_warn : analysis_note)(
+            analysis,
+            "The trace alone is used, since %s. Throttling, files, memory and samples "
+            "are not known.",
+            summary_error ? summary_error->message
+                          : "there is no whole " SUMMARY_FILE " beside it");
     return true;
 }
 
@@ -132,7 +135,5 @@ void experiment_save(const struct experiment *experiment, const char *name, cons
     if (!experiment->directory)
         return;
     g_autofree char *path = g_build_filename(experiment->directory, name, NULL);
-    g_file_set_contents_full(path, text->str, (gssize)text->len,
-                             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-                             0666, NULL);
+    file_replace(path, text->str, text->len, NULL);
 }

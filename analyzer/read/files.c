@@ -5,6 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/writer/checksums.h"
+#include "runtime/writer/whole_files.h"
+
 #define ANCHOR_SUFFIX ".otf2"
 
 /* A chunk starts with two bytes, then the numbers of its first and last events. */
@@ -45,12 +48,26 @@ enum file_state file_state(const char *path)
     return memcmp(last, end_mark, sizeof last) == 0 ? FILE_WHOLE : FILE_CUT;
 }
 
-bool anchor_is_whole(const char *anchor)
+bool anchor_is_whole(const char *anchor, uint64_t *definitions_hash)
 {
-    char last[2 * sizeof end_mark];
-    return g_str_has_suffix(anchor, ANCHOR_SUFFIX) &&
-           read_at(anchor, -(off_t)sizeof last, last, sizeof last) > 0 &&
-           memmem(last, sizeof last, end_mark, sizeof end_mark);
+    enum { TAIL_BYTES = 2 * sizeof end_mark };
+    g_autoptr(GBytes) file =
+        g_str_has_suffix(anchor, ANCHOR_SUFFIX) ? file_map(anchor, NULL) : NULL;
+    size_t size = 0;
+    const char *bytes = file ? g_bytes_get_data(file, &size) : NULL;
+    return size >= TAIL_BYTES &&
+           memmem(bytes + size - TAIL_BYTES, TAIL_BYTES, end_mark, sizeof end_mark) &&
+           anchor_check(bytes, size, definitions_hash);
+}
+
+bool file_has_hash(const char *path, uint64_t hash)
+{
+    return !hash || checksum_file(path).hash == hash;
+}
+
+bool file_is_cut_below(const char *path, uint64_t bytes)
+{
+    return file_state(path) == FILE_CUT && (uint64_t)read_at(path, 0, &(char){0}, 0) < bytes;
 }
 
 uint64_t file_whole_events(const char *path, uint64_t chunk_bytes)

@@ -4,6 +4,7 @@
 
 #include "analyzer/explain/words.h"
 #include "runtime/writer/translate.h"
+#include "runtime/writer/whole_files.h"
 
 enum { MOST_RULES_SHOWN = 5 };
 
@@ -259,8 +260,8 @@ static void conclude(const struct survey *survey)
 
 static void index_ranks(struct summaries *summaries, struct survey *survey, GError **first_error)
 {
-    const char *bytes = g_mapped_file_get_contents(summaries->file);
-    size_t size = g_mapped_file_get_length(summaries->file);
+    size_t size;
+    const char *bytes = g_bytes_get_data(summaries->file, &size);
     size_t offset = 0;
     do {
         size_t used;
@@ -282,7 +283,7 @@ static void index_ranks(struct summaries *summaries, struct survey *survey, GErr
 struct summaries *summaries_open(const char *path, struct analysis *analysis, GError **error)
 {
     g_autoptr(Summaries) summaries = g_new(struct summaries, 1);
-    *summaries = (struct summaries){g_mapped_file_new(path, false, error),
+    *summaries = (struct summaries){file_map(path, error),
                                     g_array_new(false, false, sizeof(size_t)), false, UINT64_MAX};
     if (!summaries->file)
         return NULL;
@@ -295,14 +296,14 @@ struct summaries *summaries_open(const char *path, struct analysis *analysis, GE
         return NULL;
     }
     if (cause)
-        analysis_note(analysis, "Part of %s cannot be read: %s.", path, cause->message);
+        analysis_warn(analysis, "Part of %s cannot be read: %s.", path, cause->message);
     conclude(&survey);
     return g_steal_pointer(&summaries);
 }
 
 void summaries_destroy(struct summaries *summaries)
 {
-    g_clear_pointer(&summaries->file, g_mapped_file_unref);
+    g_bytes_unref(summaries->file);
     g_array_unref(summaries->offsets);
     g_free(summaries);
 }
@@ -313,7 +314,7 @@ struct summary *summaries_load(const struct summaries *summaries, uint32_t rank)
         rank < summaries->offsets->len ? g_array_index(summaries->offsets, size_t, rank) : SIZE_MAX;
     if (offset == SIZE_MAX)
         return NULL;
-    return summary_from_sealed(g_mapped_file_get_contents(summaries->file) + offset,
-                               g_mapped_file_get_length(summaries->file) - offset, &(size_t){0},
-                               NULL);
+    size_t size;
+    const char *bytes = g_bytes_get_data(summaries->file, &size);
+    return summary_from_sealed(bytes + offset, size - offset, &(size_t){0}, NULL);
 }

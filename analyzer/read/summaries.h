@@ -6,7 +6,7 @@
 #include "runtime/writer/summary.h"
 
 typedef struct summaries {
-    GMappedFile *file;
+    GBytes *file;
     GArray *offsets; /* by rank; SIZE_MAX for one that has none */
     bool is_whole;
     uint64_t first_wall_ns;

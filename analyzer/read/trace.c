@@ -114,11 +114,27 @@ static struct group *resolve_group(const struct trace *trace, const struct raw_g
     return group;
 }
 
-static void add_comms(struct trace *trace, const struct raw_definitions *raw)
+static GHashTable *index_locations(const struct trace *trace)
 {
-    g_autoptr(GHashTable) indices = g_hash_table_new(lookup_hash, NULL);
+    GHashTable *indices = g_hash_table_new(lookup_hash, NULL);
     for (uint32_t index = 0; index < trace->locations->len; index++)
         set_number(indices, trace_location(trace, index)->id, index);
+    return indices;
+}
+
+static void add_seals(struct trace *trace, const struct raw_definitions *raw, GHashTable *indices)
+{
+    FOR_EACH_IN (const struct raw_property, property, raw->properties) {
+        uint32_t index = get_number(indices, property->location);
+        for (int seal = 0; index != NO_ID && seal < SEAL_COUNT; seal++)
+            if (g_str_equal(raw_string(raw, property->name), seal_names[seal]))
+                g_array_index(trace->locations, struct location, index).seals[seal] =
+                    property->value;
+    }
+}
+
+static void add_comms(struct trace *trace, const struct raw_definitions *raw, GHashTable *indices)
+{
     const struct raw_group *ranks = locations_of(raw, OTF2_PARADIGM_MPI);
     const struct raw_group *threads = locations_of(raw, OTF2_PARADIGM_OPENMP);
     FOR_EACH_IN (const struct raw_group, found, raw->groups) {
@@ -237,7 +253,9 @@ static void adopt(struct trace *trace, const struct raw_definitions *raw, struct
     trace->origin_ticks = raw->origin_ticks;
     trace->end_ticks = raw->origin_ticks + raw->length_ticks;
     add_locations(trace, raw);
-    add_comms(trace, raw);
+    g_autoptr(GHashTable) indices = index_locations(trace);
+    add_seals(trace, raw, indices);
+    add_comms(trace, raw, indices);
     add_regions(trace, raw, &analysis->tree);
     find_names(raw, raw->attributes, attribute_names, ATTRIBUTE_COUNT, trace->attributes);
     find_names(raw, raw->parameters, parameter_names, PARAMETER_COUNT, trace->parameters);
@@ -259,7 +277,9 @@ OTF2_Reader *trace_open_reader(const char *anchor)
 
 struct trace *trace_open(const char *anchor, struct analysis *analysis, GError **error)
 {
-    OTF2_Reader *reader = anchor_is_whole(anchor) ? trace_open_reader(anchor) : NULL;
+    uint64_t definitions_hash;
+    OTF2_Reader *reader =
+        anchor_is_whole(anchor, &definitions_hash) ? trace_open_reader(anchor) : NULL;
     if (!reader) {
         fail(error, "%s is not an OTF2 anchor file, or it is damaged", anchor);
         return NULL;
@@ -275,6 +295,9 @@ struct trace *trace_open(const char *anchor, struct analysis *analysis, GError *
     if (is_read && file_state(path) != FILE_WHOLE)
         is_read =
             fail(error, "cannot read the trace's definitions: %s is missing or cut short", path);
+    if (is_read && !file_has_hash(path, definitions_hash))
+        is_read =
+            fail(error, "cannot read the trace's definitions: the checksum of %s is wrong", path);
     if (is_read) {
         struct raw_definitions raw;
         is_read = (raw_definitions_read(&raw, reader) && raw.locations->len) ||

@@ -12,6 +12,7 @@ struct location {
     uint32_t rank;
     uint32_t thread;
     uint32_t host;
+    uint64_t seals[SEAL_COUNT];
 };
 
 /* Of world ranks, or of locations for an OpenMP team. */

@@ -10,6 +10,17 @@ enum { TRACE_FORMAT_VERSION = 1 };
 #define PROPERTY_VERSION "WAITLINE::FORMAT_VERSION"
 #define PROPERTY_INCOMPLETE "WAITLINE::INCOMPLETE"
 #define PROPERTY_MESSAGES_FILTERED "WAITLINE::MESSAGES_FILTERED"
+#define PROPERTY_DEFINITIONS_CHECKSUM "WAITLINE::DEFINITIONS_CHECKSUM"
+#define PROPERTY_ANCHOR_CHECKSUM "WAITLINE::ANCHOR_CHECKSUM"
+
+/* Location properties, by which a location's files are checked. One that is missing counts as 0. */
+enum { SEAL_EVENT_BYTES, SEAL_EVENT_CHECKSUM, SEAL_DEFINITION_CHECKSUM, SEAL_COUNT };
+
+static const char *const seal_names[SEAL_COUNT] = {
+    [SEAL_EVENT_BYTES] = "waitline::event bytes",
+    [SEAL_EVENT_CHECKSUM] = "waitline::event checksum",
+    [SEAL_DEFINITION_CHECKSUM] = "waitline::definition checksum",
+};
 
 /* Attributes. */
 enum { ATTRIBUTE_CALLS, ATTRIBUTE_COMM, ATTRIBUTE_PEER, ATTRIBUTE_TAG, ATTRIBUTE_COUNT };

@@ -15,6 +15,7 @@
 #define IDENTITY_PREFIX "waitline experiment 1\njob "
 #define SUMMARY_FILE "summary.bin"
 #define ARCHIVE_NAME "traces"
+#define DEFINITIONS_FILE ARCHIVE_NAME ".def"
 #define ANCHOR_FILE ARCHIVE_NAME ".otf2"
 
 /* An experiment is unfinished for as long as it has this folder. Its files are RANK.SUFFIX. */
@@ -23,6 +24,9 @@
 #define BUFFER_SUFFIX "buffer"
 #define SPILL_SUFFIX "spill"
 #define SUMMARY_SUFFIX "summary"
+
+/* Raw files of which only a part made sense are moved here. */
+#define DAMAGED_DIRECTORY "damaged"
 
 /* The runtime's helper, from the folder that holds the runtime. */
 #define WRITER_FROM_LIBRARY "../../libexec/waitline/waitline-writer"

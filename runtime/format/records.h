@@ -217,7 +217,10 @@ struct thread_record {
     uint64_t events;      /* set by the writer */
     uint64_t chunks;      /* how many it has begun */
     uint32_t has_crashed; /* it took the signal of PROCESS_CRASHED */
-    uint32_t padding[7];  /* keeps other threads' records off this cache line */
+    uint32_t unused;
+    uint64_t event_bytes; /* set by the writer: the size of its OTF2 file, or 0 */
+    uint64_t event_checksum;
+    uint64_t padding; /* keeps other threads' records off this cache line */
 };
 
 /* A call path on one thread. A parent has a lower id, and may belong to another thread. */

@@ -1,10 +1,12 @@
 #include "runtime/writer/archive.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "runtime/format/layout.h"
+#include "runtime/writer/whole_files.h"
 
 static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
                                    void *caller, bool is_final)
@@ -74,8 +76,16 @@ void archive_destroy(struct archive *archive)
     g_free(archive);
 }
 
-bool archive_deliver(struct archive *archive, const char *name, const char *experiment,
-                     GError **error)
+struct checksum archive_checksum(const struct archive *archive, uint64_t location,
+                                 const char *extension)
+{
+    g_autofree char *path =
+        g_strdup_printf("%s/" ARCHIVE_NAME "/%" PRIu64 ".%s", archive->folder, location, extension);
+    return checksum_file(path);
+}
+
+static bool deliver(struct archive *archive, const char *name, const char *experiment,
+                    GError **error)
 {
     g_autofree char *from = g_build_filename(archive->folder, name, NULL);
     g_autofree char *to = g_build_filename(experiment, name, NULL);
@@ -96,8 +106,29 @@ bool archive_deliver_locations(struct archive *archive, const char *experiment, 
     g_autoptr(GDir) files = g_dir_open(from, 0, error);
     for (const char *file; files && (file = g_dir_read_name(files));) {
         g_autofree char *name = g_build_filename(ARCHIVE_NAME, file, NULL);
-        if (!archive_deliver(archive, name, experiment, error))
+        if (!deliver(archive, name, experiment, error))
             return false;
     }
     return files != NULL;
+}
+
+static bool seal(const struct archive *archive, GError **error)
+{
+    g_autofree char *definitions = g_build_filename(archive->folder, DEFINITIONS_FILE, NULL);
+    g_autofree char *path = g_build_filename(archive->folder, ANCHOR_FILE, NULL);
+    g_autofree char *anchor = NULL;
+    size_t size;
+    if (!g_file_get_contents(path, &anchor, &size, error))
+        return false;
+    if (!anchor_seal(anchor, size, checksum_file(definitions).hash))
+        return fail(error, "cannot write %s: it is cut short", path);
+    /* Replacing a file waits for the disk; making one does not. */
+    remove(path);
+    return file_replace(path, anchor, size, error);
+}
+
+bool archive_deliver_anchor(struct archive *archive, const char *experiment, GError **error)
+{
+    return seal(archive, error) && deliver(archive, DEFINITIONS_FILE, experiment, error) &&
+           deliver(archive, ANCHOR_FILE, experiment, error);
 }

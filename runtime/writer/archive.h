@@ -6,7 +6,7 @@
 
 #include <otf2/otf2.h>
 
-#include "runtime/writer/common.h"
+#include "runtime/writer/checksums.h"
 
 typedef struct archive {
     OTF2_Archive *otf2;
@@ -19,12 +19,15 @@ struct archive *archive_create(const char *experiment, uint32_t location_count, 
 void archive_destroy(struct archive *archive);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_destroy)
 
+/* Of a location's file whose writer is closed. */
+struct checksum archive_checksum(const struct archive *archive, uint64_t location,
+                                 const char *extension);
+
 /* Closes it, and moves the files of its locations into the experiment. */
 bool archive_deliver_locations(struct archive *archive, const char *experiment, GError **error);
 
-/* After that: moves one of its other files. */
-bool archive_deliver(struct archive *archive, const char *name, const char *experiment,
-                     GError **error);
+/* After that: moves the global definitions, and then the anchor with its checksums filled in. */
+bool archive_deliver_anchor(struct archive *archive, const char *experiment, GError **error);
 
 static inline uint64_t location_id(uint32_t rank, uint32_t thread)
 {

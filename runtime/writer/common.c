@@ -1,9 +1,8 @@
 #include "runtime/writer/common.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <otf2/otf2.h>
-#include <stdio.h>
+#include <sys/resource.h>
 
 static __thread char *otf2_error;
 
@@ -17,20 +16,17 @@ bool fail(GError **error, const char *format, ...)
     return false;
 }
 
+const char *cause_text(int cause)
+{
+    struct rlimit limit;
+    if (cause == EFBIG && getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        return "File too large for the limit of `ulimit -f`";
+    return g_strerror(cause);
+}
+
 bool fail_system(GError **error, const char *verb, const char *path)
 {
-    return fail(error, "cannot %s %s: %s", verb, path, g_strerror(errno));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    remove(path);
-    return 0;
-}
-
-void remove_tree(const char *path)
-{
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return fail(error, "cannot %s %s: %s", verb, path, cause_text(errno));
 }
 
 static OTF2_ErrorCode keep_error(void *unused, const char *file, uint64_t line,
@@ -38,7 +34,8 @@ static OTF2_ErrorCode keep_error(void *unused, const char *file, uint64_t line,
                                  va_list arguments)
 {
     if (code > OTF2_SUCCESS && !otf2_error)
-        otf2_error = g_strdup(OTF2_Error_GetDescription(code));
+        otf2_error = g_strdup(code == OTF2_ERROR_EFBIG ? cause_text(EFBIG)
+                                                       : OTF2_Error_GetDescription(code));
     return code;
 }
 

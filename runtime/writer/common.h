@@ -22,8 +22,8 @@ bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The same for a system call: "cannot VERB PATH: the text of errno". */
 bool fail_system(GError **error, const char *verb, const char *path);
 
-/* Removes a directory and all in it, following no link. */
-void remove_tree(const char *path);
+/* The text of an errno. */
+const char *cause_text(int cause);
 
 /*
  * OTF2 reports errors to a callback, some of them nowhere else. This silences it, and keeps the

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "runtime/format/conventions.h"
 #include "runtime/writer/archive.h"
 #include "runtime/writer/translate.h"
 
@@ -131,6 +130,16 @@ void definitions_start(struct definitions *definitions, const uint32_t *thread_c
                  rank_count);
     define_group(definitions, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_OPENMP,
                  (const uint64_t *)threads->data, threads->len);
+}
+
+void definitions_add_seals(struct definitions *definitions, uint64_t location,
+                           const uint64_t seals[SEAL_COUNT])
+{
+    for (int seal = 0; seal < SEAL_COUNT; seal++)
+        if (seals[seal])
+            OTF2_GlobalDefWriter_WriteLocationProperty(
+                definitions->writer, location, definitions_string(definitions, seal_names[seal]),
+                OTF2_TYPE_UINT64, (OTF2_AttributeValue){.uint64 = seals[seal]});
 }
 
 static void map(struct id_maps *maps, OTF2_MappingType type, uint32_t local, uint32_t global)

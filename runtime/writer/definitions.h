@@ -6,6 +6,7 @@
 
 #include <otf2/otf2.h>
 
+#include "runtime/format/conventions.h"
 #include "runtime/writer/summary.h"
 
 typedef struct definitions Definitions;
@@ -19,6 +20,10 @@ OTF2_StringRef definitions_string(struct definitions *definitions, const char *t
 /* Defines the paradigms and their groups of locations, once all locations are defined. */
 void definitions_start(struct definitions *definitions, const uint32_t *thread_counts,
                        uint32_t rank_count);
+
+/* The sizes and checksums of a location's files. */
+void definitions_add_seals(struct definitions *definitions, uint64_t location,
+                           const uint64_t seals[SEAL_COUNT]);
 
 /* For each kind of id, the global ids of one rank's own; NULL for kinds that need no mapping. */
 struct id_maps {

@@ -10,8 +10,9 @@
 #include "runtime/writer/merge.h"
 #include "runtime/writer/rank.h"
 #include "runtime/writer/summary.h"
+#include "runtime/writer/whole_files.h"
 
-enum { SNAPSHOT_TRIES = 3, DYING_TRIES = 10, DYING_MICROSECONDS = 20000 };
+enum { SNAPSHOT_TRIES = 3, DYING_TRIES = 10, DYING_MICROSECONDS = 20000, MOST_SKIPS_TOLD = 3 };
 
 static bool has_raw(const char *experiment, uint32_t rank, const char *suffix)
 {
@@ -34,9 +35,11 @@ static int open_identity(const char *experiment, int flags)
     return open(path, flags | O_CLOEXEC);
 }
 
-/* The ranks that have a state file or a summary, in order. */
+/* The ranks that have any raw file, in order. */
 static GArray *list_ranks(const char *experiment)
 {
+    static const char *const suffixes[] = {"." STATE_SUFFIX, "." BUFFER_SUFFIX, "." SPILL_SUFFIX,
+                                           "." SUMMARY_SUFFIX, NULL};
     GArray *ranks = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autofree char *raw = g_build_filename(experiment, RAW_DIRECTORY, NULL);
@@ -44,8 +47,7 @@ static GArray *list_ranks(const char *experiment)
     for (const char *name; files && (name = g_dir_read_name(files));) {
         char *suffix;
         uint32_t rank = MIN(g_ascii_strtoull(name, &suffix, 10), MAX_RANKS);
-        if (g_ascii_isdigit(*name) && rank < MAX_RANKS &&
-            (g_str_equal(suffix, "." STATE_SUFFIX) || g_str_equal(suffix, "." SUMMARY_SUFFIX)) &&
+        if (g_ascii_isdigit(*name) && rank < MAX_RANKS && g_strv_contains(suffixes, suffix) &&
             g_hash_table_add(seen, GUINT_TO_POINTER(rank)))
             g_array_append_val(ranks, rank);
     }
@@ -108,46 +110,55 @@ struct completion {
     int identity;
     GPtrArray *notes;
     GPtrArray *summaries;
-    bool keeps_raw; /* some rank's files could not be read here, but may be elsewhere or later */
+    unsigned skipped; /* ranks whose files cannot be read here, but may be elsewhere or later */
 };
 
 static void skip_rank(struct completion *completion, uint32_t rank, const GError *cause)
 {
-    g_autofree char *state = raw_path(completion->source, rank, STATE_SUFFIX);
-    g_autofree char *linked = g_file_read_link(state, NULL);
-    bool is_elsewhere = linked && !g_file_test(state, G_FILE_TEST_EXISTS);
-    if (completion->notes && !completion->keeps_raw)
-        g_ptr_array_add(completion->notes,
-                        is_elsewhere
-                            ? g_strdup_printf("The buffers of rank %u are at %s, which "
-                                              "this machine does not have. Open the "
-                                              "experiment on that node to add them.",
-                                              rank, linked)
-                            : g_strdup_printf("Rank %u is left out: %s.", rank, cause->message));
-    completion->keeps_raw = true;
+    if (completion->skipped++ >= MOST_SKIPS_TOLD || !completion->notes)
+        return;
+    g_autofree char *elsewhere = rank_file_elsewhere(completion->source, rank);
+    g_ptr_array_add(
+        completion->notes,
+        elsewhere
+            ? g_strdup_printf("The buffers of rank %u are kept at %s, which "
+                              "this machine does not have. Open the "
+                              "experiment on that node to add them.",
+                              rank, elsewhere)
+            : g_strdup_printf(
+                  "Rank %u is left out: %s. Its files are kept, and are tried again next time.",
+                  rank, cause->message));
+}
+
+static bool write_rank(const struct completion *completion, uint32_t rank, GError **error)
+{
+    bool is_running = completion->source != completion->target &&
+                      (lock_is_held(completion->identity, LOCK_FIRST_RANK + rank, 1) ||
+                       may_run_unlocked(completion->source, rank));
+    return rank_write(completion->source, completion->target, rank, is_running, error);
 }
 
 static bool complete_rank(struct completion *completion, uint32_t rank, GError **error)
 {
     const char *source = completion->source;
-    bool in_place = source == completion->target;
+    bool had_summary = has_raw(source, rank, SUMMARY_SUFFIX);
     g_autoptr(GError) cause = NULL;
     g_autoptr(Summary) written = load_raw(source, rank, SUMMARY_SUFFIX, &cause);
-    if (!written && (has_raw(source, rank, STATE_SUFFIX) || !has_raw(source, rank, SUMMARY_SUFFIX)))
-        g_clear_error(&cause);
-    g_autoptr(Summary) state =
-        written || cause ? NULL : load_raw(source, rank, STATE_SUFFIX, &cause);
-    if (cause) {
-        skip_rank(completion, rank, cause);
-        return true;
-    }
-    bool is_running = state && !in_place &&
-                      (lock_is_held(completion->identity, LOCK_FIRST_RANK + rank, 1) ||
-                       state->process->flags & PROCESS_UNLOCKED);
-    if (written ? !in_place && !link_written_rank(source, completion->target, written, error)
-                : !rank_write(source, completion->target, rank, is_running, error))
+    if (written && source != completion->target &&
+        !link_written_rank(source, completion->target, written, error))
         return false;
-    g_ptr_array_add(completion->summaries, raw_path(completion->target, rank, SUMMARY_SUFFIX));
+    if (!written && (has_raw(source, rank, STATE_SUFFIX) || !had_summary)) {
+        g_clear_error(&cause);
+        /* If the rank has ended meanwhile, its files are not lost, and the caller tries again. */
+        if (!write_rank(completion, rank, &cause) &&
+            (cause->domain != UNREADABLE_ERROR ||
+             (!had_summary && has_raw(source, rank, SUMMARY_SUFFIX))))
+            return fail(error, "%s", cause->message);
+    }
+    if (cause)
+        skip_rank(completion, rank, cause);
+    else
+        g_ptr_array_add(completion->summaries, raw_path(completion->target, rank, SUMMARY_SUFFIX));
     return true;
 }
 
@@ -168,7 +179,7 @@ static bool complete(const char *source, const char *target, int identity, GPtrA
 {
     g_autoptr(GArray) ranks = list_ranks(source);
     g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func(g_free);
-    struct completion completion = {source, target, identity, notes, summaries, false};
+    struct completion completion = {source, target, identity, notes, summaries, 0};
     for (unsigned index = 0; index < ranks->len; index++)
         if (!complete_rank(&completion, g_array_index(ranks, uint32_t, index), error))
             return false;
@@ -177,7 +188,7 @@ static bool complete(const char *source, const char *target, int identity, GPtrA
                     notes && notes->len ? (char *)notes->pdata[notes->len - 1] : "");
     if (!merge_ranks(target, summaries, error))
         return false;
-    if (source != target || completion.keeps_raw)
+    if (source != target || completion.skipped)
         return true;
     /* A recovery is in no hurry, and its raw files may be the only copy on disk. */
     if (notes)
@@ -251,9 +262,9 @@ static bool complete_somewhere(const char *experiment, int identity, bool is_wri
     return *snapshot != NULL;
 }
 
-bool finish_for_reading(const char *experiment, char **snapshot, GPtrArray *notes, GError **error)
+static bool finish_unfinished(const char *experiment, char **snapshot, GPtrArray *notes,
+                              GError **error)
 {
-    *snapshot = NULL;
     if (!is_unfinished(experiment))
         return true;
     int identity = open_identity(experiment, O_RDWR);
@@ -267,4 +278,17 @@ bool finish_for_reading(const char *experiment, char **snapshot, GPtrArray *note
         complete_somewhere(experiment, identity, is_writable, snapshot, notes, error);
     close(identity);
     return is_readable;
+}
+
+bool finish_for_reading(const char *experiment, char **snapshot, GPtrArray *notes, GError **error)
+{
+    *snapshot = NULL;
+    if (!finish_unfinished(experiment, snapshot, notes, error))
+        return false;
+    g_autofree char *damaged = g_build_filename(experiment, DAMAGED_DIRECTORY, NULL);
+    if (g_file_test(damaged, G_FILE_TEST_IS_DIR))
+        g_ptr_array_add(
+            notes,
+            g_strdup_printf("Raw files that could be read only in part are kept in %s.", damaged));
+    return true;
 }

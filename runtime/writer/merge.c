@@ -117,6 +117,17 @@ static void write_local(OTF2_Archive *archive, uint64_t location, const struct i
     OTF2_Archive_CloseDefWriter(archive, writer);
 }
 
+static void seal_location(const struct archive *archive, struct definitions *definitions,
+                          uint64_t location, struct checksum events)
+{
+    const uint64_t seals[SEAL_COUNT] = {
+        [SEAL_EVENT_BYTES] = events.bytes,
+        [SEAL_EVENT_CHECKSUM] = events.hash,
+        [SEAL_DEFINITION_CHECKSUM] = archive_checksum(archive, location, "def").hash,
+    };
+    definitions_add_seals(definitions, location, seals);
+}
+
 static void write_properties(OTF2_Archive *archive, const struct outline *outline)
 {
     OTF2_Archive_SetCreator(archive, CREATOR_PREFIX VERSION);
@@ -125,14 +136,16 @@ static void write_properties(OTF2_Archive *archive, const struct outline *outlin
     OTF2_Archive_SetBoolProperty(archive, PROPERTY_INCOMPLETE, outline->is_incomplete, true);
     OTF2_Archive_SetBoolProperty(archive, PROPERTY_MESSAGES_FILTERED, outline->has_hidden_messages,
                                  true);
+    OTF2_Archive_SetProperty(archive, PROPERTY_DEFINITIONS_CHECKSUM, BLANK_CHECKSUM, true);
+    OTF2_Archive_SetProperty(archive, PROPERTY_ANCHOR_CHECKSUM, BLANK_CHECKSUM, true);
     OTF2_Archive_SetBoolProperty(archive, "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", true, true);
 }
 
-static bool write_definitions(OTF2_Archive *archive, const struct outline *outline,
+static bool write_definitions(const struct archive *archive, const struct outline *outline,
                               const GPtrArray *summaries, GError **error)
 {
-    write_properties(archive, outline);
-    OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(archive);
+    write_properties(archive->otf2, outline);
+    OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(archive->otf2);
     write_clock(writer, outline->hosts);
     g_autoptr(Definitions) definitions = definitions_create(writer);
     write_locations(writer, definitions, outline);
@@ -143,16 +156,22 @@ static bool write_definitions(OTF2_Archive *archive, const struct outline *outli
             return false;
         const struct rank_outline *rank = &ranks[summary->process->rank];
         struct id_maps maps = definitions_add_rank(definitions, summary);
-        for (uint32_t thread = 0; thread < rank->event_counts->len; thread++)
-            write_local(archive, location_id(summary->process->rank, thread), &maps, outline->hosts,
-                        rank->host);
+        for (uint32_t thread = 0; thread < rank->event_counts->len; thread++) {
+            const struct thread_record *record = summary->records[RECORD_THREAD]->pdata[thread];
+            uint64_t location = location_id(summary->process->rank, thread);
+            write_local(archive->otf2, location, &maps, outline->hosts, rank->host);
+            seal_location(archive, definitions, location,
+                          (struct checksum){record->event_bytes, record->event_checksum});
+        }
         id_maps_clear(&maps);
     }
     /* Communicators list every rank, so one that did not record still needs its empty files. */
     for (uint32_t rank = 0; rank < outline->ranks->len; rank++)
         if (!ranks[rank].host || !ranks[rank].event_counts->len) {
-            OTF2_Archive_CloseEvtWriter(archive, OTF2_Archive_GetEvtWriter(archive, rank));
-            write_local(archive, rank, NULL, NULL, NULL);
+            OTF2_Archive_CloseEvtWriter(archive->otf2,
+                                        OTF2_Archive_GetEvtWriter(archive->otf2, rank));
+            write_local(archive->otf2, rank, NULL, NULL, NULL);
+            seal_location(archive, definitions, rank, archive_checksum(archive, rank, "evt"));
         }
     return true;
 }
@@ -183,10 +202,9 @@ static bool write_trace(const char *experiment, const struct outline *outline,
 {
     g_autoptr(Archive) archive =
         archive_create(experiment, outline->location_count + outline->ranks->len, error);
-    return archive && write_definitions(archive->otf2, outline, summaries, error) &&
+    return archive && write_definitions(archive, outline, summaries, error) &&
            archive_deliver_locations(archive, experiment, error) &&
-           archive_deliver(archive, ARCHIVE_NAME ".def", experiment, error) &&
-           archive_deliver(archive, ANCHOR_FILE, experiment, error);
+           archive_deliver_anchor(archive, experiment, error);
 }
 
 bool merge_ranks(const char *experiment, const GPtrArray *summaries, GError **error)

@@ -3,6 +3,9 @@
 
 #include "runtime/writer/common.h"
 
+/* An error in this domain means that a raw file could not be read, and nothing was written. */
+#define UNREADABLE_ERROR g_quark_from_static_string("waitline-unreadable")
+
 char *raw_path(const char *experiment, uint32_t rank, const char *suffix);
 
 /*
@@ -11,6 +14,9 @@ char *raw_path(const char *experiment, uint32_t rank, const char *suffix);
  */
 bool rank_write(const char *source, const char *target, uint32_t rank, bool is_running,
                 GError **error);
+
+/* A raw file of the rank in WAITLINE_BUFFER_DIR that this machine does not have, or NULL. */
+char *rank_file_elsewhere(const char *experiment, uint32_t rank);
 
 /* Also those in WAITLINE_BUFFER_DIR. */
 void rank_remove_raw_files(const char *experiment, uint32_t rank);

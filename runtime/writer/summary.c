@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "runtime/writer/whole_files.h"
+
 enum { MAX_ID = 1 << 26 };
 
 struct layout {
@@ -229,10 +231,11 @@ struct summary *summary_from_sealed(const void *bytes, size_t size, size_t *used
 
 struct summary *summary_load(const char *path, bool is_sealed, GError **error)
 {
-    g_autofree char *bytes = NULL;
-    size_t size;
-    if (!g_file_get_contents(path, &bytes, &size, error))
+    g_autoptr(GBytes) file = file_map(path, error);
+    if (!file)
         return NULL;
+    size_t size;
+    const void *bytes = g_bytes_get_data(file, &size);
     struct summary *summary = is_sealed ? summary_from_sealed(bytes, size, &size, error)
                                         : summary_from_state(bytes, size, error);
     if (!summary)

@@ -13,6 +13,7 @@
 #include "analyzer/present/html.h"
 #include "analyzer/present/text.h"
 #include "runtime/format/layout.h"
+#include "runtime/writer/whole_files.h"
 
 #define MARK "BUFFER FOLLOWS"
 

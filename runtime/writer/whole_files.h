@@ -1,0 +1,15 @@
+/* Files and folders, taken as a whole. */
+#pragma once
+
+#include "runtime/writer/common.h"
+
+/* Only a regular file is read. Returns a descriptor, or -1. */
+int file_open(const char *path, GError **error);
+
+GBytes *file_map(const char *path, GError **error);
+
+/* A reader sees the old file or the new one, never a part. */
+bool file_replace(const char *path, const void *bytes, size_t size, GError **error);
+
+/* Removes a directory and all in it, following no link. It allocates no memory. */
+void remove_tree(const char *path);
