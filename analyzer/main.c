@@ -4,6 +4,7 @@
 
 #include "analyzer/commands/command.h"
 #include "analyzer/engine/cluster.h"
+#include "runtime/writer/shortage.h"
 
 enum { STATUS_FAILURE = 1, STATUS_USAGE = 2 };
 
@@ -39,6 +40,7 @@ static int run(bool (*command)(struct invocation *, GError **), char **words)
 
 int main(int argc, char **argv)
 {
+    shortage_init();
     /* A size limit must be an error, not death; and names come from this machine, not a server. */
     signal(SIGXFSZ, SIG_IGN);
     g_unsetenv("DEBUGINFOD_URLS");

@@ -178,13 +178,16 @@ struct filter *filter_parse(const char *text, size_t size, const char *origin, G
 GBytes *filter_read(const char *path, GError **error)
 {
     FILE *stream = fopen(path, "re");
-    g_autofree char *text = g_malloc(FILTER_MAX_BYTES + 1);
-    size_t size = stream ? fread(text, 1, FILTER_MAX_BYTES + 1, stream) : 0;
+    g_autoptr(GByteArray) text = g_byte_array_new();
+    guint8 piece[BUFSIZ];
+    for (size_t size;
+         stream && text->len <= FILTER_MAX_BYTES && (size = fread(piece, 1, sizeof piece, stream));)
+        g_byte_array_append(text, piece, size);
     int cause = !stream || ferror(stream) ? errno : 0;
     if (stream)
         fclose(stream);
-    if (!cause && size <= FILTER_MAX_BYTES)
-        return g_bytes_new(text, size);
+    if (!cause && text->len <= FILTER_MAX_BYTES)
+        return g_bytes_new(text->data, text->len);
     g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot read the filter %s: %s", path,
                 cause ? g_strerror(cause) : "it is larger than the limit of 16 MB");
     return NULL;

@@ -5,8 +5,9 @@
 #include "analyzer/engine/workers.h"
 #include "analyzer/explain/words.h"
 #include "runtime/core/settings.h"
+#include "runtime/writer/shortage.h"
 
-enum { MOST_WORKERS = 1024, LEAST_BUDGET_BYTES = 64 << 10 };
+enum { MOST_WORKERS = 1024, LEAST_BUDGET_BYTES = 64 << 10, DEFAULT_BUDGET_BYTES = 1 << 30 };
 
 bool usage_error(GError **error, const char *format, ...)
 {
@@ -49,7 +50,7 @@ bool invocation_parse(struct invocation *invocation, const char *summary,
     char **paths = invocation->words + 1 + (g_strcmp0(invocation->words[1], "--") == 0);
     if (g_strv_length(paths) != 1)
         return usage_error(error, "name one experiment directory or OTF2 anchor file");
-    uint64_t budget_bytes = 1 << 30;
+    uint64_t budget_bytes = MIN(DEFAULT_BUDGET_BYTES, shortage_limit_bytes() / 4);
     if (memory && (!size_parse(memory, &budget_bytes) || budget_bytes < LEAST_BUDGET_BYTES))
         return usage_error(error, "--memory takes a size of 64kB or more, such as 512MB");
     if (workers < 1 || workers > MOST_WORKERS)

@@ -105,13 +105,13 @@ void block_destroy(struct block *block)
     block->capacity = 0;
 }
 
-static void note_failure(const char *cause)
+static void note_failure(int cause)
 {
     g_mutex_lock(&store.lock);
     if (!store.error)
-        fail(&store.error,
-             "cannot keep records in %s: %s. Set TMPDIR to a place with room, or raise --memory",
-             g_get_tmp_dir(), cause);
+        fail(&store.error, "cannot keep records in %s: %s. %s, or raise --memory", g_get_tmp_dir(),
+             cause_text(cause),
+             cause == EFBIG ? "Allow larger files" : "Set TMPDIR to a place with room");
     g_mutex_unlock(&store.lock);
 }
 
@@ -134,6 +134,19 @@ static uint64_t take_offset(size_t bytes)
     return offset;
 }
 
+/* Returns 0 or an errno. A short write does not tell its cause; the next one does. */
+static int write_block(const struct block *block, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count =
+            pwrite(store.file, block->bytes + done, size - done, (off_t)(block->offset + done));
+        if (count <= 0)
+            return count < 0 ? errno : EIO;
+        done += count;
+    }
+    return 0;
+}
+
 void block_settle(struct block *block, size_t used_bytes)
 {
     g_mutex_lock(&store.lock);
@@ -145,10 +158,8 @@ void block_settle(struct block *block, size_t used_bytes)
     g_mutex_unlock(&store.lock);
     if (!must_spill)
         return;
-    ssize_t written =
-        store.file < 0 ? 0 : pwrite(store.file, block->bytes, used_bytes, (off_t)block->offset);
-    if (written != (ssize_t)used_bytes)
-        note_failure(g_strerror(store.file < 0 ? cause : written < 0 ? errno : ENOSPC));
+    if (store.file < 0 || (cause = write_block(block, used_bytes)))
+        note_failure(cause);
     release_memory(block);
 }
 
@@ -158,7 +169,7 @@ bool block_read(const struct block *block, size_t offset, void *bytes, size_t si
         return false;
     ssize_t count = pread(store.file, bytes, size, (off_t)(block->offset + offset));
     if (count != (ssize_t)size)
-        note_failure(g_strerror(count < 0 ? errno : EIO));
+        note_failure(count < 0 ? errno : EIO);
     return count == (ssize_t)size;
 }
 

@@ -124,7 +124,7 @@ void experiment_destroy(struct experiment *experiment)
     g_clear_pointer(&experiment->summaries, summaries_destroy);
     g_clear_pointer(&experiment->trace, trace_destroy);
     if (experiment->snapshot)
-        remove_tree(experiment->snapshot);
+        temporary_remove(experiment->snapshot);
     g_free(experiment->snapshot);
     g_free(experiment->directory);
     g_free(experiment);

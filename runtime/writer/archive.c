@@ -44,7 +44,7 @@ static bool check_otf2(const char *experiment, GError **error)
 struct archive *archive_create(const char *experiment, uint32_t location_count, GError **error)
 {
     g_autofree char *folder = g_build_filename(experiment, RAW_DIRECTORY, "part-XXXXXX", NULL);
-    if (!g_mkdtemp_full(folder, 0777)) {
+    if (!temporary_create(folder, 0777)) {
         fail_system(error, "write in", experiment);
         return NULL;
     }
@@ -69,7 +69,7 @@ void archive_destroy(struct archive *archive)
 {
     if (archive->otf2)
         OTF2_Archive_Close(archive->otf2);
-    remove_tree(archive->folder);
+    temporary_remove(archive->folder);
     for (size_t type = 0; type < G_N_ELEMENTS(archive->chunks); type++)
         g_free(archive->chunks[type]);
     g_free(archive->folder);

@@ -4,6 +4,8 @@
 #include <otf2/otf2.h>
 #include <sys/resource.h>
 
+#include "runtime/writer/shortage.h"
+
 static __thread char *otf2_error;
 
 bool fail(GError **error, const char *format, ...)
@@ -26,6 +28,8 @@ const char *cause_text(int cause)
 
 bool fail_system(GError **error, const char *verb, const char *path)
 {
+    if (errno == ENOMEM)
+        shortage_exit();
     return fail(error, "cannot %s %s: %s", verb, path, cause_text(errno));
 }
 

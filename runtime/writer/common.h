@@ -19,7 +19,7 @@
 /* Sets the error and returns false. */
 bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* The same for a system call: "cannot VERB PATH: the text of errno". */
+/* The same for a system call: "cannot VERB PATH: the text of errno". ENOMEM exits. */
 bool fail_system(GError **error, const char *verb, const char *path);
 
 /* The text of an errno. */

@@ -228,17 +228,18 @@ bool finish_rank(const char *experiment, uint32_t rank, int identity, GError **e
 
 static char *take_snapshot(const char *experiment, int identity, GPtrArray *notes, GError **error)
 {
-    char *snapshot = g_dir_make_tmp("waitline-XXXXXX", error);
-    if (!snapshot)
+    g_autofree char *snapshot = g_build_filename(g_get_tmp_dir(), "waitline-XXXXXX", NULL);
+    if (!temporary_create(snapshot, 0700)) {
+        fail_system(error, "write in", g_get_tmp_dir());
         return NULL;
+    }
     g_autofree char *raw = g_build_filename(snapshot, RAW_DIRECTORY, NULL);
     g_autofree char *traces = g_build_filename(snapshot, ARCHIVE_NAME, NULL);
     mkdir(raw, 0700);
     mkdir(traces, 0700);
     if (complete(experiment, snapshot, identity, notes, error))
-        return snapshot;
-    remove_tree(snapshot);
-    g_free(snapshot);
+        return g_steal_pointer(&snapshot);
+    temporary_remove(snapshot);
     return NULL;
 }
 

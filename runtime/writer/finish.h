@@ -12,7 +12,7 @@ bool finish_rank(const char *experiment, uint32_t rank, int identity, GError **e
 
 /*
  * Makes an experiment readable. If its job still runs, or it cannot be written to, it is left
- * alone and `snapshot` is set to a temporary one, which the caller removes. What the user should
+ * alone and `snapshot` is set to a temporary one, for temporary_remove. What the user should
  * know goes to `notes`.
  */
 bool finish_for_reading(const char *experiment, char **snapshot, GPtrArray *notes, GError **error);

@@ -6,6 +6,14 @@
 
 #include "runtime/writer/finish.h"
 #include "runtime/writer/judge.h"
+#include "runtime/writer/shortage.h"
+
+/* The runtime shows the reason for a failure. */
+void shortage_tell(const char *reason)
+{
+    setvbuf(stdout, NULL, _IONBF, 0);
+    fputs(reason, stdout);
+}
 
 static int send_answer(GBytes *answer)
 {
@@ -23,6 +31,7 @@ int main(int argc, char **argv)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
+    shortage_init();
     otf2_errors_capture();
 
     if (argc == 5 && g_str_equal(argv[1], "filter-code"))

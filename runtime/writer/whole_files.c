@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/writer/shortage.h"
+
 int file_open(const char *path, GError **error)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -61,4 +63,18 @@ static void remove_below(int parent, const char *name)
 void remove_tree(const char *path)
 {
     remove_below(AT_FDCWD, path);
+}
+
+bool temporary_create(char *pattern, int mode)
+{
+    if (!g_mkdtemp_full(pattern, mode))
+        return false;
+    shortage_note_temporary(pattern);
+    return true;
+}
+
+void temporary_remove(const char *folder)
+{
+    remove_tree(folder);
+    shortage_forget_temporary(folder);
 }

@@ -11,5 +11,9 @@ GBytes *file_map(const char *path, GError **error);
 /* A reader sees the old file or the new one, never a part. */
 bool file_replace(const char *path, const void *bytes, size_t size, GError **error);
 
+/* Makes a folder from a path that ends in XXXXXX. It also goes if memory runs out. */
+bool temporary_create(char *pattern, int mode);
+void temporary_remove(const char *folder);
+
 /* Removes a directory and all in it, following no link. It allocates no memory. */
 void remove_tree(const char *path);
