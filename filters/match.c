@@ -94,6 +94,20 @@ bool filter_excludes_all(const struct filter *filter)
     return false;
 }
 
+/* A newline in the path or the pattern is spelt as the analyzer shows it. */
+static void append_rule(GString *lines, const struct filter *filter, const struct filter_rule *rule)
+{
+    g_autoptr(GString) line = g_string_new("");
+    g_string_printf(line, "%s:%u: %s %s", filter->origin, rule->line,
+                    rule->excludes ? "EXCLUDE" : "INCLUDE", rule->pattern);
+    for (const char *at = line->str; *at; at++)
+        if (*at == '\n')
+            g_string_append(lines, "\\u000a");
+        else
+            g_string_append_c(lines, *at);
+    g_string_append_c(lines, '\n');
+}
+
 void filter_list_unmatched(const struct filter *filter, GString *lines)
 {
     const GArray *lists[] = {filter->files.rules, filter->regions.rules};
@@ -102,7 +116,6 @@ void filter_list_unmatched(const struct filter *filter, GString *lines)
             const struct filter_rule *rule =
                 &g_array_index(lists[list], struct filter_rule, number);
             if (!rule->has_matched)
-                g_string_append_printf(lines, "%s:%u: %s %s\n", filter->origin, rule->line,
-                                       rule->excludes ? "EXCLUDE" : "INCLUDE", rule->pattern);
+                append_rule(lines, filter, rule);
         }
 }

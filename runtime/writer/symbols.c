@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "runtime/writer/debug_index.h"
+#include "runtime/writer/plt.h"
 
 struct symbols {
     Dwfl *session;
@@ -45,20 +46,8 @@ static int compare_symbols(const void *left, const void *right)
     return order ? order : strcmp(first->name, second->name);
 }
 
-static void read_functions(struct symbols *symbols)
+static void put_in_order(GArray *functions)
 {
-    GArray *functions = symbols->functions;
-    for (int index = 0, count = dwfl_module_getsymtab(symbols->module); index < count; index++) {
-        GElf_Sym entry;
-        GElf_Addr address;
-        const char *name =
-            dwfl_module_getsym_info(symbols->module, index, &entry, &address, NULL, NULL, NULL);
-        if (!name || !*name || GELF_ST_TYPE(entry.st_info) != STT_FUNC ||
-            entry.st_shndx == SHN_UNDEF || !entry.st_size)
-            continue;
-        struct symbol symbol = {address, entry.st_size, name, GELF_ST_BIND(entry.st_info)};
-        g_array_append_val(functions, symbol);
-    }
     g_array_sort(functions, compare_symbols);
     struct symbol *all = (struct symbol *)functions->data;
     unsigned kept = 0;
@@ -66,6 +55,86 @@ static void read_functions(struct symbols *symbols)
         if (!kept || all[index].offset != all[kept - 1].offset)
             all[kept++] = all[index];
     g_array_set_size(functions, kept);
+}
+
+static const struct symbol *find_symbol(const struct symbols *symbols, uint64_t offset)
+{
+    const struct symbol *all = (const struct symbol *)symbols->functions->data;
+    size_t count = count_starting_by(symbols->functions, offset);
+    return count && offset - all[count - 1].offset < all[count - 1].size ? &all[count - 1] : NULL;
+}
+
+/* The compiler's clones and parts, such as solve.constprop.0, count as the function itself. */
+static size_t stem_length(const char *symbol)
+{
+    return 1 + strcspn(symbol + 1, ".@");
+}
+
+static bool is_clone_at(const struct symbols *symbols, uint64_t offset, const char *name)
+{
+    const struct symbol *symbol = find_symbol(symbols, offset);
+    return symbol && symbol->offset == offset && stem_length(symbol->name) == stem_length(name) &&
+           strncmp(symbol->name, name, stem_length(name)) == 0;
+}
+
+/* Static functions may share a name, so the clone is one whose address the resolver holds. */
+static uint64_t find_clone(const struct symbols *symbols, const struct symbol *resolver,
+                           const char *name)
+{
+    size_t size;
+    const uint8_t *code = symbols_bytes(symbols, resolver->offset, &size);
+    int32_t operand;
+    for (size_t end = sizeof operand; end <= MIN(size, resolver->size); end++) {
+        memcpy(&operand, code + end - sizeof operand, sizeof operand);
+        const uint64_t offsets[] = {resolver->offset + end + operand, (uint32_t)operand};
+        for (size_t index = 0; index < G_N_ELEMENTS(offsets); index++)
+            if (offsets[index] != resolver->offset && is_clone_at(symbols, offsets[index], name))
+                return offsets[index];
+    }
+    return resolver->offset;
+}
+
+/* `indirect` has the name of each indirect function, by the offset of its resolver. */
+static void add_plt_entries(struct symbols *symbols, GHashTable *indirect)
+{
+    g_autoptr(GArray) entries = plt_entries(symbols_elf(symbols));
+    g_autoptr(GArray) named = g_array_new(false, false, sizeof(struct symbol));
+    FOR_EACH_IN (const struct plt_entry, entry, entries) {
+        const struct symbol *target = entry->target ? find_symbol(symbols, entry->target) : NULL;
+        const char *own_name = g_hash_table_lookup(indirect, GSIZE_TO_POINTER(entry->target));
+        const char *name = entry->name ? entry->name
+                           : own_name  ? own_name
+                           : target    ? target->name
+                                       : "";
+        struct symbol symbol = {entry->offset, entry->size, name, STB_LOCAL, entry->offset};
+        if (*name && target)
+            symbol.definition =
+                own_name || !entry->name ? find_clone(symbols, target, name) : target->offset;
+        if (*name)
+            g_array_append_val(named, symbol);
+    }
+    if (named->len)
+        put_in_order(g_array_append_vals(symbols->functions, named->data, named->len));
+}
+
+static void read_functions(struct symbols *symbols)
+{
+    g_autoptr(GHashTable) indirect = g_hash_table_new(NULL, NULL);
+    for (int index = 0, count = dwfl_module_getsymtab(symbols->module); index < count; index++) {
+        GElf_Sym entry;
+        GElf_Addr address;
+        const char *name =
+            dwfl_module_getsym_info(symbols->module, index, &entry, &address, NULL, NULL, NULL);
+        if (!name || !*name || entry.st_shndx == SHN_UNDEF)
+            continue;
+        struct symbol symbol = {address, entry.st_size, name, GELF_ST_BIND(entry.st_info), address};
+        if (GELF_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_size)
+            g_array_append_val(symbols->functions, symbol);
+        else if (GELF_ST_TYPE(entry.st_info) == STT_GNU_IFUNC)
+            g_hash_table_insert(indirect, GSIZE_TO_POINTER(address), (void *)name);
+    }
+    put_in_order(symbols->functions);
+    add_plt_entries(symbols, indirect);
 }
 
 struct symbols *symbols_open(const char *path, const struct module_record *module)
@@ -145,8 +214,7 @@ static bool is_fortran(Dwarf_Die *unit)
 static struct function_name name_function(struct symbols *symbols, const char *symbol,
                                           const char *source_name)
 {
-    /* The compiler's clones and parts, such as solve.constprop.0, count as the function itself. */
-    const char *linkage = keep(symbols, g_strndup(symbol, 1 + strcspn(symbol + 1, ".@")));
+    const char *linkage = keep(symbols, g_strndup(symbol, stem_length(symbol)));
     const char *procedure = g_str_has_prefix(linkage, "__") ? strstr(linkage + 2, "_MOD_") : NULL;
     char *name = procedure ? g_strdup_printf("%.*s::%s", (int)(procedure - linkage - 2),
                                              linkage + 2, procedure + strlen("_MOD_"))
@@ -154,13 +222,6 @@ static struct function_name name_function(struct symbols *symbols, const char *s
     if (!name && source_name)
         name = g_strndup(source_name, strcspn(source_name, "."));
     return (struct function_name){name ? keep(symbols, name) : linkage, linkage, "", 0};
-}
-
-static const struct symbol *find_symbol(const struct symbols *symbols, uint64_t offset)
-{
-    const struct symbol *all = (const struct symbol *)symbols->functions->data;
-    size_t count = count_starting_by(symbols->functions, offset);
-    return count && offset - all[count - 1].offset < all[count - 1].size ? &all[count - 1] : NULL;
 }
 
 const uint8_t *symbols_bytes(const struct symbols *symbols, uint64_t offset, size_t *size)
@@ -239,6 +300,8 @@ struct function_name symbols_function(struct symbols *symbols, uint64_t offset)
                                                          symbols_function_start(symbols, offset)));
         return (struct function_name){name, name, "", 0};
     }
+    if (symbol->definition != symbol->offset)
+        offset = symbol->definition;
     Dwarf_Die *unit = debug_index_unit(debug_of(symbols), offset);
     Dwarf_Die *entry = debug_index_function(symbols->debug, offset);
     struct function_name function = name_function(
@@ -246,7 +309,7 @@ struct function_name symbols_function(struct symbols *symbols, uint64_t offset)
     if (entry)
         read_declaration(symbols, unit, entry, &function);
     if (!*function.file)
-        read_line(symbols, unit, symbol->offset, &function.file, &function.line);
+        read_line(symbols, unit, symbol->definition, &function.file, &function.line);
     return function;
 }
 

@@ -11,6 +11,7 @@ struct symbol {
     uint64_t size;
     const char *name;
     int binding;
+    uint64_t definition; /* its own offset, or for a PLT entry that of the function behind it */
 };
 
 /* The strings live as long as the symbols. What is not known is "" or 0. */
@@ -34,7 +35,7 @@ struct symbols *symbols_open(const char *path, const struct module_record *modul
 void symbols_close(struct symbols *symbols);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Symbols, symbols_close)
 
-/* Of struct symbol: the functions, by offset, one for each address. */
+/* Of struct symbol: the functions and their PLT entries, by offset, one for each address. */
 const GArray *symbols_all(const struct symbols *symbols);
 
 /* The function that holds the offset. */

@@ -1,0 +1,19 @@
+/*
+ * The entries of a module's PLT that stand for a function's address, and so reach the source hooks:
+ * those of indirect functions, and of library functions whose address a program takes.
+ */
+#pragma once
+
+#include <libelf.h>
+
+#include "runtime/writer/common.h"
+
+struct plt_entry {
+    uint64_t offset;
+    uint64_t size;
+    uint64_t target;  /* the function or its resolver; 0 if it is in another module */
+    const char *name; /* NULL if only the resolver is known */
+};
+
+/* Of struct plt_entry. The names live as long as `elf`. */
+GArray *plt_entries(Elf *elf);
