@@ -21,6 +21,18 @@ static void note_ranks(struct analysis *analysis)
                       count_of(analysis_recorded_ranks(analysis), "rank").text);
 }
 
+static void note_depth(struct analysis *analysis)
+{
+    bool is_reached = false;
+    FOR_EACH (const struct node, node, analysis->tree.nodes)
+        is_reached |= node->depth == MOST_DEPTH;
+    if (is_reached)
+        analysis_note(analysis,
+                      "Call paths more than %d regions deep go on under \"%s\". Look for a region "
+                      "that is begun and never ended.",
+                      MOST_DEPTH, analysis->tree.pool->name);
+}
+
 static void note_left_out(struct analysis *analysis)
 {
     static const struct {
@@ -145,6 +157,7 @@ void explain_limits(struct analysis *analysis)
                       seconds_text(analysis->startup_seconds).text,
                       percent_text(analysis->startup_seconds / run->seconds).text);
     note_ranks(analysis);
+    note_depth(analysis);
     note_left_out(analysis);
     note_clocks(analysis);
     note_own_cost(analysis);

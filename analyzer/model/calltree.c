@@ -36,6 +36,8 @@ void calltree_init(struct calltree *tree)
     tree->flush = calltree_region(
         tree,
         &(struct region){.type = TYPE_TOOL, .name = FLUSH_REGION_NAME, .linkage = "", .file = ""});
+    tree->pool = calltree_region(
+        tree, &(struct region){.name = POOL_REGION_NAME, .linkage = POOL_REGION_NAME, .file = ""});
 }
 
 void calltree_deinit(struct calltree *tree)
@@ -100,6 +102,8 @@ const struct node *calltree_child(struct calltree *tree, const struct node *pare
     for (const struct node *above = parent; above->depth >= FOLD_DEPTH; above = above->parent)
         if (above->region == region)
             return above;
+    if (parent->depth == MOST_DEPTH)
+        parent = calltree_child(tree, tree->root, tree->pool);
     void *key = GSIZE_TO_POINTER(pair_key(parent->id, region->id));
     g_mutex_lock(&tree->lock);
     struct node *node = g_hash_table_lookup(tree->children, key);

@@ -40,12 +40,16 @@ struct node {
     unsigned path_traits; /* those that its region and the ones above had when it was made */
 };
 
-enum { ROOT_NODE = 0 };
+enum {
+    ROOT_NODE = 0,
+    MOST_DEPTH = 512, /* a deeper path starts again under the pool, so no walk along one is long */
+};
 
 struct calltree {
     GPtrArray *regions;
     GHashTable *regions_by_key;
     const struct region *flush;
+    const struct region *pool;
     const struct region *after_call; /* takes the own time of a region found by unwinding */
     const struct node *root;
     GMutex lock;

@@ -42,9 +42,13 @@ void chunks_destroy(struct chunks *chunks)
 struct event_reader event_reader_start(const struct chunks *chunks, uint32_t thread)
 {
     struct event_reader reader = {.chunks = chunks, .thread = thread};
-    while (reader.next_chunk < chunks->sorted->len &&
-           ((const struct chunk *)chunks->sorted->pdata[reader.next_chunk])->owner <= thread)
-        reader.next_chunk++;
+    for (size_t high = chunks->sorted->len; reader.next_chunk < high;) {
+        size_t middle = (reader.next_chunk + high) / 2;
+        if (((const struct chunk *)chunks->sorted->pdata[middle])->owner <= thread)
+            reader.next_chunk = middle + 1;
+        else
+            high = middle;
+    }
     return reader;
 }
 

@@ -1,5 +1,6 @@
 """Writes the raw files of a killed job with exact times, in milliseconds, as the runtime would."""
 
+import functools
 import re
 import struct
 from pathlib import Path
@@ -8,10 +9,12 @@ from harness import ROOT
 
 NO_ID = 0xFFFFFFFF
 CHUNK_BYTES = 4096
+FOLD_DEPTH = 100
 RECORDS = (ROOT / "runtime/format/records.h").read_text()
 EVENTS = re.findall(r"^    X\((\w+),", (ROOT / "runtime/format/events.h").read_text(), re.M)
 
 
+@functools.cache
 def number(enumeration, name):
     body = re.search(rf"enum {enumeration} {{(.*?)}}", RECORDS, re.S)[1]
     return re.findall(r"\b[A-Z]+_[A-Z_]+\b", re.sub(r"/\*.*?\*/", "", body)).index(name)
@@ -53,7 +56,9 @@ class Thread:
     def enter(self, time, name, kind="FUNCTION", event="ENTER"):
         region = self.rank.regions.setdefault((name, kind), len(self.rank.regions))
         self.emit(time, event, region)
-        self.stack.append(self.rank.node(self.stack[-1]["id"], region, self.id))
+        top = self.stack[-1]
+        is_folded = len(self.stack) > FOLD_DEPTH and top["region"] == region
+        self.stack.append(top if is_folded else self.rank.node(top["id"], region, self.id))
         self.stack[-1]["visits"] += event == "ENTER"
 
     def leave(self, time):
@@ -75,8 +80,9 @@ class Rank:
         self.threads.append(Thread(self))
         return self.threads[-1]
 
-    def node(self, *key):
-        return self.nodes.setdefault(key, {"id": len(self.nodes), "visits": 0, "ticks": 0})
+    def node(self, parent, region, thread):
+        new = {"id": len(self.nodes), "region": region, "visits": 0, "ticks": 0}
+        return self.nodes.setdefault((parent, region, thread), new)
 
     def save(self, end, flags=(), status=0, trace_end="WHOLE", version=2):
         readings = [ticks(0), 10**9, 10**18, *[ticks(end), 10**9 + end * 10**6, 10**18] * 2]

@@ -49,6 +49,27 @@ START_TEST(events_come_back_as_written)
 }
 END_TEST
 
+/* The chunks overlap to save memory: each has only its header, one event and the end. */
+START_TEST(a_million_threads_each_find_their_chunk)
+{
+    enum { THREADS = 1000000, STRIDE = offsetof(struct chunk, words[2]) };
+    g_autofree char *bytes = g_malloc0(THREADS * STRIDE + CHUNK_BYTES);
+    g_autoptr(Chunks) chunks = chunks_create(NULL, NULL);
+    for (uint32_t thread = 0; thread < THREADS; thread++) {
+        struct chunk *chunk = (struct chunk *)(bytes + thread * STRIDE);
+        chunk->owner = thread + 1;
+        chunk->words[0] = event_head(EVENT_LEAVE, thread);
+        g_ptr_array_add(chunks->sorted, chunk);
+    }
+    uint32_t found = 0;
+    for (uint32_t thread = 0; thread <= THREADS; thread++) {
+        struct event_reader reader = event_reader_start(chunks, thread);
+        found += event_reader_next(&reader, &(struct event){0}) && reader.ticks == thread;
+    }
+    ck_assert_uint_eq(found, THREADS);
+}
+END_TEST
+
 static GByteArray *sealed_summary(uint32_t version)
 {
     struct process_record process = {
@@ -92,5 +113,5 @@ START_TEST(a_later_version_is_named)
 }
 END_TEST
 
-SUITE(formats, 4, events_come_back_as_written, a_damaged_summary_is_refused,
-      a_later_version_is_named)
+SUITE(formats, 4, events_come_back_as_written, a_million_threads_each_find_their_chunk,
+      a_damaged_summary_is_refused, a_later_version_is_named)
