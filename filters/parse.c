@@ -215,9 +215,10 @@ char *filter_escape(const char *name)
 {
     GString *word = g_string_new(find_keyword(name, g_ascii_strcasecmp) == NO_KEYWORD ? "" : "\\");
     for (; *name; name++) {
-        if (strchr("\\*?[]#\v", *name) || g_ascii_isspace(*name))
+        /* The parser reads a carriage return as a newline, so only a wildcard matches one. */
+        if (*name != '\r' && (strchr("\\*?[]#\v", *name) || g_ascii_isspace(*name)))
             g_string_append_c(word, '\\');
-        g_string_append_c(word, *name);
+        g_string_append_c(word, *name == '\r' ? '?' : *name);
     }
     return g_string_free(word, false);
 }

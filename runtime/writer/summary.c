@@ -98,11 +98,16 @@ static bool is_sound(struct record *record)
     }
 }
 
-static void file_record(struct summary *summary, struct record *record)
+/* Returns false, and keeps the earlier record, if its id is taken. */
+static bool file_record(struct summary *summary, struct record *record)
 {
-    if (!layouts[record->kind].has_id ||
-        g_hash_table_insert(summary->by_id[record->kind], GUINT_TO_POINTER(id_of(record)), record))
-        g_ptr_array_add(summary->records[record->kind], record);
+    GHashTable *by_id = summary->by_id[record->kind];
+    if (by_id && summary_get(summary, record->kind, id_of(record)))
+        return false;
+    if (by_id)
+        g_hash_table_insert(by_id, GUINT_TO_POINTER(id_of(record)), record);
+    g_ptr_array_add(summary->records[record->kind], record);
+    return true;
 }
 
 static int compare_ids(const void *left, const void *right)
@@ -181,12 +186,10 @@ struct summary *summary_from_state(const void *bytes, size_t size, GError **erro
         struct record *record = (struct record *)(copy + offset);
         if (header.kind == RECORD_PADDING || header.kind >= RECORD_SEAL)
             continue;
-        if (is_sound(record))
-            file_record(summary, record);
-        else
-            is_damaged = true;
+        is_damaged |= !is_sound(record) || !file_record(summary, record);
     }
-    if (!summary->records[RECORD_PROCESS]->len) {
+    if (!summary->records[RECORD_PROCESS]->len ||
+        summary->records[RECORD_PROCESS]->pdata[0] != copy) {
         fail(error, "its first record is damaged");
         return NULL;
     }

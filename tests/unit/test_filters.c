@@ -99,6 +99,9 @@ START_TEST(an_escaped_name_matches_itself_alone)
         ck_assert(excludes(text, (struct filter_subject){name}));
         ck_assert_int_eq(excludes(text, (struct filter_subject){other}), g_str_equal(name, other));
     }
+    g_autofree char *word = filter_escape("line\r\nend");
+    g_autofree char *text = g_strdup_printf(REGIONS("EXCLUDE %s"), word);
+    ck_assert(excludes(text, (struct filter_subject){"line\r\nend"}));
 }
 END_TEST
 

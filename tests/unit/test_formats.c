@@ -104,6 +104,35 @@ START_TEST(a_damaged_summary_is_refused)
 }
 END_TEST
 
+START_TEST(an_id_that_comes_twice_is_damage)
+{
+    struct {
+        struct process_record process;
+        struct window_record windows[2];
+    } state = {
+        {.header = {RECORD_PROCESS, sizeof state.process}, .version = FORMAT_VERSION, .size = 1},
+        {{{RECORD_WINDOW, sizeof *state.windows}, .comm = 1},
+         {{RECORD_WINDOW, sizeof *state.windows}, .comm = 2}},
+    };
+    memcpy(state.process.magic, FORMAT_MAGIC, sizeof state.process.magic);
+    g_autoptr(Summary) summary = summary_from_state(&state, sizeof state, NULL);
+    ck_assert(summary->process->flags & PROCESS_EVENTS_LOST);
+    ck_assert_ptr_eq(summary_get(summary, RECORD_WINDOW, 0),
+                     summary->records[RECORD_WINDOW]->pdata[0]);
+}
+END_TEST
+
+START_TEST(no_later_record_stands_in_for_the_first)
+{
+    struct process_record state[] = {
+        {.header = {RECORD_PROCESS, sizeof *state}, .version = FORMAT_VERSION, .size = 0},
+        {.header = {RECORD_PROCESS, sizeof *state}, .version = FORMAT_VERSION + 1, .size = 1},
+    };
+    memcpy(state->magic, FORMAT_MAGIC, sizeof state->magic);
+    ck_assert_ptr_null(summary_from_state(state, sizeof state, NULL));
+}
+END_TEST
+
 START_TEST(a_later_version_is_named)
 {
     g_autoptr(GByteArray) bytes = sealed_summary(FORMAT_VERSION + 1);
@@ -114,4 +143,5 @@ START_TEST(a_later_version_is_named)
 END_TEST
 
 SUITE(formats, 4, events_come_back_as_written, a_million_threads_each_find_their_chunk,
-      a_damaged_summary_is_refused, a_later_version_is_named)
+      a_damaged_summary_is_refused, an_id_that_comes_twice_is_damage,
+      no_later_record_stands_in_for_the_first, a_later_version_is_named)
