@@ -3,6 +3,10 @@ TEST_PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 SANITIZED := $(BUILD)/sanitized
 FUZZ := $(BUILD)/fuzz
 FUZZ_SECONDS ?= 60
+FUZZ_LIMIT := $(if $(FUZZ_RUNS),-runs=$(FUZZ_RUNS),-max_total_time=$(FUZZ_SECONDS))
+# The one that goes through files is too slow for a count of runs.
+ALL_FUZZERS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZERS ?= $(filter-out $(if $(FUZZ_RUNS),experiment),$(ALL_FUZZERS))
 TEST_TOOLS := $(BUILD)/tests/units $(BUILD)/tests/generate
 
 .PHONY: check sanitized checked-programs bench fuzz lint lint-format lint-others
@@ -13,8 +17,10 @@ $(BUILD)/tests/units: $(call objects,$(wildcard tests/unit/*.c)) $(ANALYZER_OBJE
 $(BUILD)/tests/generate: $(OBJ)/tests/bench/generate.o
 	$(LINK) $(WRITER_LIBS)
 
-$(BUILD)/tests/fuzz: $(OBJ)/tests/fuzz/formats.o $(ANALYZER_OBJECTS)
+$(ALL_FUZZERS:%=$(BUILD)/tests/fuzz_%): $(BUILD)/tests/%: $(OBJ)/tests/fuzz/%.o $(ANALYZER_OBJECTS)
 	$(LINK) -fsanitize=fuzzer $(ANALYZER_LIBS)
+
+$(BUILD)/tests/fuzz_events: LDFLAGS += -Wl,--wrap=OTF2_EvtWriter_Enter,--wrap=OTF2_EvtWriter_Leave
 
 checked-programs: $(BUILD)/tests/units $(LIBEXEC)/waitline-analyzer $(BUILD)/bin/waitline
 
@@ -29,9 +35,9 @@ bench: all $(BUILD)/tests/generate
 	WAITLINE_BUILD="$(abspath $(BUILD))" $(TEST_PYTHON) -B tests/bench/bench.py $(ROWS)
 
 fuzz: all
-	@$(MAKE) --no-print-directory BUILD=$(FUZZ) CC=clang $(FUZZ)/tests/fuzz \
+	@$(MAKE) --no-print-directory BUILD=$(FUZZ) CC=clang $(FUZZERS:%=$(FUZZ)/tests/fuzz_%) \
 		CFLAGS="-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
-	tests/fuzz/run "$(abspath $(BUILD))" $(FUZZ_SECONDS)
+	tests/fuzz/run "$(abspath $(BUILD))" $(FUZZ_LIMIT) $(FUZZERS)
 
 SOURCE_FOLDERS := compiler-wrapper runtime analyzer filters tests share
 sources = $(shell find $(SOURCE_FOLDERS) -name '$(1)')

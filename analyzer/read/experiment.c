@@ -55,8 +55,10 @@ static bool open_parts(struct experiment *experiment, const char *summary_path, 
 {
     g_autoptr(GError) summary_error = NULL;
     g_autoptr(GError) trace_error = NULL;
-    if (summary_path && exists(summary_path))
-        experiment->summaries = summaries_open(summary_path, analysis, &summary_error);
+    g_autoptr(GBytes) file =
+        summary_path && exists(summary_path) ? file_map(summary_path, &summary_error) : NULL;
+    if (file)
+        experiment->summaries = summaries_create(file, summary_path, analysis, &summary_error);
     if (exists(anchor))
         experiment->trace = trace_open(anchor, analysis, &trace_error);
     const GError *cause = trace_error ? trace_error : summary_error;

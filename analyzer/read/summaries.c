@@ -4,7 +4,6 @@
 
 #include "analyzer/explain/words.h"
 #include "runtime/writer/translate.h"
-#include "runtime/writer/whole_files.h"
 
 enum { MOST_RULES_SHOWN = 5 };
 
@@ -280,13 +279,12 @@ static void index_ranks(struct summaries *summaries, struct survey *survey, GErr
     summaries->is_whole = !*first_error;
 }
 
-struct summaries *summaries_open(const char *path, struct analysis *analysis, GError **error)
+struct summaries *summaries_create(GBytes *file, const char *path, struct analysis *analysis,
+                                   GError **error)
 {
     g_autoptr(Summaries) summaries = g_new(struct summaries, 1);
-    *summaries = (struct summaries){file_map(path, error),
-                                    g_array_new(false, false, sizeof(size_t)), false, UINT64_MAX};
-    if (!summaries->file)
-        return NULL;
+    *summaries = (struct summaries){g_bytes_ref(file), g_array_new(false, false, sizeof(size_t)),
+                                    false, UINT64_MAX};
     __attribute__((cleanup(survey_deinit))) struct survey survey;
     survey_init(&survey, analysis);
     g_autoptr(GError) cause = NULL;

@@ -13,7 +13,8 @@ typedef struct summaries {
 } Summaries;
 
 /* Adds what the ranks say of the run, and their regions. Fails only if no rank can be read. */
-struct summaries *summaries_open(const char *path, struct analysis *analysis, GError **error);
+struct summaries *summaries_create(GBytes *file, const char *path, struct analysis *analysis,
+                                   GError **error);
 void summaries_destroy(struct summaries *summaries);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summaries, summaries_destroy)
 

@@ -24,6 +24,13 @@ int main(int argc, char **argv)
     FILE *file = fopen("seed.out", "w");
     fputs("text", file);
     fclose(file);
+    MPI_Win window;
+    int *shared;
+    MPI_Win_allocate(sizeof data, sizeof *data, MPI_INFO_NULL, copy, &shared, &window);
+    MPI_Win_fence(0, window);
+    MPI_Put(data, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
+    MPI_Win_fence(0, window);
+    MPI_Win_free(&window);
     MPI_Barrier(copy);
     _exit(0);
 }

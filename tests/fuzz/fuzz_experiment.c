@@ -1,7 +1,6 @@
 /*
- * A libFuzzer target for the readers of Waitline's own formats. The input is a rank's state file,
- * then a mark, then its buffer; it is also tried as a filter file and as a summary. What is
- * accepted goes through the writer and the analyzer.
+ * Fuzzes recovery from end to end, through files, and so slowly. The input is a rank's state file,
+ * then a mark, then its buffer. What is accepted goes through the writer and the analyzer.
  */
 #include <glib/gstdio.h>
 #include <stdlib.h>
@@ -46,11 +45,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     otf2_errors_capture();
     workers_set_count(1);
-    g_autoptr(Filter) filter = filter_parse((const char *)bytes, size, "input", NULL);
-    if (filter)
-        filter_excludes(filter, &(struct filter_subject){"space::name<int>(char)", "_Z", "/a/b.c"});
-    summary_destroy(summary_from_sealed(bytes, size, &(size_t){0}, NULL));
-
     const uint8_t *mark = memmem(bytes, size, MARK, strlen(MARK));
     size_t state_size = mark ? (size_t)(mark - bytes) : size;
     g_autoptr(Summary) state = summary_from_state(bytes, state_size, NULL);
