@@ -30,5 +30,6 @@ sow("records", [state, summary, trimmed(RELEASED / "killed/raw/0.state")])
 sow("profile", [state, summary])
 sow("events", [b"NEXT CHUNK".join(filter(None, chunks))])
 sow("filters", [path.read_bytes() for path in (TESTS.parent / "filters").glob("*.filter")])
-sow("checksums", [(at / "traces.otf2").read_bytes() for at in (Path("finished"), RELEASED / "trace")])
+traces = [Path("finished"), RELEASED / "trace"]
+sow("checksums", [(folder / "traces.otf2").read_bytes() for folder in traces])
 sow("experiment", [state + b"BUFFER FOLLOWS" + buffer])

@@ -44,7 +44,7 @@ def least_memory(*words):
 
 
 def sweep(limits, attempt, cause, right):
-    """`attempt` returns its status and its message. The limits must lead from failure to success."""
+    """`attempt` returns its status and its message. The limits lead from failure to success."""
     statuses = []
     for limit in limits:
         renew()
