@@ -8,6 +8,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 MPICC ?= mpicc
 PYTHON ?= python3
+ARCH := x86_64
 
 # Everything below asks pkg-config and mpicc for flags, so it must wait until setup has run.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
@@ -32,7 +33,7 @@ system_includes = $(patsubst -I%,-isystem %,$(1))
 LIBRARY_FLAGS := $(call system_includes,$(shell $(MPICC) --showme:compile) \
 	$(shell pkg-config --cflags glib-2.0 otf2 libdw jansson capstone))
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DSONAME='"$(SONAME)"' \
-	-I. -I$(OBJ) $(LIBRARY_FLAGS) -Wall -Wextra -Wno-unused-parameter \
+	-I. -Iruntime/arch/$(ARCH) -I$(OBJ) $(LIBRARY_FLAGS) -Wall -Wextra -Wno-unused-parameter \
 	-Wno-missing-field-initializers
 WRITER_LIBS := $(shell pkg-config --libs glib-2.0 otf2 libdw libelf capstone) -liberty -lm
 

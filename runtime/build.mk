@@ -1,26 +1,34 @@
-PRODUCTS += $(LIB)/$(SONAME) $(LIBEXEC)/waitline-writer $(LIBEXEC)/waitline-run
+PRODUCTS += $(LIB)/$(SONAME) $(addprefix $(LIBEXEC)/waitline-,writer attendant run)
 
-RUNTIME_FOLDERS := runtime $(addprefix runtime/,core hooks mpi openmp user io sampling)
-RUNTIME_OBJECTS := $(call objects,$(wildcard $(RUNTIME_FOLDERS:=/*.[cS]))) $(OBJ)/mpi_wrappers.o
+RUNTIME_FOLDERS := runtime $(addprefix runtime/,arch/$(ARCH) core hooks mpi openmp user io sampling signals)
+RUNTIME_OBJECTS := $(call objects,$(wildcard $(RUNTIME_FOLDERS:=/*.[cS])) runtime/attendant/vitals.c) \
+	$(OBJ)/mpi_wrappers.o
 WRITER_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard runtime/writer/*.c))) \
 	$(FILTER_OBJECTS)
 
-# Optimised whatever CFLAGS says: some wrappers must end in a jump. Vector loads of
-# fields that were just stored one by one would stall the processor.
+# Optimised whatever CFLAGS says: some wrappers must end in a jump. The hooks after inlining must
+# leave the vector registers alone, and a signal may come at any instruction.
 $(RUNTIME_OBJECTS): OWN_FLAGS := -O2 -fPIC -fvisibility=hidden -fno-plt -U_FORTIFY_SOURCE \
-	-fno-stack-protector -fno-tree-vectorize -fno-tree-slp-vectorize
+	-fno-stack-protector -mgeneral-regs-only -fasynchronous-unwind-tables
 
 # An MPI call passes through several small files, which GCC then inlines into each other.
 WHOLE_PROGRAM := $(if $(findstring Free Software,$(shell $(CC) --version)),-flto=auto)
 $(filter $(OBJ)/runtime/core/% $(OBJ)/runtime/mpi/% %/mpi_wrappers.o,$(RUNTIME_OBJECTS)): \
 	OWN_FLAGS += $(WHOLE_PROGRAM)
 
-$(OBJ)/runtime/hooks/fentry_hooks.o: OWN_FLAGS += -mgeneral-regs-only
+# These run before libc is bound, so the compiler must not turn their loops into calls.
+$(addprefix $(OBJ)/runtime/,core/dynamic.o core/shelter.o user/user_regions.o): \
+	OWN_FLAGS += -fno-builtin -fno-lto
 
+# A program may define any name that does not start with an underscore: see libc_functions.h.
 $(LIB)/$(SONAME): $(RUNTIME_OBJECTS) runtime/exports.map
 	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=runtime/exports.map \
-		-Wl,-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions \
-		-static-libgcc -Wl,--wrap=_Unwind_Find_FDE
+		-Wl,-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions -static-libgcc
+	@if nm -DuP $@ | grep -v '^_'; then rm $@; \
+		echo "The runtime must not import these: see runtime/core/libc_functions.h"; exit 1; fi
+
+$(LIBEXEC)/waitline-attendant: $(call objects,$(wildcard runtime/attendant/*.c) runtime/core/clock.c)
+	$(LINK)
 
 $(LIBEXEC)/waitline-writer: $(OBJ)/runtime/writer/main.o $(WRITER_OBJECTS)
 	$(LINK) $(WRITER_LIBS)

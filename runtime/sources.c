@@ -1,7 +1,6 @@
 #include "runtime/core/sources.h"
 
-#include <dlfcn.h>
-
+#include "runtime/core/interpose.h"
 #include "runtime/core/process.h"
 #include "runtime/hooks/throttle.h"
 #include "runtime/io/access.h"
@@ -9,7 +8,8 @@
 #include "runtime/sampling/callers.h"
 #include "runtime/sampling/sampler.h"
 #include "runtime/sampling/unwind.h"
-#include "runtime/sampling/usage.h"
+#include "runtime/signals/actions.h"
+#include "runtime/signals/signal_stack.h"
 
 void sources_start(void)
 {
@@ -17,14 +17,17 @@ void sources_start(void)
     throttle_init();
     unwind_init();
     callers_init();
-    usage_init();
     sampler_init();
-    /* libc comes first if only a library was linked with the wrapper. */
-    if (dlsym(RTLD_DEFAULT, "write") != (void *)write &&
-        dlsym(RTLD_DEFAULT, "fdatasync") != (void *)fdatasync)
+    actions_init();
+    if (!interpose_precedes_libc())
         return;
     streams_watch();
     process_set_flag(PROCESS_IO_WATCHED);
+}
+
+void sources_opened(void)
+{
+    sampler_invite_threads();
 }
 
 /* The program's last words must not wait for the writer, nor be lost if that is killed. */
@@ -35,12 +38,17 @@ void sources_before_exit(void)
 
 void sources_stop(void)
 {
-    usage_note();
+    sampler_check_threads();
+}
+
+void sources_leave_child(void)
+{
+    loan_forget();
+    signal_stack_remove();
 }
 
 void sources_thread_start(struct thread *thread)
 {
-    usage_note_cores();
     sampler_start(thread);
 }
 
@@ -49,8 +57,13 @@ void sources_thread_stop(struct thread *thread)
     sampler_stop(thread);
 }
 
+void sources_recover(void)
+{
+    lock_abandon(&mpi.lock);
+}
+
 void sources_tick(void)
 {
-    usage_note();
-    sampler_check_handler();
+    loan_check();
+    sampler_check_threads();
 }

@@ -9,12 +9,15 @@
 .weak \name
 .hidden \name
 .balign 16
+.type \name, @function
 \name:
+    .cfi_startproc
     cmpq $0, \target@GOTPCREL(%rip)
     je .Lwaitline_alone\name
     jmp *\target@GOTPCREL(%rip)
 .Lwaitline_alone\name:
     ret
+    .cfi_endproc
 .popsection
 .endif
 .endm

@@ -1,15 +1,22 @@
 /*
  * The source hooks of a module that the wrapper links. glibc's empty ones would win in a library
- * whose program was linked without the wrapper.
+ * whose program was linked without the wrapper. An ifunc resolver may call them before the
+ * loader has filled in their target.
  */
 .macro waitline_forward name, target
 .section .text.\name,"ax",@progbits
 .weak \name
 .hidden \name
 .balign 16
+.type \name, @function
 \name:
+    .cfi_startproc
     endbr64
+    cmpq $0, \target@GOTPCREL(%rip)
+    je 1f
     jmp *\target@GOTPCREL(%rip)
+1:  ret
+    .cfi_endproc
 .endm
 waitline_forward __cyg_profile_func_enter, waitline_enter
 waitline_forward __cyg_profile_func_exit, waitline_exit

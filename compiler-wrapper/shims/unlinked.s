@@ -8,6 +8,7 @@
 .weak waitline_check_linked
 .hidden waitline_check_linked
 waitline_check_linked:
+    .cfi_startproc
     endbr64
     cmpq $0, waitline_fentry@GOTPCREL(%rip)
     jne .Lwaitline_linked
@@ -18,6 +19,7 @@ waitline_check_linked:
     syscall
 .Lwaitline_linked:
     ret
+    .cfi_endproc
 .section .rodata.waitline_check_linked,"aG",@progbits,waitline_check_linked,comdat
 .Lwaitline_text:
     .ascii "waitline: this program was compiled with `waitline` but linked without it, so "

@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+/* The last part of argv[0], under the name that no program may take. */
+extern char *__progname;
+
 /* A process that is not the program at load time still becomes it by calling MPI_Init. */
 bool admission_is_program(void);
 bool admission_is_build_probe(void);

@@ -1,8 +1,7 @@
 #include "runtime/core/buffer.h"
 
-#include <pthread.h>
-
 #include "runtime/core/clock.h"
+#include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
@@ -18,7 +17,7 @@ enum {
     OTF2_GROWTH = 2, /* OTF2 takes about twice the bytes, and needs room beside the raw files */
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock;
 static struct raw_file buffer_file;
 static struct raw_file spill_file;
 static struct list full_chunks;
@@ -27,13 +26,18 @@ static size_t next_used;
 static struct chunk *fresh_chunks; /* never written to */
 static size_t fresh_count;
 static bool has_ended;
-static bool is_flushing;
+static enum stall_kind present_stall;
 
-static void end_trace(enum trace_end reason, long error)
+/* With no error, at WAITLINE_MAX_TRACE. */
+static void end_trace(long error)
 {
     STORE(has_ended, true);
-    if (!process_is_recording())
+    if (LOAD(process.phase) == PHASE_ENDED)
         return;
+    enum trace_end reason = !error             ? TRACE_AT_LIMIT
+                            : error == -EFBIG  ? TRACE_FILE_LIMIT
+                            : error == -ENOMEM ? TRACE_NO_MEMORY
+                                               : TRACE_NO_SPACE;
     process.record->trace_end_ticks = clock_ticks();
     STORE(process.record->trace_end, reason);
     if (reason == TRACE_AT_LIMIT)
@@ -53,7 +57,7 @@ void buffer_init(void)
     has_ended = process.settings.mode != MODE_TRACE;
     long error = has_ended ? 0 : raw_file_init(&buffer_file, BUFFER_SUFFIX, true);
     if (error)
-        end_trace(TRACE_NO_SPACE, error);
+        end_trace(error);
 }
 
 static uint64_t spare_bytes(void)
@@ -98,7 +102,6 @@ static long spill_some(size_t *next)
 
 static long flush(void)
 {
-    STORE(is_flushing, true);
     long error = *spill_file.path ? 0 : raw_file_init(&spill_file, SPILL_SUFFIX, false);
     for (size_t next = 0; !error && next < full_chunks.count;)
         error = spill_some(&next);
@@ -110,14 +113,13 @@ static long flush(void)
         next_used = 0;
         process.record->flushes++;
     }
-    STORE(is_flushing, false);
     return error;
 }
 
-static struct chunk *take(bool *flushed)
+static struct chunk *take(enum stall_kind *stall)
 {
     if ((process.record->chunks + 1) * CHUNK_BYTES > process.settings.max_trace_bytes) {
-        end_trace(TRACE_AT_LIMIT, 0);
+        end_trace(0);
         return NULL;
     }
     if (!fresh_count && next_used == used_chunks.count) {
@@ -125,10 +127,12 @@ static struct chunk *take(bool *flushed)
         size_t mapped = buffer_file.size / CHUNK_BYTES;
         /* Every thread needs a chunk of its own, even if that exceeds the budget. */
         bool must_flush = mapped >= budget && full_chunks.count;
-        *flushed |= must_flush;
+        *stall = must_flush ? STALL_FLUSH : STALL_GROWTH;
+        STORE(present_stall, *stall);
         long error = must_flush ? flush() : extend(mapped < budget ? budget - mapped : 1);
+        STORE(present_stall, STALL_NONE);
         if (error) {
-            end_trace(TRACE_NO_SPACE, error);
+            end_trace(error);
             return NULL;
         }
     }
@@ -144,16 +148,16 @@ static struct chunk *take(bool *flushed)
     return chunk;
 }
 
-struct chunk *buffer_exchange(struct chunk *full, bool *flushed)
+struct chunk *buffer_exchange(struct chunk *full, enum stall_kind *stall)
 {
-    *flushed = false;
+    *stall = STALL_NONE;
     if (LOAD(has_ended) || !process_is_recording())
         return NULL;
-    *flushed = LOAD(is_flushing);
-    pthread_mutex_lock(&lock);
+    *stall = LOAD(present_stall);
+    lock_take(&lock);
     if (full && !list_add(&full_chunks, full))
-        end_trace(TRACE_NO_SPACE, -ENOMEM);
-    struct chunk *chunk = has_ended ? NULL : take(flushed);
-    pthread_mutex_unlock(&lock);
+        end_trace(-ENOMEM);
+    struct chunk *chunk = has_ended ? NULL : take(stall);
+    lock_release(&lock);
     return chunk;
 }

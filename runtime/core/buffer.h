@@ -10,8 +10,11 @@
 
 void buffer_init(void);
 
+/* What keeps a thread from its program for longer than an event does. */
+enum stall_kind { STALL_NONE, STALL_GROWTH, STALL_FLUSH, STALL_KINDS };
+
 /*
- * Takes a full chunk, or NULL, and returns a zeroed one; NULL once the trace has ended.
- * `flushed` tells whether the caller had to flush, or to wait for another thread that did.
+ * In the shelter: takes a full chunk, or NULL, and returns a zeroed one; NULL once the trace has
+ * ended. `stall` tells what the caller had to do for it, or to wait for.
  */
-struct chunk *buffer_exchange(struct chunk *full, bool *flushed);
+struct chunk *buffer_exchange(struct chunk *full, enum stall_kind *stall);

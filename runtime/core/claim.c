@@ -1,16 +1,15 @@
 #include "runtime/core/claim.h"
 
-#include <dirent.h>
-#include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 
+#include "runtime/core/listing.h"
+#include "runtime/core/memory.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
 #include "runtime/core/sys.h"
@@ -20,6 +19,7 @@ enum {
     MAX_ALTERNATIVES = 1000,
     MAX_ROUNDS = 400, /* of looking again while another rank is in mid-step */
     ROUND_NS = 5000000,
+    SECONDS_PER_DAY = 86400,
     NAME_ROOM = 128, /* left in a path for the names inside the experiment */
 };
 
@@ -53,19 +53,12 @@ static bool belongs_to_this_job(const char *directory)
     return belongs;
 }
 
-static bool lock_rank(int identity)
-{
-    return lock_byte(identity, F_OFD_SETLK, F_RDLCK, LOCK_FIRST_RANK + process.launch.rank);
-}
-
 static long join(struct claim *claim, int identity)
 {
-    claim->is_locked = lock_rank(identity);
-    long keeper = SYS(mmap, NULL, 1L, PROT_NONE, MAP_SHARED, identity, 0L);
-    claim->is_locked &= keeper > 0;
-    claim->keeper = keeper > 0 ? (void *)keeper : NULL;
-    if (claim->keeper)
-        SYS(madvise, claim->keeper, 1L, MADV_DONTFORK);
+    claim->identity = (int)SYS(fcntl, identity, F_DUPFD_CLOEXEC, 0);
+    claim->keeper = keeper_create(identity);
+    claim->is_locked = claim->keeper && lock_byte(identity, F_OFD_SETLK, F_RDLCK,
+                                                  LOCK_FIRST_RANK + process.launch.rank);
     char raw[PATH_MAX + NAME_ROOM];
     snprintf(raw, sizeof raw, "%s/" RAW_DIRECTORY, claim->directory);
     long error = SYS(mkdirat, AT_FDCWD, raw, 0777);
@@ -74,15 +67,10 @@ static long join(struct claim *claim, int identity)
 
 static bool has_entries(const char *directory)
 {
-    DIR *stream = opendir(directory);
-    if (!stream)
-        return errno == ENOTDIR;
-    struct dirent *entry;
-    while ((entry = readdir(stream)) &&
-           (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0))
-        ;
-    closedir(stream);
-    return entry != NULL;
+    struct listing listing;
+    bool found = listing_init(&listing, directory) == -ENOTDIR || listing_next(&listing);
+    listing_deinit(&listing);
+    return found;
 }
 
 static long make_directories(char *path)
@@ -121,19 +109,32 @@ static long found_new(struct claim *claim)
     return written == length ? outcome : written < 0 ? written : -ENOSPC;
 }
 
+/* As YYYYMMDD in UTC. gmtime would fix the time zone before the program can choose it. */
+static long date_of(uint32_t seconds)
+{
+    long day = seconds / SECONDS_PER_DAY;
+    for (long year = 1970;; year++)
+        for (long month = 1; month <= 12; month++) {
+            bool is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+            long length = month == 2 ? 28 + is_leap : 30 + (month + month / 8) % 2;
+            if (day < length)
+                return year * 10000 + month * 100 + day + 1;
+            day -= length;
+        }
+}
+
 /*
  * The new name depends on the old experiment alone. So of the ranks that race to rename it, the
  * losers fail, and none can move this job's own directory by mistake.
  */
 static long retire(const char *directory, int identity)
 {
-    struct stat status;
+    struct stat status = {0};
     SYS(fstat, identity, &status);
-    struct tm date;
-    gmtime_r(&status.st_mtime, &date);
+    uint32_t seconds = (uint32_t)status.st_mtime;
     char name[PATH_MAX + NAME_ROOM];
-    snprintf(name, sizeof name, "%s.%04d%02d%02d-%02d%02d%02d-%04x", directory, date.tm_year + 1900,
-             date.tm_mon + 1, date.tm_mday, date.tm_hour, date.tm_min, date.tm_sec,
+    snprintf(name, sizeof name, "%s.%08ld-%02u%02u%02u-%04x", directory, date_of(seconds),
+             seconds / 3600 % 24, seconds / 60 % 60, seconds % 60,
              (unsigned)hash_mix(status.st_ino, status.st_mtim.tv_nsec) & 0xffff);
     long error = SYS(renameat, AT_FDCWD, directory, AT_FDCWD, name);
     return !error || error == -ENOENT || error == -ENOTEMPTY || error == -EEXIST ? RETRY : TAKEN;
@@ -167,19 +168,34 @@ static long try_directory(struct claim *claim, bool may_wait)
     return outcome;
 }
 
-/* Other ranks may have settled on an alternative, or on the name of another program of the job. */
-static bool find_existing(struct claim *claim, const char *pattern)
+static bool adopt_if_ours(struct claim *claim, const char *directory)
 {
-    glob_t found;
-    bool exists = false;
-    if (glob(pattern, GLOB_NOSORT | GLOB_NOESCAPE, NULL, &found) != 0)
-        return false;
-    for (size_t index = 0; !exists && index < found.gl_pathc; index++)
-        exists = belongs_to_this_job(found.gl_pathv[index]) &&
-                 !is_finished(found.gl_pathv[index]) &&
-                 realpath(found.gl_pathv[index], claim->directory);
-    globfree(&found);
-    return exists;
+    return belongs_to_this_job(directory) && !is_finished(directory) &&
+           realpath(directory, claim->directory);
+}
+
+/* Other ranks may have settled on an alternative. */
+static bool find_alternative(struct claim *claim, const char *name)
+{
+    bool found = false;
+    for (int number = 1; !found && number <= 9; number++) {
+        char alternative[PATH_MAX];
+        snprintf(alternative, sizeof alternative, "%s.%d", name, number);
+        found = adopt_if_ours(claim, alternative);
+    }
+    return found;
+}
+
+/* Or on the name of another program of the job. */
+static bool find_other_program(struct claim *claim)
+{
+    struct listing listing;
+    listing_init(&listing, ".");
+    bool found = false;
+    for (const char *name; !found && (name = listing_next(&listing));)
+        found = strncmp(name, "waitline_", strlen("waitline_")) == 0 && adopt_if_ours(claim, name);
+    listing_deinit(&listing);
+    return found;
 }
 
 static long settle(struct claim *claim)
@@ -223,13 +239,14 @@ static int meet_other_programs(struct claim *claim, bool *found)
             break;
         SYS(nanosleep, &(struct timespec){.tv_nsec = ROUND_NS}, NULL);
     }
-    *found = find_existing(claim, "waitline_*");
+    *found = find_other_program(claim);
     return folder;
 }
 
 bool claim_create(struct claim *claim, const char *program)
 {
     char name[PATH_MAX - NAME_ROOM];
+    claim->identity = -1;
     if (!choose_name(name, sizeof name, program)) {
         notice("place", "the experiment's path is too long; nothing is recorded");
         return false;
@@ -238,11 +255,8 @@ bool claim_create(struct claim *claim, const char *program)
     int meeting = -1;
     if (process.launch.has_several_programs && !*process.settings.output)
         meeting = meet_other_programs(claim, &found);
-    if (!found && process.launch.has_launcher && !belongs_to_this_job(name)) {
-        char pattern[PATH_MAX];
-        snprintf(pattern, sizeof pattern, "%s.[1-9]", name);
-        found = find_existing(claim, pattern);
-    }
+    if (!found && process.launch.has_launcher && !belongs_to_this_job(name))
+        found = find_alternative(claim, name);
     if (!found)
         snprintf(claim->directory, sizeof claim->directory, "%s", name);
 
@@ -264,13 +278,15 @@ bool claim_create(struct claim *claim, const char *program)
     return outcome == CLAIMED;
 }
 
-int claim_hand_over(struct claim *claim)
+void claim_settle(struct claim *claim)
 {
-    int identity = open_identity(claim->directory, O_RDONLY);
-    if (identity >= 0)
-        lock_rank(identity);
-    if (claim->keeper)
-        SYS(munmap, claim->keeper, 1L);
+    sys_close(claim->identity);
+    claim->identity = -1;
+}
+
+void claim_give_up(struct claim *claim)
+{
+    claim_settle(claim);
+    keeper_destroy(claim->keeper);
     claim->keeper = NULL;
-    return identity;
 }

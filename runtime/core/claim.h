@@ -10,11 +10,15 @@
 struct claim {
     char directory[PATH_MAX]; /* absolute, so that chdir changes nothing */
     void *keeper;             /* a mapping that keeps this rank's lock without a descriptor */
+    int identity;             /* holds the same lock, until claim_settle */
     bool is_locked;
 };
 
 /* Returns false, after a notice, if there is no place to record. */
 bool claim_create(struct claim *claim, const char *program);
 
-/* Gives up the rank's lock. Returns a descriptor that holds it instead, or a negative number. */
-int claim_hand_over(struct claim *claim);
+/* The start-up is over: no descriptor stays open. */
+void claim_settle(struct claim *claim);
+
+/* Gives up the rank's lock. */
+void claim_give_up(struct claim *claim);

@@ -13,6 +13,8 @@
 extern bool clock_is_counter;
 
 void clock_init(void);
+
+/* 0 if there is no such clock. */
 uint64_t clock_ns(clockid_t clock);
 struct clock_reading clock_read_all(void);
 
@@ -27,4 +29,20 @@ static inline uint64_t clock_counter(void)
 static inline uint64_t clock_ticks(void)
 {
     return __builtin_expect(clock_is_counter, 1) ? clock_counter() : clock_ns(CLOCK_MONOTONIC_RAW);
+}
+
+/* The kernel's clocks of another's CPU time: a process's, a thread's, and that in user mode. */
+static inline clockid_t clock_of_process(pid_t pid)
+{
+    return (clockid_t)(~(unsigned)pid << 3 | 2);
+}
+
+static inline clockid_t clock_of_thread(pid_t tid)
+{
+    return (clockid_t)(~(unsigned)tid << 3 | 6);
+}
+
+static inline clockid_t clock_of_user_mode(pid_t tid)
+{
+    return (clockid_t)(~(unsigned)tid << 3 | 5);
 }

@@ -6,13 +6,20 @@
 
 #include "runtime/core/thread.h"
 
-/* Gives a new thread its first chunk. */
+/* In the shelter: gives a new thread its first chunk. */
 void emit_start(struct thread *thread);
 
 /* Makes room for one event, and brings its time within reach. */
 void emit_make_room(struct thread *thread);
 
-/* Turns the thread's events to the scratch chunk, and back. */
+/* Charges the time for which the thread has waited for chunks, once its own time may move on. */
+void emit_settle(struct thread *thread);
+
+/* Notes that the trace and the stack agree here; and finds how far the trace has come since. */
+void emit_checkpoint(struct thread *thread);
+struct checkpoint emit_reread(struct thread *thread);
+
+/* In the shelter: turns the thread's events to the scratch chunk, and back. */
 void emit_hold(struct thread *thread);
 void emit_continue(struct thread *thread);
 
@@ -33,7 +40,9 @@ ALWAYS_INLINE void emit_unchecked(struct thread *thread, const struct event *eve
     uint32_t *words = thread->cursor;
     event_encode_fields(words + 1, event);
     STORE(words[0], event_head(event->kind, delta));
+    SIGNAL_FENCE();
     thread->cursor = words + event_words(event->kind);
+    SIGNAL_FENCE();
 }
 
 ALWAYS_INLINE void emit_uncounted(struct thread *thread, const struct event *event)

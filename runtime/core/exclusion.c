@@ -1,18 +1,18 @@
 #include "runtime/core/exclusion.h"
 
-#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "runtime/core/clock.h"
 #include "runtime/core/helper.h"
+#include "runtime/core/lock.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
 #include "runtime/core/state.h"
 #include "runtime/core/sys.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock;
 static char filter_path[PATH_MAX];
 static struct module *program;
 
@@ -35,18 +35,23 @@ static const struct verdicts *ask(const char *verb, const char *subject, const c
 {
     uint64_t start = clock_ticks();
     int answer = (int)SYS(memfd_create, "waitline", MFD_CLOEXEC);
-    const char *arguments[] = {NULL,    verb,   filter_path, program->record->path,
-                               subject, detail, NULL};
+    const char *arguments[] = {helper_path(HELPER_WRITER),
+                               verb,
+                               filter_path,
+                               program->record->path,
+                               subject,
+                               detail,
+                               NULL};
     struct stat status;
     long mapping = -1;
-    if (answer >= 0 && helper_run(arguments, -1, answer) == 0 && SYS(fstat, answer, &status) == 0 &&
+    if (answer >= 0 && helper_run(arguments, answer) == 0 && SYS(fstat, answer, &status) == 0 &&
         status.st_size > (off_t)sizeof(struct verdicts))
         mapping = SYS(mmap, NULL, status.st_size, PROT_READ, MAP_PRIVATE, answer, 0L);
     sys_close(answer);
     ADD(process.record->tool_ticks, clock_ticks() - start);
     if (mapping >= 0)
         return accept_answer((const struct verdicts *)mapping);
-    notice("helper", "cannot run %s; the filter is not applied", helper_path());
+    notice("helper", "cannot run %s; the filter is not applied", arguments[0]);
     return NULL;
 }
 
@@ -59,12 +64,12 @@ static const struct verdicts *verdicts_of(struct module *module)
 {
     if (LOAD(module->has_verdicts) || !has_any_filter(module))
         return module->verdicts;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     if (!module->has_verdicts) {
         module->verdicts = ask("filter-code", module->record->path, NULL);
         STORE(module->has_verdicts, true);
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return module->verdicts;
 }
 

@@ -1,6 +1,6 @@
 #include "runtime/core/helper.h"
 
-#include <dlfcn.h>
+#include <inttypes.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -9,21 +9,23 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "runtime/core/memory.h"
+#include "runtime/core/dynamic.h"
+#include "runtime/core/notice.h"
 #include "runtime/core/process.h"
 #include "runtime/core/sys.h"
 #include "runtime/format/layout.h"
 
-enum { STACK_BYTES = 64 << 10, NOT_RUN = 255 };
+enum { STACK_BYTES = 8 << 10, NOT_RUN = 255, NAME_ROOM = 64 };
 
-static char path[PATH_MAX + sizeof WRITER_FROM_LIBRARY];
+static char paths[HELPER_COUNT][PATH_MAX + NAME_ROOM];
 static char library_path[PATH_MAX];
 
 struct job {
     const char **arguments;
-    int input;
-    int output;
-    char *stack;
+    const int *descriptors;
+    bool is_awaited;
+    bool has_failed;
+    _Alignas(16) char stacks[2][STACK_BYTES];
 };
 
 /* The kernel's layout, for a handler that is SIG_DFL. */
@@ -31,40 +33,81 @@ static const uint64_t default_action[4];
 
 void helper_init(void)
 {
-    Dl_info library;
-    if (dladdr(path, &library) && realpath(library.dli_fname, path))
-        memcpy(strrchr(path, '/') + 1, WRITER_FROM_LIBRARY, sizeof WRITER_FROM_LIBRARY);
-    /* Of the program's environment the helper gets only what finds its own libraries. */
+    static const char *const names[HELPER_COUNT] = {"waitline-writer", "waitline-attendant"};
+    char library[PATH_MAX] = "";
+    if (realpath(dynamic_self()->l_name, library))
+        *strrchr(library, '/') = '\0';
+    for (enum helper helper = 0; helper < HELPER_COUNT; helper++)
+        snprintf(paths[helper], sizeof paths[helper], "%s/../../libexec/waitline/%s", library,
+                 names[helper]);
+    /* Of the program's environment the writer gets only what finds its own libraries. */
     const char *search = getenv("LD_LIBRARY_PATH");
     if (search && strlen(search) < sizeof library_path - sizeof "LD_LIBRARY_PATH=")
         snprintf(library_path, sizeof library_path, "LD_LIBRARY_PATH=%s", search);
 }
 
-const char *helper_path(void)
+const char *helper_path(enum helper helper)
 {
-    return path;
+    return paths[helper];
 }
 
-static int become_helper(void *argument)
+const char **helper_plan(const char *task)
 {
-    const struct job *job = argument;
-    SYS(prctl, PR_SET_PDEATHSIG, SIGKILL);
-    /* Copies first: either descriptor may be 0 or 1 already. */
-    long input = SYS(fcntl, job->input, F_DUPFD_CLOEXEC, 3);
-    long output = SYS(fcntl, job->output, F_DUPFD_CLOEXEC, 3);
-    SYS(dup2, input, STDIN_FILENO);
-    SYS(dup2, output, STDOUT_FILENO);
-    const char *environment[] = {*library_path ? library_path : NULL, NULL};
-    SYS(execve, path, job->arguments, environment);
+    static char job[24];
+    static char rank[16];
+    static char marker[PATH_MAX];
+    static const char *plan[PLAN_WORDS + 1];
+    snprintf(job, sizeof job, "%016" PRIx64, process.launch.job);
+    snprintf(rank, sizeof rank, "%u", process.launch.rank);
+    plan[PLAN_ATTENDANT] = paths[HELPER_ATTENDANT];
+    plan[PLAN_TASK] = task;
+    plan[PLAN_WRITER] = paths[HELPER_WRITER];
+    plan[PLAN_WRITER_ENVIRONMENT] = library_path;
+    plan[PLAN_EXPERIMENT] = process.claim.directory;
+    plan[PLAN_JOB] = job;
+    plan[PLAN_RANK] = rank;
+    plan[PLAN_NOTICE] = notice_is_due("space", marker) ? marker : NO_NOTICE;
+    return plan;
+}
+
+void helper_become(const char **arguments)
+{
+    bool has_variable = *library_path && arguments[0] == paths[HELPER_WRITER];
+    const char *environment[] = {has_variable ? library_path : NULL, NULL};
+    SYS(execve, arguments[0], arguments, environment);
+}
+
+static int start_helper(void *argument)
+{
+    struct job *job = argument;
+    if (job->is_awaited)
+        SYS(prctl, PR_SET_PDEATHSIG, SIGKILL);
+    /* Copies first: one descriptor may stand where another is to go. */
+    long copies[MONITOR_DESCRIPTORS];
+    for (int target = 0; target < MONITOR_DESCRIPTORS; target++)
+        copies[target] = SYS(fcntl, job->descriptors[target], F_DUPFD_CLOEXEC, MONITOR_DESCRIPTORS);
+    for (int target = 0; target < MONITOR_DESCRIPTORS; target++)
+        if (SYS(dup3, copies[target], target, 0) < 0)
+            sys_close(target);
+    helper_become(job->arguments);
+    job->has_failed = true;
     return NOT_RUN;
 }
 
 static int wait_for(int child, int options)
 {
-    int status;
+    int status = 0;
     if (child < 0 || SYS(wait4, child, &status, options, NULL) != child || !WIFEXITED(status))
         return NOT_RUN;
     return WEXITSTATUS(status);
+}
+
+static bool is_passed_on(const struct job *job, int descriptor)
+{
+    bool found = false;
+    for (int target = 0; target < MONITOR_DESCRIPTORS; target++)
+        found |= job->descriptors[target] == descriptor;
+    return found;
 }
 
 /* A process that has called execve always signals its parent, so this one stands between. */
@@ -74,29 +117,32 @@ static int stand_between(void *argument)
     SYS(prctl, PR_SET_PDEATHSIG, SIGKILL);
     SYS(rt_sigaction, SIGCHLD, default_action, NULL, sizeof(uint64_t));
     /* The program may have used up its descriptors. */
-    for (int descriptor = 3; descriptor < 16; descriptor++)
-        if (descriptor != job->input && descriptor != job->output)
+    for (int descriptor = 3; descriptor < 24; descriptor++)
+        if (!is_passed_on(job, descriptor))
             sys_close(descriptor);
-    return wait_for(
-        clone(become_helper, job->stack + STACK_BYTES / 2, CLONE_VM | CLONE_VFORK | SIGCHLD, job),
-        0);
+    int child =
+        clone(start_helper, job->stacks[1] + STACK_BYTES, CLONE_VM | CLONE_VFORK | SIGCHLD, job);
+    return job->is_awaited || child < 0 || job->has_failed ? wait_for(child, 0) : 0;
 }
 
-int helper_run(const char **arguments, int input, int output)
+static int run(const char **arguments, const int *descriptors, bool is_awaited)
 {
-    arguments[0] = path;
-    struct job job = {arguments, input, output, pages_create(STACK_BYTES)};
-    if (!job.stack)
-        return -1;
+    struct job job = {arguments, descriptors, is_awaited};
     /* The children share this memory, so none of the program's handlers may run in them. */
-    uint64_t all = UINT64_MAX;
-    uint64_t before;
-    SYS(rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
-    int kept_errno = errno;
-    int status = wait_for(
-        clone(stand_between, job.stack + STACK_BYTES, CLONE_VM | CLONE_VFORK, &job), (int)__WCLONE);
-    errno = kept_errno;
-    SYS(rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
-    pages_destroy(job.stack, STACK_BYTES);
+    uint64_t before = sys_mask_signals(SIG_SETMASK, UINT64_MAX);
+    int status =
+        wait_for(clone(stand_between, job.stacks[0] + STACK_BYTES, CLONE_VM | CLONE_VFORK, &job),
+                 (int)__WCLONE);
+    sys_mask_signals(SIG_SETMASK, before);
     return status == NOT_RUN ? -1 : status;
+}
+
+int helper_run(const char **arguments, int output)
+{
+    return run(arguments, (const int[]){-1, output, STDERR_FILENO, -1, -1, -1}, true);
+}
+
+bool helper_detach(const char **arguments, const int descriptors[MONITOR_DESCRIPTORS])
+{
+    return run(arguments, descriptors, false) == 0;
 }

@@ -1,42 +1,102 @@
 #include "runtime/core/interpose.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
-static bool is_ours(void *function)
-{
-    Dl_info found;
-    Dl_info own;
-    return dladdr(function, &found) && dladdr((void *)is_ours, &own) &&
-           found.dli_fbase == own.dli_fbase;
-}
+#include "runtime/core/dynamic.h"
+#include "runtime/core/shelter.h"
 
-/* Python, for one, loads MPI and OpenMP with RTLD_LOCAL, out of RTLD_NEXT's sight. */
-static void *search_every_library(const char *name)
+enum { MOST_LIBRARIES = 32 };
+
+struct search {
+    const char *name;
+    const struct link_map *start;
+    const struct link_map *end; /* the first that is not searched */
+    void *found;
+};
+
+/* Those after libc in which something was found, and which are not pinned yet. */
+static const struct link_map *unpinned[MOST_LIBRARIES];
+
+static const struct link_map *search_range(struct search *search)
 {
-    int (*close_library)(void *) = dlsym(RTLD_NEXT, "dlclose");
-    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
-        void *library = *object->l_name ? dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-        if (!library)
-            continue;
-        void *function = dlsym(library, name);
-        /* The handle stays open, so that the function stays valid. */
-        if (function && !is_ours(function))
-            return function;
-        if (close_library)
-            close_library(library);
-    }
+    for (const struct link_map *object = search->start; object != search->end;
+         object = object->l_next)
+        if ((search->found = dynamic_symbol(object, search->name)))
+            return object;
     return NULL;
 }
 
-void *interpose_next(const char *name)
+static int search_under_lock(struct dl_phdr_info *unused, size_t size, void *search)
 {
-    int kept_errno = errno;
-    void *function = dlsym(RTLD_NEXT, name);
-    if (!function) {
-        function = search_every_library(name);
-        dlerror();
+    const struct link_map *object = search_range(search);
+    for (size_t index = 0; object && index < MOST_LIBRARIES; index++) {
+        const struct link_map *seen = NULL;
+        if (COMPARE_AND_SWAP(unpinned[index], &seen, object) || seen == object)
+            break;
     }
-    errno = kept_errno;
-    return function;
+    return 1;
+}
+
+/* The list is fixed up to libc, so a wrapper of libc's needs no lock, even in a signal handler. */
+static void *search_from(const struct link_map *start, const char *name)
+{
+    libc_bind();
+    const struct link_map *libc = dynamic_libc();
+    const struct link_map *object = dynamic_first();
+    while (object != start && object != libc)
+        object = object->l_next;
+    struct search search = {name, start, libc->l_next, NULL};
+    if (object == start && search_range(&search))
+        return search.found;
+    search.end = NULL;
+    dl_iterate_phdr(search_under_lock, &search);
+    return search.found;
+}
+
+static void *find_next(const char *name)
+{
+    const struct link_map *self = dynamic_self();
+    void *function = search_from(self->l_next, name);
+    if (!function)
+        function = search_from(dynamic_first()->l_next, name);
+    return function == dynamic_symbol(self, name) ? NULL : function;
+}
+
+static void *find_in_libc(const char *name)
+{
+    return dynamic_symbol(dynamic_libc(), name);
+}
+
+RARE void *interpose_next(const char *name)
+{
+    return SHELTERED(find_next, name);
+}
+
+RARE void *interpose_libc(const char *name)
+{
+    return SHELTERED(find_in_libc, name);
+}
+
+void *interpose_first(const char *name)
+{
+    return SHELTERED(search_from, dynamic_first(), name);
+}
+
+bool interpose_precedes_libc(void)
+{
+    const struct link_map *self = dynamic_self();
+    const struct link_map *object = dynamic_libc();
+    while (object && object != self)
+        object = object->l_prev;
+    return object != NULL;
+}
+
+/* This is the one moment at which it does no harm that dlopen clears dlerror: so does dlclose. */
+void interpose_pin_libraries(void)
+{
+    for (size_t index = 0; index < MOST_LIBRARIES; index++) {
+        const struct link_map *object = EXCHANGE(unpinned[index], NULL);
+        if (object)
+            dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    }
 }

@@ -42,14 +42,14 @@ struct launch launch_read(void)
     if (rank < 0 && getenv("SLURM_STEP_NUM_TASKS"))
         rank = first_number((const char *const[]){"SLURM_PROCID", NULL});
     if (rank < 0)
-        return (struct launch){.job = hash_mix(clock_ns(CLOCK_REALTIME), getpid()), .size = 1};
+        return (struct launch){.job = hash_mix(clock_ns(CLOCK_REALTIME), SYS(getpid)), .size = 1};
 
     long size = first_number(sizes);
     uint64_t job = hash_variables(own_jobs);
     if (!job)
         job = hash_variables(batch_jobs);
     return (struct launch){
-        .job = job ? job : hash_mix(0, getppid()),
+        .job = job ? job : hash_mix(0, SYS(getppid)),
         .rank = rank,
         .size = size > rank ? size : 0,
         .has_launcher = true,

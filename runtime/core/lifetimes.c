@@ -1,91 +1,131 @@
 /* Wrappers that tell the core of threads being born and of code being unloaded. */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <threads.h>
 
 #include "runtime/core/interpose.h"
+#include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/process.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/thread.h"
 
 struct birth {
-    void *(*routine)(void *);
+    void *routine;
     void *argument;
     uint32_t order; /* 0 for a thread that is not the program's */
+    size_t stack_bytes;
     struct birth *next_spare;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock;
 static struct birth *spare_births;
 
-static struct birth *birth_create(void)
+static size_t stack_bytes_of(const pthread_attr_t *attributes)
 {
-    pthread_mutex_lock(&lock);
+    pthread_attr_t usual;
+    size_t bytes = 0;
+    pthread_attr_init(&usual);
+    pthread_attr_getstacksize(attributes ? attributes : &usual, &bytes);
+    return bytes;
+}
+
+/* Threads are numbered in the order of their creation, which is also OpenMP's. */
+static struct birth *birth_create(void *routine, void *argument, const pthread_attr_t *attributes)
+{
+    lock_take(&lock);
     struct birth *birth = spare_births;
     if (birth)
         spare_births = birth->next_spare;
-    pthread_mutex_unlock(&lock);
-    return birth ? birth : memory_take(sizeof *birth);
+    lock_release(&lock);
+    if (!birth && !(birth = memory_take(sizeof *birth)))
+        return NULL;
+    /* The threads that MPI starts for itself are not the program's. */
+    bool is_ours = thread_activity(thread_self()) != THREAD_IN_CALL;
+    *birth = (struct birth){routine, argument, is_ours ? thread_next_birth() : 0,
+                            stack_bytes_of(attributes)};
+    return birth;
 }
 
 static void birth_destroy(struct birth *birth)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     birth->next_spare = spare_births;
     spare_births = birth;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }
 
-static void *start_thread(void *argument)
+/* Also before recording starts, which it may do while the thread lives. */
+static struct birth *announce(void *routine, void *argument, const pthread_attr_t *attributes)
 {
-    struct birth birth = *(struct birth *)argument;
-    birth_destroy(argument);
-    thread_set_birth(birth.order);
+    return LOAD(process.phase) == PHASE_ENDED
+               ? NULL
+               : SHELTERED(birth_create, routine, argument, attributes);
+}
+
+static struct birth begin_life(struct birth *announced, uintptr_t position)
+{
+    struct birth birth = *announced;
+    SHELTERED(birth_destroy, announced);
+    /* glibc counts the thread's descriptor and its thread-local storage as part of its stack. */
+    thread_set_origin(birth.order, (struct span){(uintptr_t)__builtin_thread_pointer() -
+                                                     birth.stack_bytes + PAGE_BYTES,
+                                                 position});
     if (!birth.order)
         thread_ignore();
     /* A sampled thread must be known from its start; any other only once it has an event. */
-    struct thread *thread = process.record->sample_hz ? thread_acquire() : NULL;
+    struct thread *thread =
+        process_is_recording() && process.record->sample_hz ? thread_acquire(position) : NULL;
     if (thread)
         thread_release(thread);
-    return birth.routine(birth.argument);
+    return birth;
 }
 
-/* Threads are numbered in the order of their creation, which is also OpenMP's. */
+static void *start_posix_thread(void *announced)
+{
+    struct birth birth = begin_life(announced, HERE);
+    return ((void *(*)(void *))birth.routine)(birth.argument);
+}
+
+static int start_c11_thread(void *announced)
+{
+    struct birth birth = begin_life(announced, HERE);
+    return ((thrd_start_t)birth.routine)(birth.argument);
+}
+
+static int created(struct birth *birth, int error)
+{
+    if (error)
+        SHELTERED(birth_destroy, birth);
+    return error;
+}
+
 EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*routine)(void *), void *argument)
 {
-    /* The threads that MPI starts for itself are not the program's. */
-    struct thread *creator = current_thread;
-    uint32_t activity = creator->activity;
-    bool is_ours = activity == THREAD_IN_CALL ? thread_call_back(creator)
-                                              : activity == THREAD_FREE && thread_acquire();
-    struct birth *birth = is_ours ? birth_create() : NULL;
-    if (is_ours)
-        STORE(creator->activity, activity);
-    if (!birth)
-        return REAL(pthread_create)(thread, attributes, routine, argument);
-    *birth =
-        (struct birth){routine, argument, activity == THREAD_FREE ? thread_next_birth() : 0, NULL};
-    int error = REAL(pthread_create)(thread, attributes, start_thread, birth);
-    if (error)
-        birth_destroy(birth);
-    return error;
+    __typeof__(&pthread_create) create = REAL(pthread_create);
+    struct birth *birth = announce((void *)routine, argument, attributes);
+    return birth ? created(birth, create(thread, attributes, start_posix_thread, birth))
+                 : create(thread, attributes, routine, argument);
+}
+
+EXPORT int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
+{
+    __typeof__(&thrd_create) create = REAL(thrd_create);
+    struct birth *birth = announce((void *)routine, argument, NULL);
+    return birth ? created(birth, create(thread, start_c11_thread, birth))
+                 : create(thread, routine, argument);
 }
 
 EXPORT int dlclose(void *library)
 {
-    int result = REAL(dlclose)(library);
+    __typeof__(&dlclose) close_library = REAL(dlclose);
+    interpose_pin_libraries();
+    int result = close_library(library);
     if (process_is_recording()) {
-        /* A sample would wait for the locks taken here. MPI unloads its plug-ins within calls. */
-        struct thread *caller = current_thread;
-        bool is_in_call = caller->activity == THREAD_IN_CALL && thread_call_back(caller);
-        struct thread *thread = is_in_call ? NULL : thread_acquire();
         modules_forget();
         threads_alert(ATTENTION_UNLOADED);
-        if (is_in_call)
-            STORE(caller->activity, THREAD_IN_CALL);
-        if (thread)
-            thread_release(thread);
     }
     return result;
 }

@@ -1,13 +1,14 @@
 #include "runtime/core/memory.h"
 
-#include <pthread.h>
 #include <sys/mman.h>
 
+#include "runtime/core/lock.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/sys.h"
 
 enum { ARENA_BYTES = 64 << 10, ALIGNMENT = 16 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock;
 static char *arena;
 static size_t arena_left;
 
@@ -32,12 +33,23 @@ RARE void *pages_grow(void *pages, size_t bytes, size_t new_bytes)
     return moved < 0 ? NULL : (void *)moved;
 }
 
-RARE void *memory_take(size_t bytes)
+void *keeper_create(int descriptor)
+{
+    long keeper = SYS(mmap, NULL, 1, PROT_NONE, MAP_SHARED, descriptor, 0);
+    return keeper >= 0 && SYS(madvise, keeper, 1, MADV_DONTFORK) == 0 ? (void *)keeper : NULL;
+}
+
+void keeper_destroy(void *keeper)
+{
+    pages_destroy(keeper, 1);
+}
+
+static void *take(size_t bytes)
 {
     bytes = (bytes + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
     if (bytes > ARENA_BYTES / 4)
         return pages_create(bytes);
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     if (bytes > arena_left) {
         arena = pages_create(ARENA_BYTES);
         arena_left = arena ? ARENA_BYTES : 0;
@@ -47,21 +59,31 @@ RARE void *memory_take(size_t bytes)
         arena += bytes;
         arena_left -= bytes;
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return object;
+}
+
+RARE void *memory_take(size_t bytes)
+{
+    return SHELTERED(take, bytes);
+}
+
+static bool list_grow(struct list *list)
+{
+    size_t capacity = list->capacity ? 2 * list->capacity : 512;
+    void **items =
+        pages_grow(list->items, list->capacity * sizeof *items, capacity * sizeof *items);
+    if (items)
+        *list = (struct list){items, list->count, capacity};
+    return items != NULL;
 }
 
 RARE bool list_add(struct list *list, void *item)
 {
-    if (list->count == list->capacity) {
-        size_t capacity = list->capacity ? 2 * list->capacity : 512;
-        void **items =
-            pages_grow(list->items, list->capacity * sizeof *items, capacity * sizeof *items);
-        if (!items)
-            return false;
-        list->items = items;
-        list->capacity = capacity;
-    }
-    list->items[list->count++] = item;
+    if (list->count == list->capacity && !SHELTERED(list_grow, list))
+        return false;
+    list->items[list->count] = item;
+    SIGNAL_FENCE();
+    list->count++;
     return true;
 }

@@ -11,8 +11,12 @@
 void *pages_create(size_t bytes);
 void pages_destroy(void *pages, size_t bytes);
 
-/* Moves the pages to a larger place. `pages` may be NULL; on failure it stays valid. */
+/* In the shelter: moves the pages to a larger place. They may be NULL, and outlive a failure. */
 void *pages_grow(void *pages, size_t bytes, size_t new_bytes);
+
+/* A mapping that keeps an open file, and so its locks, until this address space ends. */
+void *keeper_create(int descriptor);
+void keeper_destroy(void *keeper);
 
 /* A small object that lives as long as the process. */
 void *memory_take(size_t bytes);

@@ -4,12 +4,14 @@
 #include <elf.h>
 #include <limits.h>
 #include <link.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "runtime/core/dynamic.h"
+#include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
 #include "runtime/core/sys.h"
 #include "runtime/core/table.h"
@@ -25,7 +27,7 @@ struct loaded {
     bool is_program;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock;
 static struct table by_place;
 static struct table by_identity; /* a library that is loaded again is the same module */
 
@@ -49,7 +51,6 @@ static void read_notes(struct loaded *loaded, const char *notes, const ElfW(Phdr
 /* An object's first mapped page holds its ELF header and, after it, its program headers. */
 static void read_headers(struct loaded *loaded, const ElfW(Ehdr) * header)
 {
-    enum { PAGE_BYTES = 4096 };
     if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
         header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > PAGE_BYTES)
         return;
@@ -60,12 +61,23 @@ static void read_headers(struct loaded *loaded, const ElfW(Ehdr) * header)
                        &segments[index]);
 }
 
+/* The kernel's list of mappings writes a newline as \012. */
+static void copy_mapped_name(char *path, const char *name)
+{
+    while (*name) {
+        bool is_newline = strncmp(name, "\\012", 4) == 0;
+        *path++ = is_newline ? '\n' : *name;
+        name += is_newline ? 4 : 1;
+    }
+    *path = '\0';
+}
+
 /* The loader's name may be relative to a directory that the program has left; the kernel's is not.
  */
 static void read_mapped_path(uintptr_t address, char *path, size_t capacity)
 {
     static char text[2 * PATH_MAX];
-    int maps = sys_open("/proc/self/maps", O_RDONLY);
+    int maps = sys_open("/proc/thread-self/maps", O_RDONLY);
     size_t kept = 0;
     for (long count; (count = SYS(read, maps, text + kept, sizeof text - kept - 1)) > 0;) {
         text[kept + count] = '\0';
@@ -77,7 +89,7 @@ static void read_mapped_path(uintptr_t address, char *path, size_t capacity)
             const char *name = strchr(line, '/');
             if (name && start <= address && address < strtoull(rest + 1, NULL, 16) &&
                 strlen(name) < capacity)
-                memcpy(path, name, strlen(name) + 1);
+                copy_mapped_name(path, name);
         }
         kept = strlen(line);
         memmove(text, line, kept);
@@ -119,7 +131,6 @@ static struct module *describe(const struct loaded *loaded)
     return module;
 }
 
-/* This takes none of the loader's locks, so the sampler's signal handler may call it. */
 struct code_place module_find(uintptr_t address)
 {
     struct dl_find_object object;
@@ -127,26 +138,26 @@ struct code_place module_find(uintptr_t address)
         return (struct code_place){NULL, address};
     const struct link_map *map = object.dlfo_link_map;
     uint64_t key = hash_mix(map->l_addr, (uintptr_t)object.dlfo_eh_frame);
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     struct module *module = table_get(&by_place, key);
     if (!module) {
         struct loaded loaded = {.address = address,
                                 .bias = map->l_addr,
                                 .name = map->l_name,
                                 .is_program = !*map->l_name};
-        uintptr_t first_page = loaded.is_program ? getauxval(AT_PHDR) & -(uintptr_t)getpagesize()
+        uintptr_t first_page = loaded.is_program ? getauxval(AT_PHDR) & -(uintptr_t)PAGE_BYTES
                                                  : (uintptr_t)object.dlfo_map_start;
         read_headers(&loaded, (const void *)first_page);
         if ((module = describe(&loaded)))
             table_set(&by_place, key, module);
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return (struct code_place){module, address - map->l_addr};
 }
 
 bool module_is_mpi(const struct module *module)
 {
-    return module && strncmp(basename(module->record->path), "libmpi", strlen("libmpi")) == 0;
+    return module && strncmp(file_name(module->record->path), "libmpi", strlen("libmpi")) == 0;
 }
 
 struct module *module_of_program(void)
@@ -157,7 +168,7 @@ struct module *module_of_program(void)
 static int visit_named(struct dl_phdr_info *object, size_t size, void *data)
 {
     const char **name = data;
-    if (strncmp(basename(object->dlpi_name), *name, strlen(*name)) != 0)
+    if (strncmp(file_name(object->dlpi_name), *name, strlen(*name)) != 0)
         return 0;
     *name = object->dlpi_name;
     return 1;
@@ -170,24 +181,20 @@ const char *module_loaded(const char *name_prefix)
 
 bool module_any_wrapped(void)
 {
-    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
-        const char *strings = NULL;
-        for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
-            if (entry->d_tag == DT_STRTAB)
-                strings = (const char *)entry->d_un.d_ptr;
-        /* The loader relocates the entry except in a read-only table, such as the vDSO's. */
-        if ((uintptr_t)strings < object->l_addr)
-            strings += object->l_addr;
-        for (const ElfW(Dyn) *entry = object->l_ld; strings && entry->d_tag != DT_NULL; entry++)
-            if (entry->d_tag == DT_NEEDED && strcmp(strings + entry->d_un.d_val, SONAME) == 0)
-                return true;
-    }
-    return false;
+    const struct link_map *object = dynamic_first();
+    while (object && !dynamic_needs(object, SONAME))
+        object = object->l_next;
+    return object != NULL;
+}
+
+static void forget(void)
+{
+    lock_take(&lock);
+    table_clear(&by_place);
+    lock_release(&lock);
 }
 
 void modules_forget(void)
 {
-    pthread_mutex_lock(&lock);
-    table_clear(&by_place);
-    pthread_mutex_unlock(&lock);
+    SHELTERED(forget);
 }

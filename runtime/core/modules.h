@@ -21,6 +21,7 @@ struct code_place {
     uint64_t offset;
 };
 
+/* In the shelter. It takes none of the loader's locks, so a sample may call it. */
 struct code_place module_find(uintptr_t address);
 
 bool module_is_mpi(const struct module *module);

@@ -1,91 +1,128 @@
 #include "runtime/core/monitor.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
 
+#include "runtime/attendant/vitals.h"
 #include "runtime/core/clock.h"
-#include "runtime/core/interpose.h"
+#include "runtime/core/helper.h"
+#include "runtime/core/memory.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/sources.h"
+#include "runtime/core/state.h"
 
-enum { FIRST_PERIOD_NS = 20000000, LAST_PERIOD_NS = 250000000, PERIODS_PER_RUN = 10 };
+union board_page board_page;
 
-void monitor_note_time(void)
+static struct usage_record *usage;
+static void *life_keeper;
+
+void monitor_init(void)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    uint32_t next = !process.record->latest;
-    process.record->readings[next] = clock_read_all();
-    STORE(process.record->latest, next);
-    pthread_mutex_unlock(&lock);
+    usage = state_reserve(sizeof *usage, 1);
+    struct sysinfo machine = {0};
+    SYS(sysinfo, &machine);
+    usage->node_bytes = (uint64_t)machine.totalram * machine.mem_unit;
+    state_publish(usage, RECORD_USAGE);
+    BOARD = (struct board){
+        .pid = (int32_t)SYS(getpid),
+        .clock_is_counter = clock_is_counter,
+        .start_after_ns = process.settings.start_after_ns,
+        .stop_after_ns = process.settings.stop_after_ns,
+        .usage_offset = (char *)usage - (char *)process.record,
+        .first_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID),
+    };
 }
 
-/* After pthread_exit in main, a process ends with its last thread, which must not be this one. */
-static bool is_last_thread(void)
+/* Moves the board into a file, and locks that for the life of this address space. */
+static long share_board(int board)
 {
-    char text[512];
-    sys_read_text("/proc/self/stat", text, sizeof text);
-    const char *field = strrchr(text, ')');
-    if (!field || field[2] != 'Z')
-        return false;
-    enum { FIELDS_TO_THREAD_COUNT = 18 };
-    for (int index = 0; field && index < FIELDS_TO_THREAD_COUNT; index++)
-        field = strchr(field + 1, ' ');
-    return field && strtol(field, NULL, 10) <= 2;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/thread-self/fd/%d", board);
+    int life = sys_open(path, O_RDONLY);
+    long result = life < 0 ? life : SYS(flock, life, LOCK_EX);
+    if (result >= 0 && !(life_keeper = keeper_create(life)))
+        result = -ENOMEM;
+    sys_close(life);
+    if (result >= 0)
+        result = SYS(write, board, &board_page, sizeof board_page);
+    if (result >= 0)
+        result = SYS(mmap, &board_page, sizeof board_page, PROT_READ | PROT_WRITE,
+                     MAP_SHARED | MAP_FIXED, board, 0);
+    return result < 0 ? result : 0;
 }
 
-static uint64_t shorten(uint64_t period_ns, uint64_t elapsed_ns, uint64_t deadline_ns)
+/* Then the monitor would become the program's child after all, and be waited for. */
+static bool adopts_orphans(void)
 {
-    return deadline_ns > elapsed_ns && deadline_ns - elapsed_ns < period_ns
-               ? deadline_ns - elapsed_ns
-               : period_ns;
+    int is_reaper = 0;
+    SYS(prctl, PR_GET_CHILD_SUBREAPER, &is_reaper);
+    return is_reaper || BOARD.pid == 1;
 }
 
-static void *watch(void *unused)
+static bool start(void)
 {
-    thread_ignore();
-    SYS(prctl, PR_SET_NAME, "waitline");
-    const struct settings *settings = &process.settings;
-    for (uint64_t elapsed_ns = 0; process_is_recording() && !is_last_thread();) {
-        uint64_t period_ns = elapsed_ns / PERIODS_PER_RUN;
-        period_ns = period_ns < FIRST_PERIOD_NS  ? FIRST_PERIOD_NS
-                    : period_ns > LAST_PERIOD_NS ? LAST_PERIOD_NS
-                                                 : period_ns;
-        period_ns = shorten(period_ns, elapsed_ns, settings->start_after_ns);
-        period_ns = shorten(period_ns, elapsed_ns, settings->stop_after_ns);
-        SYS(nanosleep, &(struct timespec){.tv_nsec = (long)period_ns}, NULL);
-        if (!process_is_recording())
-            break;
-        monitor_note_time();
-        sources_tick();
-        elapsed_ns = clock_ns(CLOCK_MONOTONIC_RAW) - process.record->start.steady_ns;
-        if (settings->start_after_ns && elapsed_ns >= settings->start_after_ns)
-            recording_pause(PAUSED_BEFORE_WINDOW, false);
-        if (settings->stop_after_ns && elapsed_ns >= settings->stop_after_ns)
-            process_finish(PROCESS_WINDOW_CLOSED);
-    }
-    return NULL;
+    int board = (int)SYS(memfd_create, "waitline", MFD_CLOEXEC);
+    int state = sys_open(state_path(), O_RDWR);
+    SYS(flock, state, LOCK_EX | LOCK_NB);
+    const int descriptors[MONITOR_DESCRIPTORS] = {
+        -1, -1, -1, board, state, process.settings.stop_after_ns ? process.claim.identity : -1};
+    bool is_started = board >= 0 && state >= 0 && share_board(board) == 0 &&
+                      helper_detach(helper_plan(WATCH_ARGUMENT), descriptors);
+    sys_close(board);
+    sys_close(state);
+    return is_started;
 }
 
 void monitor_start(void)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t monitor;
-    int error = REAL(pthread_create)(&monitor, NULL, watch, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error) {
-        pthread_detach(monitor);
-    } else if (process.settings.start_after_ns || process.settings.stop_after_ns) {
-        notice("monitor", "cannot start a thread: %s; the whole run is recorded, not a window",
-               error_text(-error));
-        recording_pause(PAUSED_BEFORE_WINDOW, false);
+    if (!adopts_orphans() && start()) {
+        if (process.settings.start_after_ns)
+            recording_pause(PAUSED_BEFORE_WINDOW, true, clock_ticks());
+        return;
     }
+    state_add_text(TEXT_NOTICE, "A rank ran without its monitor, so its memory was noted only at "
+                                "its end, and if it was killed it ends at its last event");
+    if (process.settings.start_after_ns || process.settings.stop_after_ns)
+        notice("monitor", "cannot start the monitor; the whole run is recorded, not a window");
+}
+
+void monitor_answer(void)
+{
+    __atomic_fetch_and(&BOARD.gate, ~GATE_KNOCKED, __ATOMIC_SEQ_CST);
+    if (LOAD(process.record->end_ticks)) {
+        process_stop_recording();
+        return;
+    }
+    if (LOAD(BOARD.opened_ticks))
+        recording_pause(PAUSED_BEFORE_WINDOW, false, BOARD.opened_ticks);
+    sources_tick();
+}
+
+void monitor_note_end(void)
+{
+    struct rusage resources = {0};
+    SYS(getrusage, RUSAGE_SELF, &resources);
+    vitals_note(&BOARD, process.record, resources.ru_nivcsw);
+}
+
+void monitor_dismiss(void)
+{
+    keeper_destroy(life_keeper);
+}
+
+void monitor_note_cores(void)
+{
+    uint64_t mask[LENGTH(usage->cpu_mask)] = {0};
+    SYS(sched_getaffinity, 0, sizeof mask, mask);
+    uint32_t cpus = 0;
+    for (size_t word = 0; word < LENGTH(mask); word++)
+        cpus += __builtin_popcountll(
+            __atomic_or_fetch(&usage->cpu_mask[word], mask[word], __ATOMIC_RELAXED));
+    usage->cpus = cpus;
 }

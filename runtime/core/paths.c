@@ -1,6 +1,7 @@
 #include "runtime/core/paths.h"
 
 #include "runtime/core/memory.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
 #include "runtime/core/sys.h"
 
@@ -35,19 +36,24 @@ bool paths_init(struct paths *paths)
     return rebuild(paths, FIRST_SLOTS, true);
 }
 
-bool paths_add(struct paths *paths, struct path path)
+static bool add(struct paths *paths, const struct path *path)
 {
     if (3 * paths->count > paths->mask && !rebuild(paths, 2 * (paths->mask + 1), true))
         return false;
-    struct path *slot = paths_find(paths, path.parent, path.key);
+    struct path *slot = paths_find(paths, path->parent, path->key);
     paths->count += !slot->key;
-    *slot = path;
+    *slot = *path;
     return true;
+}
+
+RARE bool paths_add(struct paths *paths, struct path path)
+{
+    return SHELTERED(add, paths, &path);
 }
 
 void paths_forget_addresses(struct paths *paths)
 {
-    rebuild(paths, paths->mask + 1, false);
+    SHELTERED(rebuild, paths, paths->mask + 1, false);
 }
 
 struct node_record *paths_create_node(struct paths *paths, uint32_t thread,

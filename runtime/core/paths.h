@@ -19,7 +19,7 @@ struct path {
     const struct node_record *parent;
     union {
         struct node_record *node;
-        size_t misses; /* of an exit hook that found no open frame */
+        size_t number; /* such as how often an exit hook found no open frame */
     };
     struct region *region;
 };
@@ -51,7 +51,7 @@ bool paths_add(struct paths *paths, struct path path);
 /* Drops the entries that are keyed by code addresses. */
 void paths_forget_addresses(struct paths *paths);
 
-/* A new node, in no table yet. `parent` and `region` are NULL for a thread's root. */
+/* In the shelter: a new node, in no table yet. A thread's root has no `parent` or `region`. */
 struct node_record *paths_create_node(struct paths *paths, uint32_t thread,
                                       const struct node_record *parent,
                                       const struct region *region);

@@ -40,6 +40,8 @@ void polls_add(struct thread *thread, struct region *region, uint64_t start_tick
     struct node_record *node = stack_child(thread, thread->top->node, region);
     if (!node)
         return;
+    if (thread->cursor > thread->cursor_limit)
+        emit_make_room(thread);
     struct thread_record *record = thread->record;
     thread_advance(thread, start_ticks);
     uint64_t ticks = end_ticks > record->last_ticks ? end_ticks - record->last_ticks : 0;

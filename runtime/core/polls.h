@@ -6,6 +6,5 @@
 
 #include "runtime/core/thread.h"
 
-/* The thread's chunk must have room for an event. */
 void polls_add(struct thread *thread, struct region *region, uint64_t start_ticks,
                uint64_t end_ticks);

@@ -4,30 +4,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "runtime/core/admission.h"
 #include "runtime/core/buffer.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/dynamic.h"
+#include "runtime/core/ending.h"
 #include "runtime/core/exclusion.h"
 #include "runtime/core/helper.h"
 #include "runtime/core/monitor.h"
 #include "runtime/core/notice.h"
-#include "runtime/core/recording.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/sources.h"
 #include "runtime/core/state.h"
 #include "runtime/core/thread.h"
 
 struct process process;
 
-static pthread_mutex_t finish_lock = PTHREAD_MUTEX_INITIALIZER;
-static bool is_written;
-static pid_t recorded_pid;
-
 bool process_may_write(uint64_t bytes)
 {
-    struct rlimit limit;
+    struct rlimit limit = {0};
     return SYS(getrlimit, RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur;
 }
 
@@ -53,7 +50,7 @@ static void note_command(void)
     for (long index = 0; index < length - 1; index++)
         if (!command[index])
             command[index] = ' ';
-    state_add_text(TEXT_PROGRAM, program_invocation_short_name);
+    state_add_text(TEXT_PROGRAM, __progname);
     state_add_text(TEXT_COMMAND, command);
 }
 
@@ -101,8 +98,10 @@ static bool open_experiment(void)
     clock_init();
     struct clock_reading start = clock_read_all();
     gethostname(process.host, sizeof process.host - 1);
-    if (!claim_create(&process.claim, program_invocation_short_name))
+    if (!claim_create(&process.claim, __progname)) {
+        claim_give_up(&process.claim);
         return false;
+    }
     long error = state_init();
     if (error) {
         /* A program that a recorded rank starts inherits its rank, and stays out. */
@@ -111,124 +110,91 @@ static bool open_experiment(void)
                    "cannot write in %s: %s. Rank %u is not recorded, nor any other with this "
                    "problem",
                    process.claim.directory, error_text(error), process.launch.rank);
-        sys_close(claim_hand_over(&process.claim));
+        claim_give_up(&process.claim);
         return false;
     }
     publish_record(start);
+    monitor_init();
     return true;
 }
 
-static bool end_recording(void)
+bool process_stop_recording(void)
 {
-    uint32_t recording = PHASE_RECORDING;
-    if (!__atomic_compare_exchange_n(&process.phase, &recording, PHASE_ENDED, false,
-                                     __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+    if (EXCHANGE(process.phase, PHASE_ENDED) == PHASE_ENDED)
         return false;
-    STORE(process.record->end_ticks, clock_ticks());
+    bool is_first = COMPARE_AND_SWAP(process.record->end_ticks, &(uint64_t){0}, clock_ticks());
     threads_alert(ATTENTION_RECORDING);
-    return true;
+    return is_first;
 }
 
-RARE void process_give_up(long error)
+static void give_up(long error)
 {
-    if (!end_recording())
+    if (!process_stop_recording())
         return;
-    process_set_flag(PROCESS_STATE_LOST);
+    process_set_flag(PROCESS_STATE_LOST | (error == -EFBIG ? PROCESS_AT_FILE_LIMIT : 0) |
+                     (error == -ENOMEM ? PROCESS_OUT_OF_MEMORY : 0));
     notice("space", "cannot record more in %s: %s. Rank %u runs on unrecorded from here",
            process.claim.directory, error_text(error), process.launch.rank);
 }
 
-static void run_writer(void)
+RARE void process_give_up(long error)
 {
-    char rank[16];
-    snprintf(rank, sizeof rank, "%u", process.launch.rank);
-    int identity = claim_hand_over(&process.claim);
-    int answer = (int)SYS(memfd_create, "waitline", MFD_CLOEXEC);
-    const char *arguments[] = {NULL, "write", process.claim.directory, rank, NULL};
-    int status = helper_run(arguments, identity, answer);
-    char reason[512] = "";
-    SYS(pread64, answer, reason, sizeof reason - 1, 0L);
-    sys_close(answer);
-    sys_close(identity);
-    if (status != 0)
-        notice("space",
-               "could not finish %s: %s%s. Its buffers are kept, and `waitline analyze` will "
-               "finish it",
-               process.claim.directory, *reason ? reason : "cannot run ",
-               *reason ? "" : helper_path());
+    SHELTERED(give_up, error);
 }
 
-void process_finish(enum process_flag reason)
+static void leave_to_parent(void)
 {
-    /* An exit waits here for the monitor, if that is writing a closed window. */
-    pthread_mutex_lock(&finish_lock);
-    if (!is_written) {
-        is_written = true;
-        if (process_is_recording())
-            sources_stop();
-        end_recording();
-        monitor_note_time();
-        process_set_flag(reason);
-        run_writer();
-    }
-    pthread_mutex_unlock(&finish_lock);
-}
-
-static void on_process_exit(int status, void *unused)
-{
-    if (getpid() != recorded_pid)
-        return;
-    sources_before_exit();
-    struct thread *thread = current_thread;
-    if (thread->activity == THREAD_FREE && thread_acquire())
-        sources_thread_stop(thread);
+    STORE(process.phase, PHASE_ENDED);
     thread_ignore();
-    process.record->exit_status = status;
-    process_finish(PROCESS_EXITED);
+    sources_leave_child();
 }
 
 static void on_fork_in_child(void)
 {
-    STORE(process.phase, PHASE_ENDED);
-    thread_ignore();
+    SHELTERED(leave_to_parent);
+}
+
+/* No other thread records before all is ready, and the gate opens. */
+static void start(void)
+{
+    libc_bind();
+    if (!COMPARE_AND_SWAP(process.phase, &(uint32_t){PHASE_DORMANT}, PHASE_STARTING))
+        return;
+    if (admission_is_build_probe() || !open_experiment()) {
+        STORE(process.phase, PHASE_ENDED);
+        return;
+    }
+    leave_note();
+    note_command();
+    helper_init();
+    pthread_atfork(NULL, NULL, on_fork_in_child);
+    ending_init();
+    buffer_init();
+    monitor_start();
+    claim_settle(&process.claim);
+    exclusion_init();
+    sources_start();
+    if (!COMPARE_AND_SWAP(process.phase, &(uint32_t){PHASE_STARTING}, PHASE_RECORDING))
+        return;
+    threads_init();
+    __atomic_fetch_or(&BOARD.gate, GATE_OPEN, __ATOMIC_SEQ_CST);
+    sources_opened();
+    process.record->tool_ticks = clock_ticks() - process.record->start.ticks;
 }
 
 void process_start(void)
 {
-    uint32_t dormant = PHASE_DORMANT;
-    if (!__atomic_compare_exchange_n(&process.phase, &dormant, PHASE_STARTING, false,
-                                     __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
-        return;
-    int kept_errno = errno;
-    if (admission_is_build_probe() || !open_experiment()) {
-        STORE(process.phase, PHASE_ENDED);
-        errno = kept_errno;
-        return;
-    }
-    recorded_pid = getpid();
-    leave_note();
-    note_command();
-    helper_init();
-    threads_init();
-    pthread_atfork(NULL, NULL, on_fork_in_child);
-    /* Registered before main's start-up code registers the destructors, this runs after them. */
-    on_exit(on_process_exit, NULL);
-    exclusion_init();
-    sources_start();
-    STORE(process.phase, PHASE_RECORDING);
-    buffer_init();
-    if (process.settings.start_after_ns)
-        recording_pause(PAUSED_BEFORE_WINDOW, true);
-    process.record->tool_ticks = clock_ticks() - process.record->start.ticks;
-    struct thread *thread = thread_acquire();
-    if (thread)
-        thread_release(thread);
-    monitor_start();
-    errno = kept_errno;
+    SHELTERED(start);
+}
+
+static void start_if_program(void)
+{
+    libc_bind();
+    if (admission_is_program())
+        start();
 }
 
 __attribute__((constructor)) static void on_load(void)
 {
-    if (admission_is_program())
-        process_start();
+    SHELTERED(start_if_program);
 }

@@ -33,7 +33,7 @@ static inline bool process_is_recording(void)
     return LOAD(process.phase) == PHASE_RECORDING;
 }
 
-static inline void process_set_flag(enum process_flag flag)
+static inline void process_set_flag(uint32_t flag)
 {
     __atomic_fetch_or(&process.record->flags, flag, __ATOMIC_RELAXED);
 }
@@ -41,8 +41,8 @@ static inline void process_set_flag(enum process_flag flag)
 /* Starts recording if the process is dormant. */
 void process_start(void);
 
-/* Ends recording and has the rank's part of the experiment written. Only the first call acts. */
-void process_finish(enum process_flag reason);
+/* Returns false if it had ended before. */
+bool process_stop_recording(void);
 
 /* Ends recording after a failure of the runtime's own; what there is gets written at exit. */
 void process_give_up(long error);

@@ -1,6 +1,7 @@
 /*
  * One of a rank's raw files. No descriptor stays open: the program may close them all, or need
- * every one it is allowed. Failures are negative error numbers, and never raise a signal.
+ * every one it is allowed. All of this is for the shelter. Failures are negative error numbers, and
+ * never raise a signal.
  */
 #pragma once
 

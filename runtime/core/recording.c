@@ -1,12 +1,11 @@
 #include "runtime/core/recording.h"
 
-#include <pthread.h>
-
-#include "runtime/core/clock.h"
 #include "runtime/core/emit.h"
+#include "runtime/core/lock.h"
 #include "runtime/core/process.h"
+#include "runtime/core/shelter.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock;
 static unsigned reasons;
 static uint64_t changed_ticks;
 static bool in_parallel_phase;
@@ -19,34 +18,39 @@ static void count_parallel_time(uint64_t now)
     record->parallel_since = in_parallel_phase && !reasons ? now : 0;
 }
 
-void recording_set_parallel(bool is_parallel, uint64_t now)
+static void set_parallel(bool is_parallel, uint64_t now)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     in_parallel_phase = is_parallel;
     count_parallel_time(now);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }
 
-void recording_pause(enum pause_reason reason, bool paused)
+void recording_set_parallel(bool is_parallel, uint64_t now)
 {
-    pthread_mutex_lock(&lock);
+    SHELTERED(set_parallel, is_parallel, now);
+}
+
+static void set_paused(enum pause_reason reason, bool paused, uint64_t now)
+{
+    lock_take(&lock);
     bool was_paused = reasons;
     unsigned new_reasons = paused ? reasons | reason : reasons & ~(unsigned)reason;
     bool changes = was_paused != (new_reasons != 0);
     if (changes)
-        STORE(changed_ticks, clock_ticks());
+        STORE(changed_ticks, now > changed_ticks ? now : changed_ticks);
     STORE(reasons, new_reasons);
     if (changes) {
         count_parallel_time(changed_ticks);
         process_set_flag(PROCESS_PAUSED_ONCE);
         threads_alert(ATTENTION_RECORDING);
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }
 
-bool recording_is_paused(void)
+void recording_pause(enum pause_reason reason, bool paused, uint64_t now)
 {
-    return LOAD(reasons);
+    SHELTERED(set_paused, reason, paused, now);
 }
 
 static void pause_thread(struct thread *thread)
@@ -67,11 +71,12 @@ static void resume_thread(struct thread *thread)
         if (!frame->node->totals[0].visits)
             frame->node->totals[0].visits = 1;
     }
+    emit_checkpoint(thread);
 }
 
 void recording_follow(struct thread *thread)
 {
-    bool paused = recording_is_paused();
+    bool paused = LOAD(reasons);
     if (paused == (thread->paused != 0))
         return;
     thread_advance(thread, LOAD(changed_ticks));

@@ -11,10 +11,9 @@
 /* Recording is paused while any of these holds. */
 enum pause_reason { PAUSED_BY_PROGRAM = 1 << 0, PAUSED_BEFORE_WINDOW = 1 << 1 };
 
-void recording_pause(enum pause_reason reason, bool paused);
-bool recording_is_paused(void);
+void recording_pause(enum pause_reason reason, bool paused, uint64_t now);
 
-/* Brings a thread in line with the process. */
+/* In the shelter: brings a thread in line with the process. */
 void recording_follow(struct thread *thread);
 
 /* Marks the end of MPI_Init and the start of MPI_Finalize. */

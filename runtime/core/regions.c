@@ -1,24 +1,25 @@
 #include "runtime/core/regions.h"
 
-#include <pthread.h>
 #include <string.h>
 
 #include "runtime/core/exclusion.h"
+#include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/modules.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
 #include "runtime/core/sys.h"
 #include "runtime/core/table.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock;
 static struct table regions;
 static uint32_t next_id;
 
 static struct region *find(uint64_t key)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     struct region *region = table_get(&regions, key);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return region;
 }
 
@@ -44,7 +45,7 @@ static bool publish(struct region *region, const struct region_record *model, co
 static struct region *add(uint64_t key, const struct region_record *model, const char *name,
                           const char *file, bool is_excluded)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     struct region *region = table_get(&regions, key);
     if (!region && (region = memory_take(sizeof *region))) {
         region->kind = model->kind;
@@ -53,7 +54,7 @@ static struct region *add(uint64_t key, const struct region_record *model, const
             !table_set(&regions, key, region))
             region = NULL;
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return region;
 }
 
@@ -62,9 +63,12 @@ static uint64_t code_key(enum region_kind kind, struct code_place place)
     return hash_mix(hash_mix(kind, (uintptr_t)place.module), place.offset);
 }
 
-struct region *region_at(enum region_kind kind, uintptr_t address)
+static struct region *make_at(enum region_kind kind, uintptr_t address)
 {
     struct code_place place = module_find(address);
+    /* A hook from no file is that of an ifunc resolver, in a library that is still being loaded. */
+    if (!place.module && kind == REGION_FUNCTION)
+        return NULL;
     uint64_t key = code_key(kind, place);
     struct region *region = find(key);
     if (region)
@@ -79,8 +83,8 @@ struct region *region_at(enum region_kind kind, uintptr_t address)
                                      : kind == REGION_FUNCTION && exclusion_has_code(place));
 }
 
-struct region *region_named(enum region_kind kind, uint32_t role, const char *name,
-                            const char *file, uint32_t line)
+static struct region *make_named(enum region_kind kind, uint32_t role, const char *name,
+                                 const char *file, uint32_t line)
 {
     uint64_t key = hash_text(kind, name);
     struct region *region = find(key);
@@ -88,4 +92,15 @@ struct region *region_named(enum region_kind kind, uint32_t role, const char *na
         return region;
     struct region_record model = {.kind = kind, .role = role, .module = NO_ID, .line = line};
     return add(key, &model, name, file, kind == REGION_USER && exclusion_has_name(name, file));
+}
+
+RARE struct region *region_at(enum region_kind kind, uintptr_t address)
+{
+    return SHELTERED(make_at, kind, address);
+}
+
+RARE struct region *region_named(enum region_kind kind, uint32_t role, const char *name,
+                                 const char *file, uint32_t line)
+{
+    return SHELTERED(make_named, kind, role, name, file, line);
 }

@@ -28,7 +28,7 @@ static inline bool region_is_caller(const struct region *region)
     return region->kind == REGION_CALLER || region->kind == REGION_CALL_SITE;
 }
 
-/* Each returns the same region for the same arguments, or NULL once recording has failed. */
+/* Each returns the same region for the same arguments, or NULL if there can be none. */
 struct region *region_at(enum region_kind kind, uintptr_t address);
 struct region *region_named(enum region_kind kind, uint32_t role, const char *name,
                             const char *file, uint32_t line);

@@ -5,6 +5,7 @@
 #include "runtime/core/clock.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/process.h"
+#include "runtime/core/shelter.h"
 #include "runtime/format/conventions.h"
 
 enum { FIRST_FRAMES = 64, MAX_NODES = 1 << 18 };
@@ -22,7 +23,7 @@ bool stack_init(struct thread *thread)
     return true;
 }
 
-RARE bool stack_grow(struct thread *thread)
+static bool grow(struct thread *thread)
 {
     size_t count = thread->last_frame - thread->frames + 1;
     struct frame *frames =
@@ -35,6 +36,11 @@ RARE bool stack_grow(struct thread *thread)
     thread->top = frames + count - 1;
     thread->last_frame = frames + 2 * count - 1;
     return true;
+}
+
+RARE bool stack_grow(struct thread *thread)
+{
+    return SHELTERED(grow, thread);
 }
 
 static struct node_record *folded_node(const struct thread *thread, const struct region *region)
@@ -69,8 +75,8 @@ static struct node_record *pooled_node(struct thread *thread, struct region *reg
     return parent ? child_of(thread, parent, region) : NULL;
 }
 
-RARE struct node_record *stack_new_child(struct thread *thread, const struct node_record *parent,
-                                         struct region *region)
+static struct node_record *new_child(struct thread *thread, const struct node_record *parent,
+                                     struct region *region)
 {
     if (region->kind == REGION_MPI || region_is_openmp(region))
         for (struct frame *frame = thread->top; frame > thread->frames; frame--)
@@ -85,6 +91,12 @@ RARE struct node_record *stack_new_child(struct thread *thread, const struct nod
     return node;
 }
 
+RARE struct node_record *stack_new_child(struct thread *thread, const struct node_record *parent,
+                                         struct region *region)
+{
+    return SHELTERED(new_child, thread, parent, region);
+}
+
 void stack_unwind_to(struct thread *thread, const struct frame *frame, uint64_t now)
 {
     while (thread->top > frame) {
@@ -95,16 +107,17 @@ void stack_unwind_to(struct thread *thread, const struct frame *frame, uint64_t 
     }
 }
 
-static bool is_on_signal_stack(void)
+struct span stack_of_signals(void)
 {
-    stack_t stack;
-    return SYS(sigaltstack, NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK;
+    stack_t stack = {0};
+    SYS(sigaltstack, NULL, &stack);
+    return (struct span){(uintptr_t)stack.ss_sp, (uintptr_t)stack.ss_sp + stack.ss_size};
 }
 
 RARE void stack_close_dead(struct thread *thread, uintptr_t position)
 {
     /* Positions on another stack cannot be compared. Only doomed frames are known to be dead. */
-    if (is_on_signal_stack())
+    if (span_holds(stack_of_signals(), position))
         position = 1;
     const struct frame *alive = thread->top;
     while (alive->position < position)

@@ -4,7 +4,9 @@
 #include "runtime/core/emit.h"
 #include "runtime/core/thread.h"
 
+/* In the shelter. */
 bool stack_init(struct thread *thread);
+
 bool stack_grow(struct thread *thread);
 
 /* The node for a region below `parent`, made if it is new; NULL once recording has failed. */
@@ -18,28 +20,28 @@ stack_child(struct thread *thread, const struct node_record *parent, struct regi
     return LIKELY(path->key) ? path->node : stack_new_child(thread, parent, region);
 }
 
-/* Opens a frame at the thread's present time. It lives as long as the one below, until told. */
-ALWAYS_INLINE struct frame *stack_push(struct thread *thread, struct region *region,
-                                       struct node_record *node)
+/*
+ * Opens a frame at the thread's present time, by an event of this kind. Without a position it
+ * lives as long as the one below, until told.
+ */
+ALWAYS_INLINE bool stack_push(struct thread *thread, enum event_kind kind, struct frame frame)
 {
-    if (UNLIKELY(!node || (thread->top == thread->last_frame && !stack_grow(thread))))
-        return NULL;
-    emit_uncounted(thread, &(struct event){.kind = EVENT_ENTER, .region = region->id});
-    struct frame *frame = ++thread->top;
-    *frame = (struct frame){
-        .node = node,
-        .region = region,
-        .position = frame[-1].position,
-    };
-    node->totals[thread->paused].visits++;
-    thread->record->node = node->id;
-    return frame;
+    if (UNLIKELY(!frame.node || (thread->top == thread->last_frame && !stack_grow(thread))))
+        return false;
+    frame.position = frame.position ? frame.position : thread->top->position;
+    thread->top[1] = frame;
+    emit_uncounted(thread, &(struct event){.kind = kind, .region = frame.region->id});
+    thread->top++;
+    frame.node->totals[thread->paused].visits += kind == EVENT_ENTER;
+    thread->record->node = frame.node->id;
+    return true;
 }
 
-ALWAYS_INLINE struct frame *stack_enter(struct thread *thread, struct region *region)
+/* For a frame whose node is not known yet. Its region may be NULL. */
+ALWAYS_INLINE bool stack_enter(struct thread *thread, struct frame frame)
 {
-    return region ? stack_push(thread, region, stack_child(thread, thread->top->node, region))
-                  : NULL;
+    frame.node = frame.region ? stack_child(thread, thread->top->node, frame.region) : NULL;
+    return stack_push(thread, EVENT_ENTER, frame);
 }
 
 /* Closes the top frame at the thread's present time. */
@@ -51,6 +53,9 @@ ALWAYS_INLINE void stack_leave(struct thread *thread)
 
 /* Closes the frames above `frame`, whose exits were skipped. */
 void stack_unwind_to(struct thread *thread, const struct frame *frame, uint64_t now);
+
+/* The alternate stack for signal handlers; empty if there is none. */
+struct span stack_of_signals(void);
 
 /* Closes the frames that lay below `position` on the machine's stack. */
 void stack_close_dead(struct thread *thread, uintptr_t position);

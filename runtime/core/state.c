@@ -1,17 +1,18 @@
 #include "runtime/core/state.h"
 
-#include <pthread.h>
 #include <string.h>
 
+#include "runtime/core/lock.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
 #include "runtime/core/raw_file.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/sys.h"
 #include "runtime/format/layout.h"
 
-enum { PAGE_BYTES = 4096, FIRST_EXTENT_BYTES = 16 << 10, LARGEST_EXTENT_BYTES = 1 << 20 };
+enum { FIRST_EXTENT_BYTES = 16 << 10, LARGEST_EXTENT_BYTES = 1 << 20 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock;
 static struct raw_file file;
 static char *next;
 static size_t left;
@@ -52,10 +53,10 @@ long state_init(void)
     return error;
 }
 
-RARE void *state_reserve(size_t bytes, size_t count)
+static void *reserve(size_t bytes, size_t count)
 {
     bytes = (bytes + 7) & -(size_t)8;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     long error = bytes * count > left ? extend(bytes * count) : 0;
     void *first = error ? NULL : next;
     for (size_t index = 0; !error && index < count; index++) {
@@ -63,10 +64,20 @@ RARE void *state_reserve(size_t bytes, size_t count)
         next += bytes;
         left -= bytes;
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     if (error)
         process_give_up(error);
     return first;
+}
+
+RARE void *state_reserve(size_t bytes, size_t count)
+{
+    return SHELTERED(reserve, bytes, count);
+}
+
+const char *state_path(void)
+{
+    return file.path;
 }
 
 void state_publish(void *record, enum record_kind kind)

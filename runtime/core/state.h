@@ -8,6 +8,7 @@
 
 /* Returns 0 or a negative error number; -EEXIST if this rank is being recorded already. */
 long state_init(void);
+const char *state_path(void);
 
 /*
  * Reserves `count` zeroed records of `bytes` each, one after the other. Readers pass over a record

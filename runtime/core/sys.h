@@ -12,6 +12,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "arch.h"
+
 #define EXPORT __attribute__((visibility("default")))
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 #define RARE __attribute__((noinline)) /* stays out of the wrappers that are inlined whole */
@@ -20,19 +22,23 @@
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
+#define EXCHANGE(variable, value) __atomic_exchange_n(&(variable), value, __ATOMIC_ACQ_REL)
+#define COMPARE_AND_SWAP(variable, seen, value) \
+    __atomic_compare_exchange_n(&(variable), seen, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 #define ADD(variable, value) __atomic_add_fetch(&(variable), value, __ATOMIC_RELAXED)
 
 /* Keeps the compiler from moving memory accesses past a point that a signal handler may see. */
 #define SIGNAL_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
-#define SYS(name, ...)                                     \
-    ({                                                     \
-        int kept_errno = errno;                            \
-        long outcome = syscall(SYS_##name, ##__VA_ARGS__); \
-        outcome = outcome == -1 ? -errno : outcome;        \
-        errno = kept_errno;                                \
-        outcome;                                           \
-    })
+/* The position on the machine's stack from which the present function was called. */
+#define HERE ((uintptr_t)__builtin_dwarf_cfa())
+
+#define SYS_ARGUMENTS(none, first, second, third, fourth, fifth, sixth, ...)                       \
+    (const long[])                                                                                 \
+    {                                                                                              \
+        (long)(first), (long)(second), (long)(third), (long)(fourth), (long)(fifth), (long)(sixth) \
+    }
+#define SYS(name, ...) arch_syscall(SYS_##name, SYS_ARGUMENTS(0, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0))
 
 static inline int sys_open(const char *path, int flags)
 {
@@ -55,6 +61,35 @@ static inline long sys_read_text(const char *path, char *text, size_t capacity)
     sys_close(descriptor);
     text[length > 0 ? length : 0] = '\0';
     return length;
+}
+
+#define SIGNAL_BIT(signal) (1ull << ((signal)-1))
+
+/* `how` is as for sigprocmask. Returns the mask before. */
+static inline uint64_t sys_mask_signals(int how, uint64_t signals)
+{
+    uint64_t before = 0;
+    SYS(rt_sigprocmask, how, &signals, &before, sizeof signals);
+    return before;
+}
+
+struct span {
+    uintptr_t start;
+    uintptr_t end;
+};
+
+static inline bool span_holds(struct span span, uintptr_t address)
+{
+    return span.start <= address && address < span.end;
+}
+
+/* The part of a path after its last slash. */
+static inline const char *file_name(const char *path)
+{
+    const char *name = path;
+    for (; *path; path++)
+        name = *path == '/' ? path + 1 : name;
+    return name;
 }
 
 static inline uint64_t hash_mix(uint64_t hash, uint64_t value)

@@ -1,6 +1,13 @@
 #include "runtime/core/table.h"
 
 #include "runtime/core/memory.h"
+#include "runtime/core/shelter.h"
+
+static void clear(struct table *table)
+{
+    pages_destroy(table->slots, table->capacity * sizeof *table->slots);
+    *table = (struct table){0};
+}
 
 static bool grow(struct table *table)
 {
@@ -12,19 +19,31 @@ static bool grow(struct table *table)
     for (size_t index = 0; index < table->capacity; index++)
         if (table->slots[index].value)
             *table_slot(&grown, table->slots[index].key) = table->slots[index];
-    table_clear(table);
+    clear(table);
     *table = grown;
     return true;
 }
 
 bool table_set(struct table *table, uint64_t key, void *value)
 {
-    if (2 * table->count >= table->capacity && !grow(table))
+    if (2 * table->count >= table->capacity && !SHELTERED(grow, table))
         return false;
     struct table_slot *slot = table_slot(table, key);
     table->count += !slot->value;
-    *slot = (struct table_slot){key, value};
+    slot->key = key;
+    SIGNAL_FENCE();
+    slot->value = value;
     return true;
+}
+
+/* If a jump cuts this short, no key is left with another's value. */
+static void move(struct table_slot *to, const struct table_slot *from)
+{
+    to->key = UINT64_MAX;
+    SIGNAL_FENCE();
+    to->value = from->value;
+    SIGNAL_FENCE();
+    to->key = from->key;
 }
 
 void table_remove(struct table *table, uint64_t key)
@@ -38,7 +57,7 @@ void table_remove(struct table *table, uint64_t key)
     for (size_t next = (hole + 1) & mask; table->slots[next].value; next = (next + 1) & mask) {
         size_t home = table_home(table, table->slots[next].key);
         if (((next - home) & mask) >= ((next - hole) & mask)) {
-            table->slots[hole] = table->slots[next];
+            move(&table->slots[hole], &table->slots[next]);
             hole = next;
         }
     }
@@ -48,8 +67,8 @@ void table_remove(struct table *table, uint64_t key)
 
 void table_clear(struct table *table)
 {
-    pages_destroy(table->slots, table->capacity * sizeof *table->slots);
-    *table = (struct table){0};
+    if (table->slots)
+        SHELTERED(clear, table);
 }
 
 uint64_t table_increment(struct table *table, uint64_t key)

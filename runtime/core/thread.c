@@ -2,12 +2,16 @@
 
 #include <limits.h>
 #include <pthread.h>
+#include <sys/resource.h>
 
 #include "runtime/core/clock.h"
 #include "runtime/core/emit.h"
+#include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/process.h"
 #include "runtime/core/recording.h"
+#include "runtime/core/recovery.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/sources.h"
 #include "runtime/core/stack.h"
 #include "runtime/core/state.h"
@@ -15,13 +19,16 @@
 /* Past this many, a new thread takes over the state, and the number, of one that has ended. */
 enum { DISTINCT_THREADS = 256 };
 
-static struct thread unborn = {.activity = THREAD_UNBORN};
-static struct thread ignored = {.activity = THREAD_IGNORED};
+extern void *__libc_stack_end;
+
+static struct thread unborn = {.mark = THREAD_UNBORN};
+struct thread ignored_thread = {.mark = ~(uintptr_t)ACTIVITY_BITS | THREAD_IGNORED};
 
 THREAD_LOCAL struct thread *current_thread = &unborn;
 static THREAD_LOCAL uint32_t own_birth;
+static THREAD_LOCAL struct span own_stack;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock;
 static pthread_key_t exit_key;
 static struct thread *all_threads;
 static struct thread *idle_threads;
@@ -33,14 +40,15 @@ uint32_t thread_next_birth(void)
     return ADD(birth_count, 1);
 }
 
-void thread_set_birth(uint32_t birth)
+void thread_set_origin(uint32_t birth, struct span stack)
 {
     own_birth = birth;
+    own_stack = stack;
 }
 
 void thread_ignore(void)
 {
-    current_thread = &ignored;
+    current_thread = &ignored_thread;
 }
 
 struct thread *threads_all(void)
@@ -74,22 +82,35 @@ static struct thread *create(void)
     return thread;
 }
 
-static struct thread *adopt(void)
+static struct span first_stack(void)
 {
-    current_thread = &ignored;
-    SIGNAL_FENCE();
-    pthread_mutex_lock(&lock);
+    static const uint64_t MOST_BYTES = 64ull << 30;
+    struct rlimit limit = {0};
+    SYS(getrlimit, RLIMIT_STACK, &limit);
+    uintptr_t end = (uintptr_t)__libc_stack_end;
+    return (struct span){end - (limit.rlim_cur < MOST_BYTES ? limit.rlim_cur : MOST_BYTES), end};
+}
+
+static struct thread *adopt(uintptr_t position)
+{
+    /* A handler may have come first. */
+    if (current_thread != &unborn)
+        return thread_acquire(position);
+    current_thread = &ignored_thread;
+    lock_take(&lock);
     struct thread *thread = thread_count >= DISTINCT_THREADS ? idle_threads : NULL;
     if (thread)
         idle_threads = thread->next_idle;
     else
         thread = create();
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     if (!thread) {
         process_give_up(-ENOMEM);
         return NULL;
     }
-    thread->activity = THREAD_BUSY;
+    thread_mark(thread, THREAD_BUSY, position);
+    thread->own_stack = SYS(gettid) == BOARD.pid ? first_stack() : own_stack;
+    thread->coroutines.is_running = thread->coroutines.is_preemptive = false;
     thread->exit_rounds = 0;
     thread->has_hooks = false;
     thread->record->uses++;
@@ -100,60 +121,77 @@ static struct thread *adopt(void)
     pthread_setspecific(exit_key, thread);
     if (!thread->cursor)
         emit_start(thread);
+    monitor_note_cores();
     sources_thread_start(thread);
     return thread;
 }
 
-/* Returns false if recording has ended. */
-static bool attend(struct thread *thread)
+static void stop(struct thread *thread)
 {
-    uint32_t attention = __atomic_fetch_and(&thread->attention, ATTENTION_ALWAYS, __ATOMIC_SEQ_CST);
+    sources_thread_stop(thread);
+    thread_ignore();
+}
+
+/* Returns false if recording has ended. */
+static bool follow_process(struct thread *thread)
+{
+    if (LOAD(BOARD.gate) & GATE_KNOCKED)
+        monitor_answer();
+    __atomic_fetch_and(&thread->attention, ~ATTENTION_RECORDING, __ATOMIC_SEQ_CST);
     if (!process_is_recording()) {
-        sources_thread_stop(thread);
-        thread_ignore();
+        stop(thread);
         return false;
     }
-    if (attention & ATTENTION_JOINED)
-        stack_leave_team(thread);
-    if (attention & ATTENTION_THROTTLED)
-        stack_doom_throttled(thread);
-    if (attention & ATTENTION_UNLOADED) {
-        paths_forget_addresses(&thread->paths);
-        thread->unload_count++;
-    }
-    if (attention & ATTENTION_RECORDING)
-        recording_follow(thread);
+    recording_follow(thread);
     return true;
 }
 
-RARE struct thread *thread_acquire_slowly(void)
+static bool takes_word(struct thread *thread, enum attention word)
 {
-    struct thread *thread = current_thread;
-    if (thread == &unborn && LOAD(process.phase) == PHASE_ENDED)
-        thread_ignore();
-    if (thread->activity == THREAD_UNBORN ? !process_is_recording()
-                                          : thread->activity != THREAD_FREE)
-        return NULL;
-    int kept_errno = errno;
-    if (thread == &unborn)
-        thread = adopt();
-    else
-        thread->activity = THREAD_BUSY;
-    SIGNAL_FENCE();
-    if (thread && !attend(thread))
-        thread = NULL;
-    errno = kept_errno;
-    return thread;
+    return LOAD(thread->attention) & word &&
+           __atomic_fetch_and(&thread->attention, ~word, __ATOMIC_SEQ_CST);
 }
 
-static void on_thread_exit(void *value)
+static bool attend(struct thread *thread)
 {
-    struct thread *thread = value;
+    if (takes_word(thread, ATTENTION_STALLED))
+        emit_settle(thread);
+    if (takes_word(thread, ATTENTION_JOINED))
+        stack_leave_team(thread);
+    if (takes_word(thread, ATTENTION_THROTTLED))
+        stack_doom_throttled(thread);
+    if (takes_word(thread, ATTENTION_UNLOADED)) {
+        paths_forget_addresses(&thread->paths);
+        thread->unload_count++;
+    }
+    bool has_news =
+        LOAD(thread->attention) & ATTENTION_RECORDING || LOAD(BOARD.gate) & GATE_KNOCKED;
+    return !has_news || SHELTERED(follow_process, thread);
+}
+
+RARE struct thread *thread_acquire_slowly(uintptr_t position)
+{
+    struct thread *thread = current_thread;
+    if (thread == &unborn) {
+        if (!process_is_recording())
+            thread_ignore();
+        thread = process_is_recording() ? SHELTERED(adopt, position) : NULL;
+        return thread && attend(thread) ? thread : NULL;
+    }
+    recovery_suspect(thread, position);
+    if (thread_activity(thread) != THREAD_FREE)
+        return NULL;
+    thread_mark(thread, THREAD_BUSY, position);
+    return attend(thread) ? thread : NULL;
+}
+
+static void end_life(struct thread *thread)
+{
     if (current_thread != thread)
         return;
-    /* Cancellation and pthread_exit may have skipped the end of a call. */
-    thread->activity = THREAD_FREE;
-    if (!thread_acquire())
+    /* Cancellation and pthread_exit may have skipped the end of a hook or a call. */
+    recovery_land(thread, UINTPTR_MAX);
+    if (!thread_acquire(NOWHERE))
         return;
     stack_unwind_to(thread, thread->frames, clock_ticks());
     /* Other keys' destructors may be instrumented, so this one waits for the last round. */
@@ -162,17 +200,24 @@ static void on_thread_exit(void *value)
         thread_release(thread);
         return;
     }
-    sources_thread_stop(thread);
-    thread_ignore();
+    stop(thread);
     if (thread->record->id == 0)
         return;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     thread->next_idle = idle_threads;
     idle_threads = thread;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
+}
+
+static void on_thread_exit(void *thread)
+{
+    SHELTERED(end_life, thread);
 }
 
 void threads_init(void)
 {
     pthread_key_create(&exit_key, on_thread_exit);
+    struct thread *thread = adopt(NOWHERE);
+    if (thread && attend(thread))
+        thread_release(thread);
 }

@@ -3,12 +3,17 @@
  *
  * Only the thread itself touches this state, between thread_acquire and thread_release. Others
  * leave it word through `attention`, which it acts on at its next event.
+ *
+ * A position is an address on the machine's stack. Those who acquire a thread give the position
+ * from which the program called them, so that it shows if the program has since left them behind.
  */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "runtime/core/buffer.h"
+#include "runtime/core/monitor.h"
 #include "runtime/core/paths.h"
 #include "runtime/core/sys.h"
 #include "runtime/core/table.h"
@@ -21,10 +26,15 @@ enum attention {
     ATTENTION_UNLOADED = 1 << 2,  /* code addresses may have changed their meaning */
     ATTENTION_JOINED = 1 << 3,    /* this worker's OpenMP team has ended */
     ATTENTION_ALWAYS = 1 << 4,    /* the clock is one that the fast paths cannot read */
+    ATTENTION_STALLED = 1 << 5,   /* it has waited for a chunk */
 };
 
 /* Nothing is recorded on a thread that is not free: this is the guard against re-entry. */
 enum activity { THREAD_FREE, THREAD_BUSY, THREAD_IN_CALL, THREAD_UNBORN, THREAD_IGNORED };
+enum { ACTIVITY_BITS = 7 };
+
+/* The position of one who acquires and releases a thread within the shelter. */
+enum { NOWHERE = 0 };
 
 struct frame {
     struct node_record *node;
@@ -37,13 +47,13 @@ struct frame {
 
 /* A call into MPI or libc that is recorded as one region, whatever happens inside. */
 struct outcall {
-    uintptr_t position;
     uintptr_t address; /* to which it returns */
     const struct region *region;
     bool is_timed; /* it reports its own time to the sampler */
+    uint8_t level; /* how many MPI calls are open around it */
 };
 
-enum { MAX_POLL_KINDS = 4 };
+enum { MAX_POLL_KINDS = 4, MAX_CALL_LEVELS = 8 };
 
 /* The failed polls since the thread's last other event. */
 struct poll_run {
@@ -57,8 +67,29 @@ struct poll_run {
     } kinds[MAX_POLL_KINDS];
 };
 
+/* The time for which a thread has waited for chunks, and which no region has been charged yet. */
+struct stall {
+    uint64_t end_ticks; /* 0 if there is none */
+    uint64_t ticks[STALL_KINDS];
+};
+
+struct checkpoint {
+    const uint32_t *cursor;
+    size_t depth;
+    uint64_t ticks;
+};
+
+/* While a coroutine runs, the frames of the thread's own stack lie below its floor. */
+struct coroutines {
+    bool is_running;
+    bool is_preemptive; /* contexts were switched while the thread was not free */
+    size_t floor;
+    uintptr_t floor_position;
+    struct table parked; /* by the context that was saved */
+};
+
 struct thread {
-    uint32_t activity;
+    uintptr_t mark; /* its activity, in the low bits of the position at which that began */
     uint32_t attention;
     struct frame *top;
     struct frame *last_frame;
@@ -74,6 +105,10 @@ struct thread {
     struct chunk *scratch;    /* takes the events that are not kept */
     uint32_t *held_cursor;    /* in `chunk`, during a pause */
     uint64_t held_ticks;
+    struct stall stall;
+    struct checkpoint checkpoint;
+    struct span own_stack; /* empty if it is not known */
+    struct coroutines coroutines;
     uint32_t team_serial;
     uint32_t exit_rounds;
     uint32_t unload_count;
@@ -91,13 +126,14 @@ struct thread {
     struct scratch_space {
         void *bytes;
         size_t size;
-    } call_space; /* for the arrays that one MPI call needs */
+    } call_spaces[MAX_CALL_LEVELS]; /* for the arrays that one MPI call needs */
     struct thread *next;
     struct thread *next_idle;
 };
 
 extern THREAD_LOCAL struct thread *current_thread;
 
+/* In the shelter. The calling thread becomes the first. */
 void threads_init(void);
 
 /* The first of all that there have been. */
@@ -108,46 +144,100 @@ void threads_alert(enum attention attention);
 
 /* The order in which a thread about to be created will be numbered. */
 uint32_t thread_next_birth(void);
-void thread_set_birth(uint32_t birth);
+
+/* On a new thread, before it has an event. */
+void thread_set_origin(uint32_t birth, struct span stack);
 
 /* Keeps the calling thread out of the experiment for good. */
 void thread_ignore(void);
 
-struct thread *thread_acquire_slowly(void);
+extern __attribute__((visibility("hidden"))) struct thread ignored_thread;
+
+/* An ifunc resolver's hooks may run before thread-local storage exists: the gate is shut then. */
+ALWAYS_INLINE struct thread *thread_self(void)
+{
+    return LIKELY(LOAD(BOARD.gate) & GATE_OPEN) ? current_thread : &ignored_thread;
+}
+
+ALWAYS_INLINE enum activity thread_activity(const struct thread *thread)
+{
+    return thread->mark & ACTIVITY_BITS;
+}
+
+ALWAYS_INLINE uintptr_t thread_position(const struct thread *thread)
+{
+    return thread->mark & ~(uintptr_t)ACTIVITY_BITS;
+}
+
+/* The one place at which a thread's activity changes. One store, since a signal may come. */
+ALWAYS_INLINE void thread_mark(struct thread *thread, enum activity activity, uintptr_t position)
+{
+    SIGNAL_FENCE();
+    thread->mark = (position & ~(uintptr_t)ACTIVITY_BITS) | activity;
+    SIGNAL_FENCE();
+}
+
+/* The calling thread, now busy, if it was free and has nothing to attend to. */
+ALWAYS_INLINE struct thread *thread_acquire_quickly(uintptr_t position)
+{
+    if (UNLIKELY(LOAD(BOARD.gate) != GATE_OPEN))
+        return NULL;
+    struct thread *thread = current_thread;
+    if (UNLIKELY(thread->mark | __atomic_load_n(&thread->attention, __ATOMIC_RELAXED)))
+        return NULL;
+    thread_mark(thread, THREAD_BUSY, position);
+    return thread;
+}
+
+/* Whether the calling thread is surely not to be had: it is ignored, or occupied further up. */
+ALWAYS_INLINE bool thread_is_deaf(uintptr_t position)
+{
+    return (position | ACTIVITY_BITS) < thread_self()->mark;
+}
+
+struct thread *thread_acquire_slowly(uintptr_t position);
 
 /* The calling thread, now busy; NULL if nothing may be recorded on it at present. */
-ALWAYS_INLINE struct thread *thread_acquire(void)
+ALWAYS_INLINE struct thread *thread_acquire(uintptr_t position)
 {
-    struct thread *thread = current_thread;
-    if (UNLIKELY(thread->activity | __atomic_load_n(&thread->attention, __ATOMIC_RELAXED)))
-        return thread_acquire_slowly();
-    thread->activity = THREAD_BUSY;
-    SIGNAL_FENCE();
+    struct thread *thread = thread_acquire_quickly(position);
+    return LIKELY(thread) || thread_is_deaf(position) ? thread : thread_acquire_slowly(position);
+}
+
+/* The same, but also within a call out. `before` is for thread_hand_back. */
+ALWAYS_INLINE struct thread *thread_borrow(uintptr_t position, uintptr_t *before)
+{
+    struct thread *thread = thread_acquire(position);
+    *before = THREAD_FREE;
+    if (LIKELY(thread) || thread_activity(thread_self()) != THREAD_IN_CALL)
+        return thread;
+    thread = current_thread;
+    *before = thread->mark;
+    thread_mark(thread, THREAD_BUSY, position);
     return thread;
+}
+
+ALWAYS_INLINE void thread_hand_back(struct thread *thread, uintptr_t before)
+{
+    thread_mark(thread, before & ACTIVITY_BITS, before);
 }
 
 ALWAYS_INLINE void thread_release(struct thread *thread)
 {
-    SIGNAL_FENCE();
-    thread->activity = THREAD_FREE;
+    thread_hand_back(thread, THREAD_FREE);
 }
 
-ALWAYS_INLINE void thread_call_out(struct thread *thread, struct outcall call)
+ALWAYS_INLINE void thread_call_out(struct thread *thread, uintptr_t position, struct outcall call)
 {
-    thread->outcall.position = call.position;
-    thread->outcall.address = call.address;
-    thread->outcall.region = call.region;
-    thread->outcall.is_timed = call.is_timed;
-    SIGNAL_FENCE();
-    thread->activity = THREAD_IN_CALL;
+    thread->outcall = call;
+    thread_mark(thread, THREAD_IN_CALL, position);
 }
 
 /* Returns false if the thread is no longer recorded, as in the child of a fork. */
-ALWAYS_INLINE bool thread_call_back(struct thread *thread)
+ALWAYS_INLINE bool thread_call_back(struct thread *thread, uintptr_t position)
 {
     if (UNLIKELY(current_thread != thread))
         return false;
-    thread->activity = THREAD_BUSY;
-    SIGNAL_FENCE();
+    thread_mark(thread, THREAD_BUSY, position);
     return true;
 }

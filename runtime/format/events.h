@@ -229,3 +229,11 @@ ALWAYS_INLINE void event_decode_fields(const uint32_t *words, struct event *even
         }
     }
 }
+
+/* When an event that came at this time ended. */
+ALWAYS_INLINE uint64_t event_end_ticks(const struct event *event, uint64_t ticks)
+{
+    if (event->kind == EVENT_GAP || event->kind == EVENT_FLUSH)
+        return ticks + event->ticks;
+    return event->kind == EVENT_POLLS && event->end_ticks > ticks ? event->end_ticks : ticks;
+}

@@ -28,9 +28,6 @@
 /* Raw files of which only a part made sense are moved here. */
 #define DAMAGED_DIRECTORY "damaged"
 
-/* The runtime's helper, from the folder that holds the runtime. */
-#define WRITER_FROM_LIBRARY "../../libexec/waitline/waitline-writer"
-
 enum {
     LOCK_FINISHING = 0, /* exclusive: held while the ranks are merged */
     LOCK_WRITER = 1,    /* shared: held by each rank's writer for its whole life */

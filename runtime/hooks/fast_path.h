@@ -1,6 +1,7 @@
 /*
  * The hot path of every function hook: one table look-up, one clock read and one store to the
  * buffer. Each function here returns false, having changed nothing, if the slow path must act.
+ * The frame, the event, the cursor and the top are stored in this order: recovery.c counts on it.
  */
 #pragma once
 
@@ -21,17 +22,6 @@ enum { VISITS_PER_SAMPLE = 256 };
 
 /* Stands in a thread's table for the hooks that are off but could not be taken out of the code. */
 extern struct region muted_region;
-
-ALWAYS_INLINE bool thread_is_ready(const struct thread *thread)
-{
-    return LIKELY(!(thread->activity | __atomic_load_n(&thread->attention, __ATOMIC_RELAXED)));
-}
-
-/* Whether a hook on a thread that is not ready has nothing to do. */
-ALWAYS_INLINE bool thread_is_deaf(const struct thread *thread)
-{
-    return thread->activity != THREAD_FREE && thread->activity != THREAD_UNBORN;
-}
 
 ALWAYS_INLINE bool hook_is_inlined(const struct hook *hook, const struct frame *top)
 {
@@ -54,11 +44,9 @@ ALWAYS_INLINE bool hook_give_way(struct thread *thread, const struct hook *hook)
 
 ALWAYS_INLINE bool hook_enter_quickly(const struct hook *hook)
 {
-    struct thread *thread = current_thread;
-    if (!thread_is_ready(thread))
-        return thread_is_deaf(thread);
-    thread->activity = THREAD_BUSY;
-    SIGNAL_FENCE();
+    struct thread *thread = thread_acquire_quickly(hook->position);
+    if (UNLIKELY(!thread))
+        return thread_is_deaf(hook->position);
     struct frame *top = thread->top;
     const struct path *path = paths_find(&thread->paths, top->node, hook->key);
     struct node_record *node = path->node;
@@ -74,12 +62,7 @@ ALWAYS_INLINE bool hook_enter_quickly(const struct hook *hook)
         return false;
     }
     uint64_t words = (uint64_t)path->region->id << 32 | event_head(EVENT_ENTER, delta);
-    __builtin_memcpy(thread->cursor, &words, sizeof words);
-    thread->cursor += 2;
-    top->node->totals[thread->paused].ticks += delta;
-    node->totals[thread->paused].visits++;
-    record->last_ticks = now;
-    record->node = node->id;
+    uint32_t *cursor = thread->cursor;
     /* An inlined function lives as long as its host, wherever the stack pointer stands now. */
     top[1] = (struct frame){node,
                             path->region,
@@ -87,18 +70,24 @@ ALWAYS_INLINE bool hook_enter_quickly(const struct hook *hook)
                             hook_is_inlined(hook, top) ? top->position : hook->position,
                             hook->call_site,
                             0};
+    __builtin_memcpy(cursor, &words, sizeof words);
+    SIGNAL_FENCE();
+    thread->cursor = cursor + 2;
+    SIGNAL_FENCE();
     thread->top = top + 1;
+    top->node->totals[thread->paused].ticks += delta;
+    node->totals[thread->paused].visits++;
+    record->last_ticks = now;
+    record->node = node->id;
     thread_release(thread);
     return true;
 }
 
 ALWAYS_INLINE bool hook_leave_quickly(const struct hook *hook)
 {
-    struct thread *thread = current_thread;
-    if (!thread_is_ready(thread))
-        return thread_is_deaf(thread);
-    thread->activity = THREAD_BUSY;
-    SIGNAL_FENCE();
+    struct thread *thread = thread_acquire_quickly(hook->position);
+    if (UNLIKELY(!thread))
+        return thread_is_deaf(hook->position);
     struct frame *top = thread->top;
     if (UNLIKELY(top->token != hook->token || top->sampled_since ||
                  thread->cursor > thread->cursor_limit))
@@ -110,11 +99,15 @@ ALWAYS_INLINE bool hook_leave_quickly(const struct hook *hook)
         thread_release(thread);
         return false;
     }
-    *thread->cursor++ = event_head(EVENT_LEAVE, delta);
+    uint32_t *cursor = thread->cursor;
+    *cursor = event_head(EVENT_LEAVE, delta);
+    SIGNAL_FENCE();
+    thread->cursor = cursor + 1;
+    SIGNAL_FENCE();
+    thread->top = top - 1;
     top->node->totals[thread->paused].ticks += delta;
     record->last_ticks = now;
     record->node = top[-1].node->id;
-    thread->top = top - 1;
     thread_release(thread);
     return true;
 }

@@ -1,14 +1,10 @@
 /*
  * GCC's hooks after inlining. They run before a function's prologue and after its epilogue, so they
- * must keep every register. This file is compiled to use none but the general ones.
+ * must keep every register. The runtime is compiled to use none but the general ones.
  */
 #include "runtime/hooks/slow_path.h"
 
 #define KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
-
-/* In keep_state.S: calls the function with the whole state of the processor saved. */
-KEEPS_REGISTERS void call_keeping_state(uintptr_t site, uintptr_t slot,
-                                        void (*function)(uintptr_t, uintptr_t));
 
 /* `slot` is where the function's own return address stands. */
 ALWAYS_INLINE struct hook describe_entry(uintptr_t site, uintptr_t slot)
@@ -27,13 +23,13 @@ ALWAYS_INLINE struct hook describe_exit(uintptr_t site, uintptr_t slot)
     return (struct hook){0, slot, slot, 0, 0, site};
 }
 
-static void enter_slowly(uintptr_t site, uintptr_t slot)
+static RARE KEEPS_REGISTERS void enter_slowly(uintptr_t site, uintptr_t slot)
 {
     struct hook hook = describe_entry(site, slot);
     hook_enter_slowly(&hook);
 }
 
-static void leave_slowly(uintptr_t site, uintptr_t slot)
+static RARE KEEPS_REGISTERS void leave_slowly(uintptr_t site, uintptr_t slot)
 {
     struct hook hook = describe_exit(site, slot);
     hook_leave_slowly(&hook);
@@ -45,7 +41,7 @@ EXPORT KEEPS_REGISTERS void waitline_fentry(void)
     uintptr_t slot = (uintptr_t)__builtin_dwarf_cfa();
     struct hook hook = describe_entry(site, slot);
     if (!hook_enter_quickly(&hook))
-        call_keeping_state(site, slot, enter_slowly);
+        enter_slowly(site, slot);
 }
 
 EXPORT KEEPS_REGISTERS void waitline_return(void)
@@ -54,5 +50,5 @@ EXPORT KEEPS_REGISTERS void waitline_return(void)
     uintptr_t slot = (uintptr_t)__builtin_dwarf_cfa();
     struct hook hook = describe_exit(site, slot);
     if (!hook_leave_quickly(&hook))
-        call_keeping_state(site, slot, leave_slowly);
+        leave_slowly(site, slot);
 }

@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+#include "runtime/core/shelter.h"
 #include "runtime/core/sys.h"
 
 enum {
@@ -59,8 +60,9 @@ static bool stub_reaches_hook(int memory, uintptr_t stub)
                   {"\xf2\xff\x25", 1},
                   {"\xf3\x0f\x1e\xfa\xff\x25", 4},
                   {"\xf3\x0f\x1e\xfa\xf2\xff\x25", 5},
-                  {"\x48\x83\x3d", 10}};
-    uint8_t code[16];
+                  {"\x48\x83\x3d", 10},
+                  {"\xf3\x0f\x1e\xfa\x48\x83\x3d", 14}};
+    uint8_t code[20];
     if (!peek(memory, stub, code, sizeof code))
         return false;
     for (size_t index = 0; index < LENGTH(shapes); index++) {
@@ -85,10 +87,15 @@ static bool replace_call(int memory, uintptr_t site)
     return false;
 }
 
-bool patch_call(uintptr_t site)
+static bool patch(uintptr_t site)
 {
-    int memory = sys_open("/proc/self/mem", O_RDWR);
+    int memory = sys_open("/proc/thread-self/mem", O_RDWR);
     bool is_patched = memory >= 0 && replace_call(memory, site);
     sys_close(memory);
     return is_patched;
+}
+
+bool patch_call(uintptr_t site)
+{
+    return SHELTERED(patch, site);
 }

@@ -39,27 +39,24 @@ static void enter(struct thread *thread, const struct hook *hook, struct region 
         __atomic_fetch_or(&region->record->flags, REGION_INLINED, __ATOMIC_RELAXED);
     struct node_record *parent = thread->top->node;
     struct node_record *node = stack_child(thread, parent, region);
-    if (node)
+    if (!node)
+        return;
+    if (paths_find(&thread->paths, parent, hook->key)->node != node)
         paths_add(&thread->paths, (struct path){hook->key, parent, {node}, region});
     thread_advance(thread, clock_ticks());
-    struct frame *frame = stack_push(thread, region, node);
-    if (!frame)
-        return;
-    frame->token = hook->token;
-    frame->call_site = hook->call_site;
-    if (!is_inlined)
-        frame->position = hook->position;
-    if (node->totals[thread->paused].visits % VISITS_PER_SAMPLE == 1 && process.settings.throttle &&
+    struct frame frame = {node, region, hook->token, is_inlined ? 0 : hook->position,
+                          hook->call_site};
+    if (stack_push(thread, EVENT_ENTER, frame) &&
+        node->totals[thread->paused].visits % VISITS_PER_SAMPLE == 1 && process.settings.throttle &&
         !region->is_pinned)
-        frame->sampled_since = clock_ticks();
+        thread->top->sampled_since = clock_ticks();
 }
 
 void hook_enter_slowly(const struct hook *hook)
 {
-    struct thread *thread = hook->key ? thread_acquire() : NULL;
+    struct thread *thread = hook->key ? thread_acquire(hook->position) : NULL;
     if (!thread)
         return;
-    int kept_errno = errno;
     struct region *region = stack_region_at(thread, REGION_FUNCTION, hook->key);
     if (region && is_outlined(hook, thread->top))
         region->is_off = true;
@@ -67,18 +64,17 @@ void hook_enter_slowly(const struct hook *hook)
         mute(thread, hook);
     else if (region)
         enter(thread, hook, region);
-    errno = kept_errno;
     thread_release(thread);
 }
 
 static void note_miss(struct thread *thread, const struct hook *hook)
 {
     struct path path = *paths_find(&thread->paths, site_qualifier(hook), hook->site);
-    if (path.misses == MISSES_BEFORE_MUTING)
+    if (path.number == MISSES_BEFORE_MUTING)
         mute(thread, hook);
     else
         paths_add(&thread->paths,
-                  (struct path){hook->site, site_qualifier(hook), .misses = path.misses + 1});
+                  (struct path){hook->site, site_qualifier(hook), .number = path.number + 1});
 }
 
 static void leave(struct thread *thread, const struct hook *hook)
@@ -106,11 +102,9 @@ static void leave(struct thread *thread, const struct hook *hook)
 
 void hook_leave_slowly(const struct hook *hook)
 {
-    struct thread *thread = thread_acquire();
+    struct thread *thread = thread_acquire(hook->position);
     if (!thread)
         return;
-    int kept_errno = errno;
     leave(thread, hook);
-    errno = kept_errno;
     thread_release(thread);
 }

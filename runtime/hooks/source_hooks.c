@@ -27,9 +27,10 @@ EXPORT void __cyg_profile_func_enter(void *function, void *call_site)
 
 EXPORT void __cyg_profile_func_exit(void *function, void *call_site)
 {
-    struct hook hook = describe(function, NULL, NULL, __builtin_return_address(0));
+    struct hook hook = describe(function, NULL, __builtin_dwarf_cfa(), __builtin_return_address(0));
     if (!hook_leave_quickly(&hook))
-        take_slow_path(function, NULL, NULL, __builtin_return_address(0), hook_leave_slowly);
+        take_slow_path(function, NULL, __builtin_dwarf_cfa(), __builtin_return_address(0),
+                       hook_leave_slowly);
 }
 
 /* The names by which the wrapper's shims reach them. */

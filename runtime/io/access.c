@@ -6,19 +6,17 @@
 
 bool access_begin(struct access *access, int descriptor, uintptr_t position)
 {
-    struct thread *thread = thread_acquire();
+    struct thread *thread = thread_acquire(position);
     if (!thread)
         return false;
-    int kept_errno = errno;
     struct file *file = descriptor == DESCRIPTOR_TO_COME ? NULL : file_of_descriptor(descriptor);
-    errno = kept_errno;
     if (!file && descriptor != DESCRIPTOR_TO_COME) {
         thread_release(thread);
         return false;
     }
     stack_check(thread, position);
-    *access = (struct access){thread, file, clock_ticks()};
-    thread_call_out(thread, (struct outcall){.position = position, .is_timed = true});
+    *access = (struct access){thread, file, clock_ticks(), position};
+    thread_call_out(thread, position, (struct outcall){.is_timed = true});
     return true;
 }
 
@@ -28,7 +26,7 @@ static void finish(const struct access *access, enum io_direction direction, uin
     struct thread *thread = access->thread;
     if (access->file) {
         file_add_call(thread, access->file, direction, bytes, access->start_ticks, end_ticks);
-        if (sampler_is_on && end_ticks > access->start_ticks)
+        if (signal_is_on_loan && end_ticks > access->start_ticks)
             sampler_add_io(thread, file_region(access->file, direction),
                            end_ticks - access->start_ticks);
     }
@@ -38,19 +36,15 @@ static void finish(const struct access *access, enum io_direction direction, uin
 void access_end(struct access *access, enum io_direction direction, long result)
 {
     uint64_t end_ticks = clock_ticks();
-    int kept_errno = errno;
-    if (thread_call_back(access->thread))
+    if (thread_call_back(access->thread, access->position))
         finish(access, direction, direction != IO_METADATA && result > 0 ? result : 0, end_ticks);
-    errno = kept_errno;
 }
 
 void access_end_opening(struct access *access, int descriptor)
 {
     uint64_t end_ticks = clock_ticks();
-    int kept_errno = errno;
-    if (thread_call_back(access->thread)) {
+    if (thread_call_back(access->thread, access->position)) {
         access->file = descriptor >= 0 ? file_of_descriptor(descriptor) : NULL;
         finish(access, IO_METADATA, 0, end_ticks);
     }
-    errno = kept_errno;
 }

@@ -1,18 +1,18 @@
 /* One call into libc that may use a file. What MPI does for itself is never recorded. */
 #pragma once
 
+#include "runtime/io/descriptors.h"
 #include "runtime/io/files.h"
 
 struct access {
     struct thread *thread;
     struct file *file;
     uint64_t start_ticks;
+    uintptr_t position;
 };
 
 /* For a call that opens: its file is known only afterwards. */
 enum { DESCRIPTOR_TO_COME = -2 };
-
-#define HERE ((uintptr_t)__builtin_dwarf_cfa())
 
 /* Returns false if the call is not recorded. All of these keep errno. */
 bool access_begin(struct access *access, int descriptor, uintptr_t position);

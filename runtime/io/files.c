@@ -2,13 +2,13 @@
 
 #include <otf2/OTF2_Definitions.h>
 #include <otf2/OTF2_Events.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
+#include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/polls.h"
 #include "runtime/core/process.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/stack.h"
 #include "runtime/core/state.h"
 #include "runtime/core/table.h"
@@ -18,7 +18,6 @@
 enum {
     MOST_FILES = 4096,
     MOST_NAMED_FILES = 256, /* those that have regions of their own */
-    MOST_DESCRIPTORS = 1 << 16,
     /* After so many calls on a file, the quick ones merge in the trace as failed polls do. */
     MOST_SINGLE_CALLS = 1000,
     QUICK_IN_COSTS = 4096,
@@ -29,12 +28,8 @@ struct file {
     struct region *regions[IO_DIRECTIONS];
 };
 
-uint64_t io_bytes[IO_DIRECTIONS];
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock;
 static struct table by_path;
-static struct file *by_descriptor[MOST_DESCRIPTORS];
-static struct file no_file;
 
 static struct file *add_file(const char *path, uint64_t key)
 {
@@ -58,64 +53,35 @@ struct file *file_named(const char *path)
         if (strncmp(path, not_files[index], strlen(not_files[index])) == 0)
             return NULL;
     uint64_t key = hash_text(0, path) | 1;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     struct file *file = table_get(&by_path, key);
     if (!file && by_path.count < MOST_FILES)
         file = add_file(path, key);
     else if (!file && !(file = table_get(&by_path, 0)))
         file = add_file(POOL_PATH, 0);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return file;
-}
-
-/* The kernel is asked, so it does not matter how the program came by the descriptor. */
-struct file *file_of_descriptor(int descriptor)
-{
-    struct file *file =
-        (unsigned)descriptor < MOST_DESCRIPTORS ? LOAD(by_descriptor[descriptor]) : NULL;
-    if (file)
-        return file == &no_file ? NULL : file;
-    struct stat status;
-    /* A directory is closed out of sight, so its number is not remembered. */
-    if (SYS(fstat, descriptor, &status) < 0 || S_ISDIR(status.st_mode))
-        return NULL;
-    if (S_ISREG(status.st_mode)) {
-        char link[32];
-        char path[PATH_MAX];
-        snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-        long length = SYS(readlinkat, AT_FDCWD, link, path, sizeof path - 1);
-        path[length > 0 ? length : 0] = '\0';
-        file = *path == '/' ? file_named(path) : NULL;
-    }
-    if ((unsigned)descriptor < MOST_DESCRIPTORS)
-        STORE(by_descriptor[descriptor], file ? file : &no_file);
-    return file;
-}
-
-void descriptors_forget(unsigned first, unsigned last)
-{
-    for (unsigned descriptor = first; descriptor <= last && descriptor < MOST_DESCRIPTORS;
-         descriptor++)
-        if (LOAD(by_descriptor[descriptor]))
-            STORE(by_descriptor[descriptor], NULL);
 }
 
 /* The region's name has the file's, so that a wait caused by it names the file. */
-struct region *file_region(struct file *file, enum io_direction direction)
+static struct region *make_region(struct file *file, enum io_direction direction)
 {
     static const char *const verbs[IO_DIRECTIONS] = {"read", "write", "open/close/sync"};
-    struct region *region = LOAD(file->regions[direction]);
-    if (region)
-        return region;
     char name[NAME_MAX + 32];
     snprintf(name, sizeof name, "%s %s", verbs[direction],
-             file->record->id < MOST_NAMED_FILES ? basename(file->record->path) : POOL_PATH);
-    region = region_named(REGION_IO,
-                          direction == IO_METADATA ? OTF2_REGION_ROLE_FILE_IO_METADATA
-                                                   : OTF2_REGION_ROLE_FILE_IO,
-                          name, "", 0);
+             file->record->id < MOST_NAMED_FILES ? file_name(file->record->path) : POOL_PATH);
+    struct region *region = region_named(
+        REGION_IO,
+        direction == IO_METADATA ? OTF2_REGION_ROLE_FILE_IO_METADATA : OTF2_REGION_ROLE_FILE_IO,
+        name, "", 0);
     STORE(file->regions[direction], region);
     return region;
+}
+
+struct region *file_region(struct file *file, enum io_direction direction)
+{
+    struct region *region = LOAD(file->regions[direction]);
+    return region ? region : SHELTERED(make_region, file, direction);
 }
 
 static void trace_call(struct thread *thread, struct file *file, enum io_direction direction,
@@ -146,16 +112,16 @@ void file_add_call(struct thread *thread, struct file *file, enum io_direction d
     uint64_t calls = ADD(totals->calls, 1);
     ADD(totals->bytes, bytes);
     ADD(totals->ticks, ticks);
-    ADD(io_bytes[direction], bytes);
+    ADD(BOARD.io_bytes[direction], bytes);
     if (direction != IO_METADATA)
         ADD(file->record->sizes[size_class(bytes)], 1);
     bool is_frequent = calls > MOST_SINGLE_CALLS || file->record->id >= MOST_NAMED_FILES;
-    if (is_frequent && ticks < QUICK_IN_COSTS * process.record->visit_cost_ticks &&
-        thread->cursor <= thread->cursor_limit) {
+    if (is_frequent && ticks < QUICK_IN_COSTS * process.record->visit_cost_ticks) {
         polls_add(thread, region, start_ticks, end_ticks);
         return;
     }
     thread_advance(thread, start_ticks);
-    if (stack_enter(thread, region))
+    if (stack_enter(thread,
+                    (struct frame){.region = region, .position = thread_position(thread) - 1}))
         trace_call(thread, file, direction, bytes, end_ticks);
 }

@@ -5,16 +5,8 @@
 
 struct file;
 
-/* Of all files, by direction. */
-extern uint64_t io_bytes[IO_DIRECTIONS];
-
-/* For a busy thread. NULL for what is no ordinary file of the program's. */
+/* In the shelter. NULL for what is no file of the program's. */
 struct file *file_named(const char *absolute_path);
-struct file *file_of_descriptor(int descriptor);
-
-/* The descriptors are about to mean something else, or have just come to. Any thread may call this.
- */
-void descriptors_forget(unsigned first, unsigned last);
 
 /* Adds one call that has ended, to the file's totals, the profile and the trace. */
 void file_add_call(struct thread *thread, struct file *file, enum io_direction direction,

@@ -3,7 +3,6 @@
  * all pass through its table of stream operations. Three entries there cover every function from
  * fprintf to the inlined putc, and cost nothing until a buffer is really read or written.
  */
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdio_ext.h>
 
@@ -67,7 +66,7 @@ void streams_watch(void)
     int memory = sys_open("/proc/self/mem", O_RDWR);
     bool is_watched = true;
     for (size_t index = 0; index < LENGTH(names); index++) {
-        void **table = dlsym(RTLD_NEXT, names[index]);
+        void **table = interpose_libc(names[index]);
         is_watched &= replace(memory, table, (void *)_IO_file_close, (void *)close_stream) &&
                       replace(memory, table, (void *)_IO_file_read, (void *)read_stream) &&
                       replace(memory, table, (void *)_IO_file_write, (void *)write_stream);

@@ -45,14 +45,18 @@ static char *runtime_path(const char *self)
     return g_canonicalize_filename("../../../lib/waitline/" SONAME, self);
 }
 
-/* A sanitizer insists on being first, so the runtime goes last; it still comes before MPI. */
+/* The runtime goes last, and so still before MPI. ASan need not be first, but it insists. */
 static void add_preload(const char *runtime)
 {
     const char *others = g_getenv("LD_PRELOAD");
     g_autofree char *all =
         others && *others ? g_strconcat(others, ":", runtime, NULL) : g_strdup(runtime);
-    if (!others || !strstr(others, runtime))
-        g_setenv("LD_PRELOAD", all, true);
+    if (others && strstr(others, runtime))
+        return;
+    g_setenv("LD_PRELOAD", all, true);
+    const char *given = g_getenv("ASAN_OPTIONS");
+    g_autofree char *options = g_strconcat("verify_asan_link_order=0:", given, NULL);
+    g_setenv("ASAN_OPTIONS", options, true);
 }
 
 static void send_variable(const char *name)

@@ -2,17 +2,17 @@
 
 #include "runtime/core/exclusion.h"
 #include "runtime/core/polls.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
-#include "runtime/mpi/fortran.h"
+#include "runtime/mpi/origins.h"
 #include "runtime/mpi/unrecorded.h"
 #include "runtime/sampling/callers.h"
 
 static struct region *regions[FUNCTION_COUNT];
 static struct region excluded;
 
-static RARE struct region *define_region(enum mpi_function function)
+static struct region *define_region(enum mpi_function function)
 {
-    int kept_errno = errno;
     const struct mpi_description *description = &mpi_descriptions[function];
     const char *name = description->profiling_name + 1;
     struct region *region = NULL;
@@ -25,46 +25,70 @@ static RARE struct region *define_region(enum mpi_function function)
     if (region == &excluded)
         state_add_text(TEXT_EXCLUDED_CALL, name);
     STORE(regions[function], region);
-    errno = kept_errno;
     return region;
+}
+
+/* Returns false if a call that is made within another is not to be recorded. */
+static RARE bool nest(struct call *call, struct thread *thread, uintptr_t caller)
+{
+    call->outer_call = thread->outcall;
+    call->outer_awaited = thread->record->awaited;
+    call->level = thread->outcall.level + 1;
+    return call->level < MAX_CALL_LEVELS && !mpi_calls_for_itself(thread, caller);
+}
+
+ALWAYS_INLINE void hand_back(struct call *call)
+{
+    if (UNLIKELY(call->before)) {
+        call->thread->outcall = call->outer_call;
+        call->thread->record->awaited = call->outer_awaited;
+    }
+    thread_hand_back(call->thread, call->before);
 }
 
 ALWAYS_INLINE bool prepare(struct call *call, enum mpi_function function, struct caller caller)
 {
-    struct thread *thread = thread_acquire();
+    struct thread *thread = thread_borrow(caller.position, &call->before);
     if (UNLIKELY(!thread))
         return false;
+    call->level = 0;
     struct region *region = LOAD(regions[function]);
-    if (UNLIKELY((!region && !(region = define_region(function))) ||
+    if (UNLIKELY((call->before && !nest(call, thread, caller.address)) ||
+                 (!region && !(region = SHELTERED(define_region, function))) ||
                  (mpi_descriptions[function].is_internal &&
                   fortran_calls_for_itself(thread, function, caller.address)))) {
-        thread_release(thread);
+        thread_hand_back(thread, call->before);
         return false;
     }
     call->thread = thread;
     call->region = region == &excluded ? NULL : region;
     call->is_recorded = call->region && !thread->paused;
-    call->is_entered = false;
+    call->depth = 0;
     call->caller = caller;
     call->request = NULL;
     call->held_count = 0;
     thread->record->awaited.kind = BLOCKED_NOT;
-    stack_check(thread, caller.position);
-    if (call->region)
+    if (LIKELY(!call->before))
+        stack_check(thread, caller.position);
+    if (call->region && !call->before)
         callers_enter(thread, caller.position, caller.address);
     if (UNLIKELY(unrecorded_is_pending) && !thread->paused)
         unrecorded_report(thread);
+    /* Now, or the wait for a chunk would count as the call's. */
+    if (UNLIKELY(thread->cursor > thread->cursor_limit || thread->stall.end_ticks)) {
+        emit_make_room(thread);
+        emit_settle(thread);
+    }
     return true;
 }
 
 ALWAYS_INLINE void enter(struct call *call)
 {
     thread_advance(call->thread, call->start_ticks);
-    struct frame *frame = stack_enter(call->thread, call->region);
-    call->is_entered = frame != NULL;
     /* Below its caller, so that an error handler that throws or jumps out of MPI closes it. */
-    if (frame)
-        frame->position = call->caller.position - 1;
+    if (stack_enter(call->thread,
+                    (struct frame){.region = call->region, .position = call->caller.position - 1}))
+        call->depth = call->thread->top - call->thread->frames;
 }
 
 bool call_begin(struct call *call, enum mpi_function function, struct caller caller)
@@ -82,11 +106,8 @@ bool call_begin_poll(struct call *call, enum mpi_function function, struct calle
 {
     if (!prepare(call, function, caller))
         return false;
-    if (call->region) {
-        if (UNLIKELY(call->thread->cursor > call->thread->cursor_limit))
-            emit_make_room(call->thread);
+    if (call->region)
         call->start_ticks = clock_ticks();
-    }
     return true;
 }
 
@@ -97,17 +118,18 @@ bool call_poll_found(struct call *call, bool found)
     else if (call->region)
         polls_add(call->thread, call->region, call->start_ticks, call->end_ticks);
     if (!found)
-        thread_release(call->thread);
+        hand_back(call);
     return found;
 }
 
 void call_end(struct call *call)
 {
     struct thread *thread = call->thread;
-    if (call->is_entered) {
+    /* A jump within a callback may have left more frames open, or fewer. */
+    while (call->depth && thread->top >= thread->frames + call->depth) {
         thread_advance(thread, call->end_ticks);
         stack_leave(thread);
     }
     thread->record->awaited.kind = BLOCKED_NOT;
-    thread_release(thread);
+    hand_back(call);
 }

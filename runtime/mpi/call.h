@@ -23,7 +23,8 @@ struct call {
     struct thread *thread;
     struct region *region; /* NULL if a filter excludes the function */
     bool is_recorded;      /* neither excluded nor paused */
-    bool is_entered;
+    uint8_t level;         /* how many calls are open around it */
+    size_t depth;          /* of its frame, or 0 if it has none */
     int result;
     struct caller caller;
     uint64_t start_ticks;
@@ -31,13 +32,16 @@ struct call {
     MPI_Request *request; /* where a non-blocking call returns its request */
     union {
         struct comm *comm;
-        MPI_Win window;
-        MPI_File file;
+        struct window *window;
+        struct file *file;
     };
     int held_count;
     MPI_Request *held;    /* the requests as they were before the call */
     MPI_Request *current; /* and the program's own array */
     MPI_Status status;
+    uintptr_t before; /* not 0 in a call from one of MPI's callbacks; then also: */
+    struct outcall outer_call;
+    struct awaited outer_awaited;
 };
 
 bool call_begin(struct call *call, enum mpi_function function, struct caller caller);
@@ -51,15 +55,15 @@ bool call_poll_found(struct call *call, bool found);
 
 ALWAYS_INLINE void call_out(struct call *call)
 {
-    thread_call_out(call->thread, (struct outcall){call->caller.position, call->caller.address,
-                                                   call->region, false});
+    thread_call_out(call->thread, call->caller.position,
+                    (struct outcall){call->caller.address, call->region, false, call->level});
 }
 
 ALWAYS_INLINE bool call_back(struct call *call, int result)
 {
     call->result = result;
     call->end_ticks = call->region ? clock_ticks() : 0;
-    return thread_call_back(call->thread);
+    return thread_call_back(call->thread, call->caller.position);
 }
 
 ALWAYS_INLINE void call_reach_end(struct call *call)

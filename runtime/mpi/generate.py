@@ -119,6 +119,7 @@ def wrapper(function: Function) -> str:
         "}",
         f"EXPORT int MPI_{name}({declarations})",
         "{",
+        "    plain_caller = (uintptr_t)__builtin_return_address(0);",
         f"    __typeof__(&PMPI_{name}) layer = mpi_layer(FUNCTION_{name});",
         f"    return (layer ? layer : PMPI_{name})({arguments});",
         "}",

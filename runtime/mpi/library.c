@@ -11,7 +11,7 @@
 
 _Static_assert((int)FUNCTION_COUNT <= (int)MAX_MPI_FUNCTIONS, "the verdicts have no room");
 
-struct mpi mpi = {.lock = PTHREAD_MUTEX_INITIALIZER};
+struct mpi mpi;
 
 const struct mpi_description mpi_descriptions[FUNCTION_COUNT] = {
 #define X(name, role, is_kept, is_internal) \
@@ -44,25 +44,22 @@ RARE uint64_t mpi_type_bytes(MPI_Datatype type)
     REAL_MPI(Type_size_x)(type, &size);
     REAL_MPI(Type_get_envelope)(type, &unused, &unused, &unused, &combiner);
     uint64_t bytes = size > 0 ? size : 0;
-    if (combiner == MPI_COMBINER_NAMED)
-        last_named_type = (struct named_type){type, bytes};
+    if (combiner == MPI_COMBINER_NAMED) {
+        STORE(last_named_type.handle, NULL);
+        STORE(last_named_type.bytes, bytes);
+        STORE(last_named_type.handle, type);
+    }
     return bytes;
 }
 
-/* The program may hold its own copy of the object, which is then the one that counts. */
-static void *find_handle(const char *name)
-{
-    void *handle = dlsym(RTLD_DEFAULT, name);
-    return handle ? handle : interpose_next(name);
-}
-
+/* The program may hold its own copy of such an object, which is then the one that counts. */
 static void find_handles(void)
 {
-    mpi.world = find_handle("ompi_mpi_comm_world");
-    mpi.self = find_handle("ompi_mpi_comm_self");
-    mpi.comm_null = find_handle("ompi_mpi_comm_null");
-    mpi.request_null = find_handle("ompi_request_null");
-    mpi.no_op = find_handle("ompi_mpi_op_no_op");
+    mpi.world = interpose_first("ompi_mpi_comm_world");
+    mpi.self = interpose_first("ompi_mpi_comm_self");
+    mpi.comm_null = interpose_first("ompi_mpi_comm_null");
+    mpi.request_null = interpose_first("ompi_request_null");
+    mpi.no_op = interpose_first("ompi_mpi_op_no_op");
     if (mpi.world)
         return;
     Dl_info library = {.dli_fname = "another MPI library"};
@@ -71,20 +68,22 @@ static void find_handles(void)
     notice("mpi",
            "this program uses %s, but Waitline was built for Open MPI %d.%d; MPI calls are not "
            "recorded",
-           basename(library.dli_fname), OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
+           file_name(library.dli_fname), OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
 }
 
 bool mpi_is_supported(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_handles);
+    static bool has_looked;
+    if (!LOAD(has_looked))
+        find_handles();
+    STORE(has_looked, true);
     return mpi.world != NULL;
 }
 
 void mpi_check_reachable(void)
 {
     /* Within this library the name means our own wrapper, wherever the library stands. */
-    if (!module_loaded("libmpi.so") || dlsym(RTLD_DEFAULT, "PMPI_Init") == (void *)PMPI_Init)
+    if (!module_loaded("libmpi.so") || interpose_first("PMPI_Init") == (void *)PMPI_Init)
         return;
     process_set_flag(PROCESS_MPI_BYPASSED);
     notice("mpi", "MPI was loaded ahead of Waitline, so MPI calls are not recorded. Link the "

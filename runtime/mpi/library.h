@@ -6,10 +6,11 @@
 
 #define OMPI_WANT_MPI_INTERFACE_WARNING 0
 #include <mpi.h>
-#include <pthread.h>
 
 #include "mpi_functions.h"
+#include "runtime/core/lock.h"
 #include "runtime/core/sys.h"
+#include "runtime/core/table.h"
 
 enum mpi_function {
 #define X(name, role, is_kept, is_internal) FUNCTION_##name,
@@ -33,7 +34,7 @@ struct mpi {
     MPI_Request request_null;
     MPI_Op no_op;
     uint32_t world_size;
-    pthread_mutex_t lock;
+    struct lock lock;
     void *real[FUNCTION_COUNT];
     void *layers[FUNCTION_COUNT];
 };
@@ -58,7 +59,7 @@ static inline void *mpi_layer(enum mpi_function function)
     return mpi.layers[function];
 }
 
-/* Finds the handles. Returns false, after a notice, if this is not the MPI we were built for. */
+/* In the shelter: finds the handles. Returns false, after a notice, for an MPI that is not ours. */
 bool mpi_is_supported(void);
 
 /* Says so if the program's MPI calls will pass the runtime by. */
@@ -69,13 +70,23 @@ void mpi_check_reachable(void);
 static inline void mpi_lock(void)
 {
     if (UNLIKELY(mpi.is_threaded))
-        pthread_mutex_lock(&mpi.lock);
+        lock_take(&mpi.lock);
 }
 
 static inline void mpi_unlock(void)
 {
     if (UNLIKELY(mpi.is_threaded))
-        pthread_mutex_unlock(&mpi.lock);
+        lock_release(&mpi.lock);
+}
+
+/* Before a call that frees the handle: afterwards another thread may have been given the same. */
+static inline void *mpi_take_handle(struct table *by_handle, uintptr_t handle)
+{
+    mpi_lock();
+    void *object = table_get(by_handle, handle);
+    table_remove(by_handle, handle);
+    mpi_unlock();
+    return object;
 }
 
 /* A predefined type is never freed, so its size can be remembered. */

@@ -162,11 +162,7 @@ void message_probed(struct call *call, MPI_Comm comm, const MPI_Status *status,
 
 void message_take(struct call *call, const MPI_Message *message)
 {
-    mpi_lock();
-    call->comm = message ? table_get(&matched, (uintptr_t)*message) : NULL;
-    if (call->comm)
-        table_remove(&matched, (uintptr_t)*message);
-    mpi_unlock();
+    call->comm = message ? mpi_take_handle(&matched, (uintptr_t)*message) : NULL;
 }
 
 void matched_received(struct call *call, const MPI_Status *status)

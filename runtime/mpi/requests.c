@@ -25,12 +25,37 @@ struct request {
     /* Open MPI gives one handle to all requests that finish at once: they queue behind it. */
     struct request *next;
     struct request *last;
+    int index;          /* among those of a call, while its handle is being changed */
+    bool is_unreported; /* it is in that list */
+    struct request *next_unreported;
 };
 
 static struct table by_handle;
-static struct list all_requests;
+static struct request *unreported; /* receives that were posted in a pause, the last first */
 static struct request *spare_requests;
 static uint32_t last_id;
+
+ALWAYS_INLINE void attach(MPI_Request handle, struct request *request)
+{
+    request->next = NULL;
+    request->last = request;
+    struct request *first = table_get(&by_handle, (uintptr_t)handle);
+    if (first)
+        first->last = first->last->next = request;
+    else
+        table_set(&by_handle, (uintptr_t)handle, request);
+}
+
+/* `request` is the first in its handle's queue. */
+ALWAYS_INLINE void detach(MPI_Request handle, struct request *request)
+{
+    if (request->next) {
+        request->next->last = request->last;
+        table_slot(&by_handle, (uintptr_t)handle)->value = request->next;
+    } else {
+        table_remove(&by_handle, (uintptr_t)handle);
+    }
+}
 
 ALWAYS_INLINE struct request *create(struct call *call, enum request_kind kind, struct comm *comm)
 {
@@ -39,34 +64,21 @@ ALWAYS_INLINE struct request *create(struct call *call, enum request_kind kind, 
         spare_requests = request->next;
     } else {
         request = memory_take(sizeof *request);
-        if (!request || !(request->record = state_reserve(sizeof *request->record, 1)) ||
-            !list_add(&all_requests, request))
+        if (!request || !(request->record = state_reserve(sizeof *request->record, 1)))
             return NULL;
         state_publish(request->record, RECORD_REQUEST);
     }
     request->kind = kind;
     request->is_persistent = false;
     request->comm = comm;
-    request->next = NULL;
-    request->last = request;
     comm->users++;
-    struct request *first = table_get(&by_handle, (uintptr_t)*call->request);
-    if (first)
-        first->last = first->last->next = request;
-    else
-        table_set(&by_handle, (uintptr_t)*call->request, request);
+    attach(*call->request, request);
     return request;
 }
 
-/* `request` is the first in its handle's queue. */
 ALWAYS_INLINE void destroy(MPI_Request handle, struct request *request)
 {
-    if (request->next) {
-        request->next->last = request->last;
-        table_slot(&by_handle, (uintptr_t)handle)->value = request->next;
-    } else {
-        table_remove(&by_handle, (uintptr_t)handle);
-    }
+    detach(handle, request);
     comm_release(request->comm);
     request->record->active = false;
     request->next = spare_requests;
@@ -102,6 +114,11 @@ ALWAYS_INLINE void start_receive(struct call *call, struct request *request)
         call_reach_end(call);
         emit(call->thread, &(struct event){.kind = EVENT_IRECV_REQUEST, .request = request->id});
     } else if (request->start == START_PAUSED) {
+        if (!request->is_unreported) {
+            request->is_unreported = true;
+            request->next_unreported = unreported;
+            unreported = request;
+        }
         unrecorded_is_pending = true;
     }
 }
@@ -180,13 +197,35 @@ void collective_requested(struct call *call, struct comm *comm, const struct eve
     mpi_unlock();
 }
 
-void requests_started(struct call *call, int count, const MPI_Request *handles)
+/* MPI_Start may replace a handle, and give the old one to the next request of the same call. */
+static void follow_handles(struct call *call)
+{
+    struct request *moved = NULL;
+    for (int index = 0; index < call->held_count; index++) {
+        struct request *request = call->held[index] != call->current[index]
+                                      ? table_get(&by_handle, (uintptr_t)call->held[index])
+                                      : NULL;
+        if (request) {
+            detach(call->held[index], request);
+            request->index = index;
+            request->next = moved;
+            moved = request;
+        }
+    }
+    for (struct request *next; moved; moved = next) {
+        next = moved->next;
+        attach(call->current[moved->index], moved);
+    }
+}
+
+void requests_started(struct call *call)
 {
     mpi_lock();
+    follow_handles(call);
     /* Sends first, since they carry the time of the call's start. */
     for (enum request_kind kind = REQUEST_SEND; kind <= REQUEST_RECEIVE; kind++)
-        for (int index = 0; index < count; index++) {
-            struct request *request = table_get(&by_handle, (uintptr_t)handles[index]);
+        for (int index = 0; index < call->held_count; index++) {
+            struct request *request = table_get(&by_handle, (uintptr_t)call->current[index]);
             if (request && request->is_persistent && request->kind == kind)
                 (kind == REQUEST_SEND ? start_send : start_receive)(call, request);
         }
@@ -213,16 +252,18 @@ void requests_hold(struct call *call, int count, MPI_Request *handles, bool bloc
 {
     if (count <= 0 || !handles)
         return;
-    struct scratch_space *space = &call->thread->call_space;
+    struct scratch_space *space = &call->thread->call_spaces[call->level];
     size_t bytes = count * (sizeof(MPI_Request) + sizeof(MPI_Status));
     if (UNLIKELY(bytes > space->size)) {
         size_t size = 2 * bytes + 4096;
-        void *grown = pages_grow(space->bytes, space->size, size);
+        /* The old space stays: a call that was taken for abandoned may yet use it. */
+        void *grown = pages_create(size);
         if (!grown) {
             process_give_up(-ENOMEM);
             return;
         }
-        *space = (struct scratch_space){grown, size};
+        STORE(space->bytes, grown);
+        STORE(space->size, size);
     }
     call->held = space->bytes;
     call->held_count = count;
@@ -336,8 +377,14 @@ void request_freed(struct call *call)
 
 void requests_report_open_receives(struct thread *thread)
 {
-    for (size_t index = 0; index < all_requests.count; index++) {
-        struct request *request = all_requests.items[index];
+    struct request *in_order = NULL;
+    for (struct request *request; (request = unreported);) {
+        unreported = request->next_unreported;
+        request->next_unreported = in_order;
+        in_order = request;
+    }
+    for (struct request *request = in_order; request; request = request->next_unreported) {
+        request->is_unreported = false;
         if (request->record->active && request->kind == REQUEST_RECEIVE &&
             request->start == START_PAUSED) {
             request->start = START_RECORDED;

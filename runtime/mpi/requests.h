@@ -15,7 +15,8 @@ void matched_requested(struct call *call);
 /* `end` is the event that its completion will write. */
 void collective_requested(struct call *call, struct comm *comm, const struct event *end);
 
-void requests_started(struct call *call, int count, const MPI_Request *handles);
+/* For requests that the call holds. */
+void requests_started(struct call *call);
 
 /* Copies the handles, which completion overwrites, and makes room for their statuses. */
 void requests_hold(struct call *call, int count, MPI_Request *handles, bool blocks);

@@ -38,5 +38,5 @@ void mpi_finished(void)
 void mpi_control(int level)
 {
     if (level == 0 || level == 1)
-        recording_pause(PAUSED_BY_PROGRAM, level == 0);
+        recording_pause(PAUSED_BY_PROGRAM, level == 0, clock_ticks());
 }

@@ -6,16 +6,87 @@
 #include "runtime/core/table.h"
 #include "runtime/mpi/comms.h"
 
+enum { TRANSFERS_PER_BLOCK = 256 };
+
+struct transfer {
+    uint32_t number;
+    struct transfer *next;
+};
+
+/* The open transfers to one rank, oldest first. */
+struct target {
+    struct transfer *first;
+    struct transfer *last;
+    bool is_listed;
+    struct target *next_listed;
+};
+
 struct window {
     struct window_record *record;
     uint32_t last_transfer;
-    struct list open_transfers; /* each a target and a transfer's number, in a pointer's bits */
+    struct table targets;
+    struct target *listed; /* those that may have open transfers */
     struct window *next_spare;
 };
 
 static struct table by_handle;
 static struct window *spare_windows;
+static struct transfer *spare_transfers;
 static uint32_t window_count;
+
+static struct transfer *take_transfer(void)
+{
+    if (!spare_transfers) {
+        struct transfer *block = memory_take(TRANSFERS_PER_BLOCK * sizeof *block);
+        for (size_t index = 0; block && index + 1 < TRANSFERS_PER_BLOCK; index++)
+            block[index].next = &block[index + 1];
+        spare_transfers = block;
+    }
+    struct transfer *transfer = spare_transfers;
+    if (transfer)
+        spare_transfers = transfer->next;
+    return transfer;
+}
+
+static void open_transfer(struct window *window, int rank, uint32_t number)
+{
+    struct target *target = table_get(&window->targets, rank);
+    if (!target && (target = memory_take(sizeof *target)))
+        table_set(&window->targets, rank, target);
+    struct transfer *transfer = target ? take_transfer() : NULL;
+    if (!transfer)
+        return;
+    *transfer = (struct transfer){number, NULL};
+    *(target->first ? &target->last->next : &target->first) = transfer;
+    target->last = transfer;
+    if (!target->is_listed) {
+        target->is_listed = true;
+        target->next_listed = window->listed;
+        window->listed = target;
+    }
+}
+
+static void close_transfers(struct call *call, const struct window *window, struct target *target)
+{
+    for (struct transfer *transfer; target && (transfer = target->first);) {
+        target->first = transfer->next;
+        if (call->is_recorded)
+            emit(call->thread, &(struct event){.kind = EVENT_TRANSFER_COMPLETE,
+                                               .window = window->record->id,
+                                               .request = transfer->number});
+        transfer->next = spare_transfers;
+        spare_transfers = transfer;
+    }
+}
+
+static void close_all_transfers(struct call *call, struct window *window)
+{
+    for (struct target *target; (target = window->listed);) {
+        window->listed = target->next_listed;
+        target->is_listed = false;
+        close_transfers(call, window, target);
+    }
+}
 
 static struct window *take_window(void)
 {
@@ -52,24 +123,27 @@ void window_created(struct call *call, MPI_Comm comm, MPI_Win handle)
     mpi_unlock();
 }
 
-void window_freed(struct call *call, MPI_Win handle)
+void window_freeing(struct call *call, const MPI_Win *handle)
 {
+    call->window = handle ? mpi_take_handle(&by_handle, (uintptr_t)*handle) : NULL;
+}
+
+void window_freed(struct call *call)
+{
+    struct window *window = call->window;
+    if (!window)
+        return;
     mpi_lock();
-    struct window *window = table_get(&by_handle, (uintptr_t)handle);
-    if (window) {
-        if (call->is_recorded)
-            emit(call->thread,
-                 &(struct event){.kind = EVENT_WINDOW_DESTROY, .window = window->record->id});
-        table_remove(&by_handle, (uintptr_t)handle);
-        window->open_transfers.count = 0;
-        window->next_spare = spare_windows;
-        spare_windows = window;
-    }
+    close_all_transfers(call, window);
+    if (call->is_recorded)
+        emit(call->thread,
+             &(struct event){.kind = EVENT_WINDOW_DESTROY, .window = window->record->id});
+    window->next_spare = spare_windows;
+    spare_windows = window;
     mpi_unlock();
 }
 
-static void transfer(struct call *call, MPI_Win handle, int target, struct event event,
-                     uint64_t sent, uint64_t received)
+static void transfer(struct call *call, MPI_Win handle, int target, struct event event)
 {
     if (!call->is_recorded || target == MPI_PROC_NULL)
         return;
@@ -79,9 +153,7 @@ static void transfer(struct call *call, MPI_Win handle, int target, struct event
         event.window = window->record->id;
         event.peer = target;
         event.request = window->last_transfer = window->last_transfer % (UINT32_MAX - 1) + 1;
-        list_add(&window->open_transfers, (void *)((uintptr_t)target << 32 | event.request));
-        call->thread->top->node->bytes_sent += sent;
-        call->thread->top->node->bytes_received += received;
+        open_transfer(window, target, event.request);
         emit(call->thread, &event);
     }
     mpi_unlock();
@@ -90,13 +162,13 @@ static void transfer(struct call *call, MPI_Win handle, int target, struct event
 void window_put(struct call *call, MPI_Win handle, int target, int count, MPI_Datatype type)
 {
     uint64_t bytes = mpi_bytes(count, type);
-    transfer(call, handle, target, (struct event){.kind = EVENT_PUT, .bytes = bytes}, bytes, 0);
+    transfer(call, handle, target, (struct event){.kind = EVENT_PUT, .bytes = bytes});
 }
 
 void window_get(struct call *call, MPI_Win handle, int target, int count, MPI_Datatype type)
 {
     uint64_t bytes = mpi_bytes(count, type);
-    transfer(call, handle, target, (struct event){.kind = EVENT_GET, .bytes = bytes}, 0, bytes);
+    transfer(call, handle, target, (struct event){.kind = EVENT_GET, .bytes = bytes});
 }
 
 void window_atomic(struct call *call, MPI_Win handle, int target, OTF2_RmaAtomicType operation,
@@ -104,25 +176,17 @@ void window_atomic(struct call *call, MPI_Win handle, int target, OTF2_RmaAtomic
 {
     struct event event = {
         .kind = EVENT_ATOMIC, .operation = operation, .bytes = sent, .received = received};
-    transfer(call, handle, target, event, sent, received);
+    transfer(call, handle, target, event);
 }
 
 void window_completed(struct call *call, MPI_Win handle, int target)
 {
     mpi_lock();
     struct window *window = table_get(&by_handle, (uintptr_t)handle);
-    size_t kept = 0;
     call_reach_end(call);
-    for (size_t index = 0; window && index < window->open_transfers.count; index++) {
-        uintptr_t open = (uintptr_t)window->open_transfers.items[index];
-        if (target != MPI_ANY_SOURCE && (int)(open >> 32) != target)
-            window->open_transfers.items[kept++] = (void *)open;
-        else if (call->is_recorded)
-            emit(call->thread, &(struct event){.kind = EVENT_TRANSFER_COMPLETE,
-                                               .window = window->record->id,
-                                               .request = (uint32_t)open});
-    }
-    if (window)
-        window->open_transfers.count = kept;
+    if (window && target == MPI_ANY_SOURCE)
+        close_all_transfers(call, window);
+    else if (window)
+        close_transfers(call, window, table_get(&window->targets, target));
     mpi_unlock();
 }

@@ -8,7 +8,8 @@
 #define ATOMIC(name) OTF2_RMA_ATOMIC_TYPE_##name
 
 void window_created(struct call *call, MPI_Comm comm, MPI_Win handle);
-void window_freed(struct call *call, MPI_Win handle);
+void window_freeing(struct call *call, const MPI_Win *handle);
+void window_freed(struct call *call);
 
 void window_put(struct call *call, MPI_Win handle, int target, int count, MPI_Datatype type);
 void window_get(struct call *call, MPI_Win handle, int target, int count, MPI_Datatype type);

@@ -7,6 +7,7 @@
 #include "runtime/mpi/comms.h"
 #include "runtime/mpi/files.h"
 #include "runtime/mpi/messages.h"
+#include "runtime/mpi/origins.h"
 #include "runtime/mpi/requests.h"
 #include "runtime/mpi/session.h"
 #include "runtime/mpi/windows.h"

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/core/interpose.h"
+#include "runtime/core/shelter.h"
 #include "runtime/openmp/teams.h"
 
 #define CALL_SITE ((uintptr_t)__builtin_return_address(0) - 1)
@@ -15,15 +16,18 @@ int omp_get_max_threads(void);
 EXPORT void GOMP_barrier(void);
 
 /* LLVM's runtime has these entry points too, and reports through OMPT. */
+static bool find_libgomp(void)
+{
+    Dl_info library;
+    return dladdr((void *)REAL(GOMP_barrier), &library) && strstr(library.dli_fname, "gomp") &&
+           !interpose_first("__kmpc_fork_call");
+}
+
 static bool is_libgomp(void)
 {
     static int answer;
-    if (UNLIKELY(!LOAD(answer))) {
-        Dl_info library;
-        bool is_gnu = dladdr((void *)REAL(GOMP_barrier), &library) &&
-                      strstr(library.dli_fname, "gomp") && !dlsym(RTLD_DEFAULT, "__kmpc_fork_call");
-        STORE(answer, is_gnu ? 1 : -1);
-    }
+    if (UNLIKELY(!LOAD(answer)))
+        STORE(answer, SHELTERED(find_libgomp) ? 1 : -1);
     return answer > 0;
 }
 

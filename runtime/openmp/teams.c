@@ -36,12 +36,11 @@ static struct team *take_team(struct thread *thread, unsigned most_threads)
 
 struct team *team_fork(uintptr_t address, unsigned most_threads)
 {
-    struct thread *thread = thread_acquire();
+    struct thread *thread = thread_acquire(HERE);
     if (!thread)
         return NULL;
-    int kept_errno = errno;
-    stack_check(thread, (uintptr_t)__builtin_dwarf_cfa());
-    callers_enter(thread, (uintptr_t)__builtin_dwarf_cfa(), address);
+    stack_check(thread, HERE);
+    callers_enter(thread, HERE, address);
     struct region *region = stack_region_at(thread, REGION_OMP_PARALLEL, address);
     struct team *team =
         region ? take_team(thread, most_threads < MOST_THREADS ? most_threads : MOST_THREADS)
@@ -55,17 +54,15 @@ struct team *team_fork(uintptr_t address, unsigned most_threads)
         team->serial = team->is_traced ? thread->team_serial++ : 0;
         team->size = 0;
     }
-    errno = kept_errno;
     thread_release(thread);
     return team;
 }
 
 void team_begin(struct team *team, unsigned index, unsigned size)
 {
-    struct thread *thread = team && index < team->capacity ? thread_acquire() : NULL;
+    struct thread *thread = team && index < team->capacity ? thread_acquire(HERE) : NULL;
     if (!thread)
         return;
-    int kept_errno = errno;
     if (index == 0)
         team->size = size < team->capacity ? size : team->capacity;
     team->workers[index] = thread;
@@ -82,16 +79,13 @@ void team_begin(struct team *team, unsigned index, unsigned size)
         node->buffer_bytes += event_buffer_bytes(EVENT_TEAM);
         node->otf2_bytes += event_otf2_bytes(&event);
     }
-    struct frame *frame = stack_push(thread, team->region, node);
-    if (frame)
-        frame->call_site = team->address;
-    errno = kept_errno;
+    stack_push(thread, EVENT_ENTER, (struct frame){node, team->region, .call_site = team->address});
     thread_release(thread);
 }
 
 void team_join(struct team *team)
 {
-    struct thread *thread = team ? thread_acquire() : NULL;
+    struct thread *thread = team ? thread_acquire(HERE) : NULL;
     if (!thread)
         return;
     uint64_t now = clock_ticks();
@@ -113,27 +107,23 @@ void team_join(struct team *team)
 
 void construct_enter(enum region_kind kind, uintptr_t address)
 {
-    struct thread *thread = thread_acquire();
+    struct thread *thread = thread_acquire(HERE);
     if (!thread)
         return;
-    int kept_errno = errno;
     const struct frame *parallel = address ? NULL : stack_innermost(thread, REGION_OMP_PARALLEL);
     address = parallel ? parallel->call_site : address;
     struct region *region = address ? stack_region_at(thread, kind, address) : NULL;
     if (region) {
-        stack_check(thread, (uintptr_t)__builtin_dwarf_cfa());
+        stack_check(thread, HERE);
         thread_advance(thread, clock_ticks());
-        struct frame *frame = stack_enter(thread, region);
-        if (frame)
-            frame->call_site = address;
+        stack_enter(thread, (struct frame){.region = region, .call_site = address});
     }
-    errno = kept_errno;
     thread_release(thread);
 }
 
 void construct_leave(enum region_kind kind)
 {
-    struct thread *thread = thread_acquire();
+    struct thread *thread = thread_acquire(HERE);
     if (!thread)
         return;
     const struct frame *frame = thread->top;

@@ -4,7 +4,9 @@
 #include "runtime/core/exclusion.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/process.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/stack.h"
+#include "runtime/sampling/stack_reader.h"
 #include "runtime/sampling/unwind.h"
 
 /* Unwinding takes microseconds. A stack that was seen before is only checked, word by word. */
@@ -13,7 +15,7 @@ enum { MOST_KNOWN_STACKS = 1 << 16 };
 struct known_stack {
     size_t count;
     struct known_frame {
-        const uintptr_t *slot;
+        uintptr_t slot;
         uintptr_t return_address;
         struct region *region; /* NULL within MPI's own bindings */
     } frames[];
@@ -39,10 +41,19 @@ static struct known_stack *make_place(struct thread *thread, uint64_t key, size_
     return known && table_set(&thread->known_stacks, is_full ? 0 : key, known) ? known : NULL;
 }
 
+/* A coroutine's stack may be gone since it was seen. */
+ALWAYS_INLINE uintptr_t word_at(struct stack_reader *reader, uintptr_t slot)
+{
+    uintptr_t word = 0;
+    stack_read(reader, slot, &word);
+    return word;
+}
+
 static struct known_stack *learn(struct thread *thread, uint64_t key, uintptr_t position)
 {
     struct stack_frame frames[MOST_STACK_FRAMES];
-    size_t count = unwind_stack(position, frames);
+    size_t count = unwind_stack(NULL, thread->own_stack, position, frames);
+    struct stack_reader reader = stack_reader_at(thread->own_stack, position);
     struct known_stack *known = make_place(thread, key, count);
     if (!known)
         return NULL;
@@ -55,8 +66,8 @@ static struct known_stack *learn(struct thread *thread, uint64_t key, uintptr_t 
         if (region && is_innermost)
             region = stack_region_at(thread, REGION_CALL_SITE, frames[index].address);
         is_innermost &= !region;
-        const uintptr_t *slot = (const uintptr_t *)frames[index].slot;
-        known->frames[index] = (struct known_frame){slot, *slot, region};
+        uintptr_t slot = frames[index].slot;
+        known->frames[index] = (struct known_frame){slot, word_at(&reader, slot), region};
     }
     return known;
 }
@@ -66,16 +77,17 @@ static const struct known_stack *stack_at(struct thread *thread, uintptr_t posit
                                           uintptr_t address)
 {
     uint64_t key = hash_mix(position + thread->unload_count, address);
+    struct stack_reader reader = stack_reader_at(thread->own_stack, position);
     for (size_t index = 0;; index++) {
         const struct known_stack *known = table_get(&thread->known_stacks, key);
         if (!known)
-            return learn(thread, key, position);
+            return SHELTERED(learn, thread, key, position);
         while (index < known->count &&
-               *known->frames[index].slot == known->frames[index].return_address)
+               word_at(&reader, known->frames[index].slot) == known->frames[index].return_address)
             index++;
         if (index >= known->count)
             return known;
-        key = hash_mix(key + index, *known->frames[index].slot);
+        key = hash_mix(key + index, word_at(&reader, known->frames[index].slot));
     }
 }
 
@@ -85,9 +97,7 @@ void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address
     if (!is_bare || process.record->flags & PROCESS_HAS_HOOKS)
         return;
     uint64_t start = clock_ticks();
-    int kept_errno = errno;
     const struct known_stack *stack = stack_at(thread, position, address);
-    errno = kept_errno;
     if (!stack)
         return;
     uint64_t now = clock_ticks();
@@ -101,7 +111,7 @@ void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address
             continue;
         stack_unwind_to(thread, thread->frames + depth - 1, now);
         thread_advance(thread, now);
-        if (!stack_enter(thread, region))
+        if (!stack_enter(thread, (struct frame){.region = region}))
             return;
     }
     stack_unwind_to(thread, thread->frames + depth, now);

@@ -5,13 +5,15 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 
+#include "runtime/core/clock.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
 #include "runtime/core/state.h"
 
-enum { PAGE_BYTES = 4096, BILLION = 1000000000 };
+enum { BILLION = 1000000000, TIMER_MARK = 0x5741544c, MOST_DESCRIPTORS = 1024 };
 
 static struct counters chosen;
 
@@ -43,21 +45,39 @@ static bool start_event(struct ticker *ticker, uint64_t period_ns, int signal)
     return mapping >= 0;
 }
 
+/* Returns the timer's id plus one, or 0. */
+static int start_timer(pid_t tid, int signal, struct itimerspec times)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = signal,
+                             .sigev_value.sival_int = TIMER_MARK,
+                             ._sigev_un._tid = tid};
+    int timer = -1;
+    if (SYS(timer_create, clock_of_thread(tid), &event, &timer) == 0)
+        SYS(timer_settime, timer, 0, &times, NULL);
+    return timer + 1;
+}
+
 void ticker_start(struct ticker *ticker, uint32_t hz, int signal)
 {
     long period_ns = BILLION / hz;
     if (start_event(ticker, period_ns, signal))
         return;
     process_set_flag(PROCESS_SAMPLED_BY_TIMER);
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_signo = signal,
-                             ._sigev_un._tid = (pid_t)SYS(gettid)};
     struct timespec period = {period_ns / BILLION, period_ns % BILLION};
-    int timer;
-    if (SYS(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0)
-        return;
-    STORE(ticker->timer, timer + 1);
-    SYS(timer_settime, timer, 0, &(struct itimerspec){period, period}, NULL);
+    STORE(ticker->timer,
+          start_timer((pid_t)SYS(gettid), signal, (struct itimerspec){period, period}));
+}
+
+void ticker_signal_once(pid_t tid, int signal)
+{
+    start_timer(tid, signal, (struct itimerspec){.it_value.tv_nsec = 1});
+}
+
+bool ticker_sent(const siginfo_t *details)
+{
+    return details->si_code == POLL_IN ||
+           (details->si_code == SI_TIMER && details->si_value.sival_int == TIMER_MARK);
 }
 
 void ticker_stop(struct ticker *ticker)
@@ -96,12 +116,23 @@ void counters_choose(const struct counters *wanted)
     state_add_text(TEXT_NOTICE, text);
 }
 
+/* The low numbers are the program's: it may count on getting them. */
+static int move_up(int descriptor)
+{
+    struct rlimit limit = {0};
+    SYS(getrlimit, RLIMIT_NOFILE, &limit);
+    long lowest = (limit.rlim_cur < MOST_DESCRIPTORS ? limit.rlim_cur : MOST_DESCRIPTORS) * 3 / 4;
+    int moved = (int)SYS(fcntl, descriptor, F_DUPFD_CLOEXEC, lowest);
+    sys_close(descriptor);
+    return moved;
+}
+
 void counters_open(struct counter_group *group)
 {
     *group = (struct counter_group){.count = chosen.count};
     for (size_t index = 0; index < chosen.count; index++) {
         group->descriptors[index] =
-            open_event(chosen.items[index]->type, chosen.items[index]->config, 0);
+            move_up(open_event(chosen.items[index]->type, chosen.items[index]->config, 0));
         SYS(ioctl, group->descriptors[index], PERF_EVENT_IOC_ID, &group->ids[index]);
     }
 }
@@ -109,7 +140,7 @@ void counters_open(struct counter_group *group)
 /* The program may have closed the descriptor, and opened something else under its number. */
 static bool is_still_ours(const struct counter_group *group, size_t index)
 {
-    uint64_t id;
+    uint64_t id = 0;
     return SYS(ioctl, group->descriptors[index], PERF_EVENT_IOC_ID, &id) == 0 &&
            id == group->ids[index];
 }
@@ -129,7 +160,7 @@ void counters_take(struct counter_group *group, uint64_t counts[MAX_COUNTERS])
             uint64_t count;
             uint64_t enabled_ns;
             uint64_t running_ns;
-        } reading;
+        } reading = {0};
         if (!is_still_ours(group, index) ||
             SYS(read, group->descriptors[index], &reading, sizeof reading) != sizeof reading ||
             !reading.running_ns)

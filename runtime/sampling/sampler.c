@@ -1,28 +1,37 @@
 #include "runtime/sampling/sampler.h"
 
-#include <ucontext.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "runtime/core/clock.h"
+#include "runtime/core/listing.h"
+#include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
 #include "runtime/sampling/perf.h"
 #include "runtime/sampling/sample_tree.h"
+#include "runtime/signals/signal_stack.h"
 
 struct sampler {
     struct sample_tree tree;
     struct ticker ticker;
     struct counter_group counters;
+    void *signal_stack;
     bool is_running;
-    uint64_t cpu_ns; /* these two: up to where the time has been charged */
+    bool has_gap;
+    pid_t tid;
+    uint64_t user_ns; /* its time in user mode, when it was last signalled */
+    uint64_t cpu_ns;  /* these two: up to where the time has been charged */
     uint64_t wall_ns;
     uint64_t dropped;  /* since the last sample */
     uint64_t io_ticks; /* saved up */
     struct stack_frame frames[MOST_STACK_FRAMES];
 };
 
-bool sampler_is_on;
+static struct lock lock; /* keeps a ticker from starting while all are stopped */
 
 uint64_t sampler_cpu_ns(void)
 {
@@ -85,7 +94,8 @@ static void charge(struct thread *thread, struct sample_record *record, uint64_t
     add_unplaced(sampler, SAMPLE_OFF_CPU, thread->record->id == 0 ? off_ns : 0);
 }
 
-static void take_sample(struct thread *thread, const ucontext_t *context, bool is_in_call)
+static void take_sample(struct thread *thread, const ucontext_t *context, uintptr_t position,
+                        bool is_in_call)
 {
     struct sampler *sampler = thread->sampler;
     const struct outcall *call = &thread->outcall;
@@ -93,12 +103,12 @@ static void take_sample(struct thread *thread, const ucontext_t *context, bool i
         charge(thread, NULL, 0);
         return;
     }
-    const greg_t *registers = context->uc_mcontext.gregs;
-    size_t count =
-        unwind_stack(is_in_call ? call->position : (uintptr_t)registers[REG_RSP], sampler->frames);
+    uintptr_t registers[REGISTER_COUNT];
+    arch_context_registers(context, registers);
+    size_t count = unwind_stack(context, thread->own_stack, position, sampler->frames);
     if (!count)
         sampler->frames[count++].address =
-            is_in_call ? call->address - 1 : (uintptr_t)registers[REG_RIP];
+            is_in_call ? call->address - 1 : registers[REGISTER_ADDRESS];
     struct sample_record *record =
         sample_tree_add(&sampler->tree, sampler->frames, count,
                         is_in_call ? SAMPLE_MPI : SAMPLE_CPU, is_in_call ? call->region : NULL);
@@ -110,39 +120,69 @@ static void take_sample(struct thread *thread, const ucontext_t *context, bool i
                : 0);
 }
 
-static void on_signal(int signal, siginfo_t *details, void *context)
+/* Time in user mode for which no signal came. So much of it is no chance. */
+static uint64_t find_gap(const struct thread *thread, uint64_t user_ns)
 {
-    struct thread *thread = current_thread;
-    uint32_t activity = thread->activity;
-    if (!thread->sampler || !thread->sampler->is_running || !LOAD(sampler_is_on) ||
-        !process_is_recording())
-        return;
-    /* The runtime may hold its locks. */
-    if (activity != THREAD_FREE && activity != THREAD_IN_CALL) {
-        thread->sampler->dropped++;
-        ADD(process.record->dropped_samples, 1);
-        return;
-    }
-    if (activity == THREAD_IN_CALL && thread->outcall.is_timed)
-        return;
-    int kept_errno = errno;
+    enum { LEAST_PERIODS = 20, LEAST_NS = 40000000 };
+    struct sampler *sampler = thread->sampler;
+    uint64_t since_ns = LOAD(sampler->user_ns);
+    if (user_ns < since_ns + LEAST_NS + LEAST_PERIODS * (1000000000ull / process.record->sample_hz))
+        return 0;
+    char text[160];
+    snprintf(text, sizeof text,
+             "Samples are missing for thread %u, which had SIGURG blocked, or a signal stack too "
+             "small for a sample",
+             thread->record->birth);
+    if (LOAD(signal_is_on_loan) && process_is_recording() && !EXCHANGE(sampler->has_gap, true))
+        state_add_text(TEXT_NOTICE, text);
+    return user_ns - since_ns;
+}
+
+static void skip_gap(struct thread *thread)
+{
+    struct sampler *sampler = thread->sampler;
+    uint64_t user_ns = clock_ns(clock_of_user_mode(sampler->tid));
+    uint64_t gap_ns = find_gap(thread, user_ns);
+    STORE(sampler->user_ns, user_ns);
+    sampler->cpu_ns += gap_ns;
+    sampler->wall_ns += gap_ns;
+}
+
+static bool is_sampled(const struct thread *thread)
+{
+    return thread->sampler && thread->sampler->is_running;
+}
+
+static void on_signal(siginfo_t *details, ucontext_t *context)
+{
     uint64_t start = clock_ticks();
-    /* A thread that never has an event learns of a pause here. */
-    if (activity == THREAD_FREE ? thread_acquire() != NULL : thread_call_back(thread)) {
-        take_sample(thread, context, activity == THREAD_IN_CALL);
-        SIGNAL_FENCE();
-        thread->activity = activity;
+    uintptr_t position = arch_context_position(context);
+    uintptr_t before;
+    /* A thread that never has an event is born here, and learns of a pause. */
+    struct thread *borrowed = thread_borrow(position, &before);
+    struct thread *thread = thread_self();
+    if (is_sampled(thread) && process_is_recording()) {
+        skip_gap(thread);
+        if (!borrowed) {
+            thread->sampler->dropped++;
+            ADD(process.record->dropped_samples, 1);
+        } else if (!before || !thread->outcall.is_timed) {
+            take_sample(thread, context, before ? before & ~(uintptr_t)ACTIVITY_BITS : position,
+                        before);
+        }
+        if (thread->record->id == 0)
+            ADD(process.record->tool_ticks, clock_ticks() - start);
     }
-    if (thread->record->id == 0)
-        ADD(process.record->tool_ticks, clock_ticks() - start);
-    errno = kept_errno;
+    if (borrowed)
+        thread_hand_back(borrowed, before);
 }
 
 static void add_blocked(struct thread *thread, uintptr_t position, const struct region *region,
                         uint64_t ns)
 {
     struct sampler *sampler = thread->sampler;
-    size_t count = thread->paused ? 0 : unwind_stack(position, sampler->frames);
+    size_t count =
+        thread->paused ? 0 : unwind_stack(NULL, thread->own_stack, position, sampler->frames);
     struct sample_record *record =
         count ? sample_tree_add(&sampler->tree, sampler->frames, count, SAMPLE_BLOCKED, region)
               : NULL;
@@ -154,17 +194,17 @@ static void add_blocked(struct thread *thread, uintptr_t position, const struct 
 void sampler_add_sleep(struct thread *thread, uintptr_t position, uint64_t ns,
                        uint64_t cpu_ns_before)
 {
-    if (!thread->sampler || !thread->sampler->is_running)
+    if (!is_sampled(thread))
         return;
     thread->sampler->cpu_ns += sampler_cpu_ns() - cpu_ns_before;
-    add_blocked(thread, position, NULL, ns);
+    SHELTERED(add_blocked, thread, position, NULL, ns);
 }
 
 void sampler_add_io(struct thread *thread, const struct region *region, uint64_t ticks)
 {
     enum { SAVED_IN_COSTS = 1 << 14 };
     struct sampler *sampler = thread->sampler;
-    if (!sampler || !sampler->is_running ||
+    if (!is_sampled(thread) ||
         (sampler->io_ticks += ticks) < SAVED_IN_COSTS * process.record->visit_cost_ticks)
         return;
     uint64_t ns = clock_ticks_to_ns(sampler->io_ticks);
@@ -176,7 +216,16 @@ void sampler_add_io(struct thread *thread, const struct region *region, uint64_t
     ns = ns < wall_ns ? ns : wall_ns;
     if (cpu_ns > wall_ns - ns)
         sampler->cpu_ns += cpu_ns - (wall_ns - ns);
-    add_blocked(thread, thread->outcall.position, region, ns);
+    SHELTERED(add_blocked, thread, thread_position(thread), region, ns);
+}
+
+static void stop_tickers(void)
+{
+    lock_take(&lock);
+    for (struct thread *thread = threads_all(); thread; thread = thread->next)
+        if (thread->sampler)
+            ticker_stop(&thread->sampler->ticker);
+    lock_release(&lock);
 }
 
 void sampler_init(void)
@@ -186,54 +235,74 @@ void sampler_init(void)
     uint32_t hz = settings->sample_hz        ? settings->sample_hz
                   : settings->counters.count ? COUNTING_HZ
                                              : 0;
-    struct sigaction action;
     if (!hz)
         return;
-    if (sigaction(SAMPLE_SIGNAL, NULL, &action) != 0 || action.sa_handler != SIG_DFL) {
+    if (!loan_take(on_signal, stop_tickers)) {
         notice_shared("SIGURG is in use, so no samples are taken");
         return;
     }
-    action = (struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    sigfillset(&action.sa_mask);
-    sigaction(SAMPLE_SIGNAL, &action, NULL);
     process.record->sample_hz = hz;
     counters_choose(&settings->counters);
-    sampler_is_on = true;
 }
 
-void sampler_check_handler(void)
+void sampler_invite_threads(void)
 {
-    struct sigaction action;
-    if (!LOAD(sampler_is_on) || sigaction(SAMPLE_SIGNAL, NULL, &action) != 0 ||
-        action.sa_sigaction == on_signal)
+    if (!signal_is_on_loan)
         return;
-    STORE(sampler_is_on, false);
-    for (struct thread *thread = threads_all(); thread; thread = thread->next)
-        if (thread->sampler)
-            ticker_stop(&thread->sampler->ticker);
-    state_add_text(TEXT_NOTICE, "The program took SIGURG for itself, so sampling stopped there");
+    struct listing threads;
+    listing_init(&threads, "/proc/self/task");
+    for (const char *name; (name = listing_next(&threads));) {
+        pid_t tid = (pid_t)strtol(name, NULL, 10);
+        if (tid != SYS(gettid))
+            ticker_signal_once(tid, SAMPLE_SIGNAL);
+    }
+    listing_deinit(&threads);
+}
+
+void sampler_check_threads(void)
+{
+    for (const struct thread *thread = threads_all(); thread; thread = thread->next)
+        if (is_sampled(thread))
+            find_gap(thread, clock_ns(clock_of_user_mode(thread->sampler->tid)));
 }
 
 void sampler_start(struct thread *thread)
 {
-    if (!LOAD(sampler_is_on) ||
+    if (!LOAD(signal_is_on_loan) ||
         (!thread->sampler && !(thread->sampler = pages_create(sizeof *thread->sampler))))
         return;
     struct sampler *sampler = thread->sampler;
     sampler->tree.thread = thread->record->id;
+    sampler->tid = (pid_t)SYS(gettid);
+    sampler->user_ns = clock_ns(clock_of_user_mode(sampler->tid));
     sampler->cpu_ns = sampler_cpu_ns();
     sampler->wall_ns = clock_ns(CLOCK_MONOTONIC_RAW);
     counters_open(&sampler->counters);
-    sampler->is_running = true;
-    ticker_start(&sampler->ticker, process.record->sample_hz, SAMPLE_SIGNAL);
+    signal_stack_install(&sampler->signal_stack);
+    STORE(sampler->is_running, true);
+    lock_take(&lock);
+    if (LOAD(signal_is_on_loan) && !signal_stack_is_too_small()) {
+        loan_reach_thread();
+        ticker_start(&sampler->ticker, process.record->sample_hz, SAMPLE_SIGNAL);
+    }
+    lock_release(&lock);
+}
+
+void sampler_spare_thread(void)
+{
+    struct thread *thread = thread_self();
+    if (is_sampled(thread))
+        ticker_stop(&thread->sampler->ticker);
 }
 
 void sampler_stop(struct thread *thread)
 {
-    struct sampler *sampler = thread->sampler;
-    if (!sampler || !sampler->is_running)
+    if (!is_sampled(thread))
         return;
+    struct sampler *sampler = thread->sampler;
+    skip_gap(thread);
     sampler->is_running = false;
     ticker_stop(&sampler->ticker);
     counters_close(&sampler->counters);
+    signal_stack_remove();
 }

@@ -1,7 +1,5 @@
-/*
- * Calls that a signal would cut short, and that the kernel does not restart. While the thread is
- * sampled they run with the signal blocked, and their time is added to its samples.
- */
+#include "runtime/sampling/sleeps.h"
+
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
@@ -16,48 +14,73 @@ enum { LEAST_NOTED_NS = 50000 };
 
 struct sleep {
     uintptr_t position;
-    uint64_t mask_before;
+    bool was_blocked;
     uint64_t start_ns;
     uint64_t cpu_ns;
 };
 
-static const uint64_t sample_mask = 1ull << (SAMPLE_SIGNAL - 1);
+/* That of the sleep which has blocked the signal, or 0. */
+static THREAD_LOCAL uintptr_t blocked_position;
 
 /* MPI polls all the time, and retries by itself. */
-static bool sleep_begin(struct sleep *sleep, void *position)
+static bool sleep_begin(struct sleep *sleep, uintptr_t position)
 {
-    if (LIKELY(!sampler_is_on) || current_thread->activity != THREAD_FREE)
+    if (LIKELY(!signal_is_on_loan) || thread_activity(thread_self()) != THREAD_FREE)
         return false;
-    SYS(rt_sigprocmask, SIG_BLOCK, &sample_mask, &sleep->mask_before, sizeof sample_mask);
-    sleep->position = (uintptr_t)position;
+    sleep->position = position;
+    sleep->was_blocked =
+        sys_mask_signals(SIG_BLOCK, SIGNAL_BIT(SAMPLE_SIGNAL)) & SIGNAL_BIT(SAMPLE_SIGNAL);
+    if (!sleep->was_blocked)
+        blocked_position = position;
     sleep->cpu_ns = sampler_cpu_ns();
     sleep->start_ns = clock_ns(CLOCK_MONOTONIC_RAW);
     return true;
 }
 
+static void unblock(void)
+{
+    blocked_position = 0;
+    sys_mask_signals(SIG_UNBLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
+}
+
 static void sleep_end(const struct sleep *sleep)
 {
-    int kept_errno = errno;
     uint64_t ns = clock_ns(CLOCK_MONOTONIC_RAW) - sleep->start_ns;
-    struct thread *thread = ns >= LEAST_NOTED_NS ? thread_acquire() : NULL;
+    struct thread *thread = ns >= LEAST_NOTED_NS ? thread_acquire(sleep->position) : NULL;
     if (thread) {
         sampler_add_sleep(thread, sleep->position, ns, sleep->cpu_ns);
         thread_release(thread);
     }
-    if (!(sleep->mask_before & sample_mask))
-        SYS(rt_sigprocmask, SIG_UNBLOCK, &sample_mask, NULL, sizeof sample_mask);
-    errno = kept_errno;
+    if (!sleep->was_blocked)
+        unblock();
 }
 
-#define SLEEP(type, name, parameters, arguments)               \
-    EXPORT type name parameters                                \
-    {                                                          \
-        struct sleep sleep_state;                              \
-        if (!sleep_begin(&sleep_state, __builtin_dwarf_cfa())) \
-            return REAL(name) arguments;                       \
-        type result = REAL(name) arguments;                    \
-        sleep_end(&sleep_state);                               \
-        return result;                                         \
+void sleeps_land(uintptr_t position)
+{
+    if (signal_is_on_loan && blocked_position && blocked_position <= position)
+        unblock();
+}
+
+/* For a call that sets the mask for its own duration. */
+static const sigset_t *without_samples(const sigset_t *mask, sigset_t *space)
+{
+    if (!mask || !signal_is_on_loan)
+        return mask;
+    *signal_bits(space) = *signal_bits(mask) | SIGNAL_BIT(SAMPLE_SIGNAL);
+    return space;
+}
+
+#define MASK without_samples(mask, &(sigset_t){0})
+
+#define SLEEP(type, name, parameters, arguments) \
+    EXPORT type name parameters                  \
+    {                                            \
+        struct sleep sleep_state;                \
+        if (!sleep_begin(&sleep_state, HERE))    \
+            return REAL(name) arguments;         \
+        type result = REAL(name) arguments;      \
+        sleep_end(&sleep_state);                 \
+        return result;                           \
     }
 
 SLEEP(unsigned, sleep, (unsigned seconds), (seconds))
@@ -74,3 +97,14 @@ SLEEP(int, select, (int count, fd_set *in, fd_set *out, fd_set *errors, struct t
       (count, in, out, errors, timeout))
 SLEEP(int, epoll_wait, (int set, struct epoll_event *events, int count, int timeout),
       (set, events, count, timeout))
+SLEEP(int, sigsuspend, (const sigset_t *mask), (MASK))
+SLEEP(int, ppoll,
+      (struct pollfd * files, nfds_t count, const struct timespec *timeout, const sigset_t *mask),
+      (files, count, timeout, MASK))
+SLEEP(int, pselect,
+      (int count, fd_set *in, fd_set *out, fd_set *errors, const struct timespec *timeout,
+       const sigset_t *mask),
+      (count, in, out, errors, timeout, MASK))
+SLEEP(int, epoll_pwait,
+      (int set, struct epoll_event *events, int count, int timeout, const sigset_t *mask),
+      (set, events, count, timeout, MASK))

@@ -1,102 +1,121 @@
-/* The unwinder is a private copy of GCC's, so it shares no state with the program's exceptions. */
 #include "runtime/sampling/unwind.h"
 
 #include <dlfcn.h>
-#include <gnu/libc-version.h>
-#include <unwind.h>
 
-#include "runtime/core/sys.h"
+#include "runtime/core/dynamic.h"
+#include "runtime/sampling/expression.h"
+#include "runtime/sampling/frame_rules.h"
 
-struct span {
-    uintptr_t start;
-    uintptr_t end;
-};
+/* Those within MPI, below the position, count too. */
+enum { MOST_STEPS = 4 * MOST_STACK_FRAMES };
 
 struct walk {
-    uintptr_t position;
-    struct stack_frame *frames;
-    size_t count;
-    uintptr_t last_position;
-    bool is_whole;
-    void *escape[5];
+    uintptr_t registers[REGISTER_COUNT];
+    bool is_interrupted; /* the address is that of an instruction to come, and no return address */
+    struct stack_reader reader;
 };
 
 static struct span own_code;
 static struct span libc_code;
-static THREAD_LOCAL struct walk *current_walk;
 
-const void *__real__Unwind_Find_FDE(void *address, void *bases);
-
-static __attribute__((noinline)) _Noreturn void abandon(struct walk *walk)
+static bool follow(struct walk *walk, const struct rule *rule, uintptr_t base, uintptr_t *value)
 {
-    __builtin_longjmp(walk->escape, 1);
+    switch (rule->kind) {
+    case RULE_AT_OFFSET:
+        return stack_read(&walk->reader, base + rule->offset, value);
+    case RULE_OFFSET:
+        *value = base + rule->offset;
+        return true;
+    case RULE_REGISTER:
+        *value = rule->number < REGISTER_COUNT ? walk->registers[rule->number] + rule->offset : 0;
+        return true;
+    case RULE_AT_EXPRESSION:
+    case RULE_EXPRESSION:
+        *value = base;
+        return expression_evaluate(rule->expression, walk->registers, &walk->reader, value) &&
+               (rule->kind == RULE_EXPRESSION || stack_read(&walk->reader, *value, value));
+    case RULE_UNDEFINED:
+        *value = 0;
+        return true;
+    default:
+        return true;
+    }
 }
 
 /*
- * Hand-written code with sloppy tables yields a return address that is none. GCC's unwinder would
- * read the bytes there, to see if they are a signal frame; this ends the walk before it can.
+ * GCC does not note that an epilogue has restored a register, as long as its copy is safe in the
+ * red zone. A call of the return hook overwrites that copy.
  */
-const void *__wrap__Unwind_Find_FDE(void *address, void *bases)
+static bool is_restored(const struct walk *walk, const struct rule *rule, uintptr_t base)
 {
-    const void *entry = __real__Unwind_Find_FDE(address, bases);
-    if (!entry && current_walk)
-        abandon(current_walk);
-    return entry;
+    return rule->kind == RULE_AT_OFFSET && base + rule->offset < walk->registers[REGISTER_STACK] &&
+           (!walk->is_interrupted ||
+            arch_is_return(*(const uint8_t *)walk->registers[REGISTER_ADDRESS]));
 }
 
-static bool holds(struct span span, uintptr_t address)
+/* Moves on to the caller. */
+static bool step(struct walk *walk, const struct frame_rules *rules)
 {
-    return span.start <= address && address < span.end;
-}
-
-static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *data)
-{
-    struct walk *walk = data;
-    int is_interrupted;
-    uintptr_t address = _Unwind_GetIPInfo(context, &is_interrupted);
-    uintptr_t position = _Unwind_GetCFA(context);
-    walk->is_whole = !address;
-    if (!address || walk->count == MOST_STACK_FRAMES ||
-        (walk->count && position <= walk->last_position))
-        return _URC_NORMAL_STOP;
-    walk->last_position = position;
-    if (position >= walk->position && !holds(own_code, address))
-        walk->frames[walk->count++] = (struct stack_frame){
-            address - !is_interrupted, _Unwind_GetRegionStart(context), position - sizeof(void *)};
-    return _URC_NO_REASON;
-}
-
-static __attribute__((noinline)) void run_walk(struct walk *walk)
-{
-    if (!__builtin_setjmp(walk->escape))
-        _Unwind_Backtrace(visit, walk);
-}
-
-size_t unwind_stack(uintptr_t position, struct stack_frame frames[MOST_STACK_FRAMES])
-{
-    struct walk walk = {.position = position, .frames = frames};
-    current_walk = &walk;
-    run_walk(&walk);
-    current_walk = NULL;
-    if (walk.is_whole && walk.count > 1) {
-        walk.count--;
-        while (walk.count > 1 && holds(libc_code, frames[walk.count - 1].address))
-            walk.count--;
+    uintptr_t base = 0;
+    if (!follow(walk, &rules->row.base, 0, &base))
+        return false;
+    uintptr_t caller[REGISTER_COUNT];
+    for (int number = 0; number < REGISTER_COUNT; number++) {
+        const struct rule *rule = &rules->row.registers[number];
+        caller[number] = number == REGISTER_STACK ? base : walk->registers[number];
+        if (!is_restored(walk, rule, base) && !follow(walk, rule, base, &caller[number]))
+            return false;
     }
-    return walk.count;
+    for (int number = 0; number < REGISTER_COUNT; number++)
+        walk->registers[number] = caller[number];
+    walk->registers[REGISTER_ADDRESS] = caller[rules->return_register];
+    walk->is_interrupted = rules->is_signal_frame;
+    return true;
 }
 
-static struct span span_of(const void *address)
+size_t unwind_stack(const ucontext_t *context, struct span own_stack, uintptr_t position,
+                    struct stack_frame frames[MOST_STACK_FRAMES])
+{
+    struct walk walk = {.is_interrupted = context != NULL,
+                        .reader = stack_reader_at(own_stack, position)};
+    if (context)
+        arch_context_registers(context, walk.registers);
+    else
+        arch_own_registers(walk.registers);
+    size_t count = 0;
+    for (int steps = 0; steps < MOST_STEPS && count < MOST_STACK_FRAMES; steps++) {
+        uintptr_t address = walk.registers[REGISTER_ADDRESS] - !walk.is_interrupted;
+        uintptr_t pointer = walk.registers[REGISTER_STACK];
+        struct frame_rules rules;
+        if (!frame_rules_find(address, &rules))
+            break;
+        bool is_own = span_holds(own_code, address);
+        if (!is_own && (count || pointer >= position))
+            frames[count++] =
+                (struct stack_frame){address, rules.function, pointer - sizeof(void *)};
+        if (rules.row.registers[rules.return_register].kind == RULE_UNDEFINED) {
+            count -= count > 1;
+            break;
+        }
+        /* Only a signal and the shelter lead to another stack. */
+        if (!step(&walk, &rules) ||
+            (walk.registers[REGISTER_STACK] <= pointer && !is_own && !rules.is_signal_frame))
+            break;
+    }
+    while (count > 1 && span_holds(libc_code, frames[count - 1].address))
+        count--;
+    return count;
+}
+
+static struct span span_of(const struct link_map *module)
 {
     struct dl_find_object object = {0};
-    _dl_find_object((void *)address, &object);
+    _dl_find_object(module->l_ld, &object);
     return (struct span){(uintptr_t)object.dlfo_map_start, (uintptr_t)object.dlfo_map_end};
 }
 
 void unwind_init(void)
 {
-    own_code = span_of(&own_code);
-    libc_code = span_of(gnu_get_libc_version());
-    /* Its first use sets up tables, which a signal handler must not do. */
-    unwind_stack(0, (struct stack_frame[MOST_STACK_FRAMES]){0});
+    own_code = span_of(dynamic_self());
+    libc_code = span_of(dynamic_libc());
 }

@@ -1,10 +1,10 @@
-/* Walks the calling thread's stack by its unwind tables. It takes no lock, so a signal handler may.
+/*
+ * Walks the calling thread's stack by its unwind tables, in the shelter. It takes no lock, and
+ * tables that are wrong or missing only cut the stack short.
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "runtime/core/sys.h"
 
 enum { MOST_STACK_FRAMES = 96 };
 
@@ -18,6 +18,8 @@ void unwind_init(void);
 
 /*
  * The program's frames at or above a stack position, innermost first. The runtime's own are left
- * out, and so are those that start the process or the thread.
+ * out, and so are those that start the process or the thread. The walk starts from the `context` of
+ * a signal, if that is not NULL.
  */
-size_t unwind_stack(uintptr_t position, struct stack_frame frames[MOST_STACK_FRAMES]);
+size_t unwind_stack(const ucontext_t *context, struct span own_stack, uintptr_t position,
+                    struct stack_frame frames[MOST_STACK_FRAMES]);

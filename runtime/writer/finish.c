@@ -210,7 +210,9 @@ static bool awaits_ranks(const char *experiment, uint32_t rank)
 bool finish_rank(const char *experiment, uint32_t rank, int identity, GError **error)
 {
     lock_byte(identity, F_OFD_SETLK, F_RDLCK, LOCK_WRITER);
-    if (!rank_write(experiment, experiment, rank, false, error))
+    /* The rank's monitor may have written it, or another rank that took it for dead. */
+    if (has_raw(experiment, rank, STATE_SUFFIX) &&
+        !rank_write(experiment, experiment, rank, false, error))
         return false;
     rank_remove_raw_files(experiment, rank);
     lock_byte(identity, F_OFD_SETLK, F_UNLCK, LOCK_FIRST_RANK + rank);

@@ -1,0 +1,131 @@
+#include "runtime/core/dynamic.h"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+
+#include "runtime/core/libc_functions.h"
+#include "runtime/core/sys.h"
+
+enum { VERSION_IS_HIDDEN = 0x8000 };
+
+static bool is_same(const char *left, const char *right)
+{
+    while (*left && *left == *right)
+        left++, right++;
+    return *left == *right;
+}
+
+static const void *table_of(const struct link_map *object, ElfW(Sxword) tag)
+{
+    for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        /* The loader relocates the entry except in a read-only table, such as the vDSO's. */
+        if (entry->d_tag == tag)
+            return (const char *)entry->d_un.d_ptr +
+                   (entry->d_un.d_ptr < object->l_addr ? object->l_addr : 0);
+    return NULL;
+}
+
+static bool defines(const struct link_map *object, uint32_t index, const char *name)
+{
+    const ElfW(Sym) *symbol = (const ElfW(Sym) *)table_of(object, DT_SYMTAB) + index;
+    const ElfW(Half) *versions = table_of(object, DT_VERSYM);
+    return symbol->st_shndx != SHN_UNDEF && !(versions && versions[index] & VERSION_IS_HIDDEN) &&
+           is_same((const char *)table_of(object, DT_STRTAB) + symbol->st_name, name);
+}
+
+/* These two return the symbol's index, or 0. */
+static uint32_t search_gnu_table(const struct link_map *object, const uint32_t *table,
+                                 const char *name)
+{
+    uint32_t hash = 5381;
+    for (const char *letter = name; *letter; letter++)
+        hash = hash * 33 + (unsigned char)*letter;
+    uint32_t bucket_count = table[0];
+    uint32_t first_symbol = table[1];
+    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(table + 4) + table[2]);
+    for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
+        uint32_t link = buckets[bucket_count + index - first_symbol];
+        if ((link | 1) == (hash | 1) && defines(object, index, name))
+            return index;
+        if (link & 1)
+            break;
+    }
+    return 0;
+}
+
+static uint32_t search_old_table(const struct link_map *object, const uint32_t *table,
+                                 const char *name)
+{
+    uint32_t hash = 0;
+    for (const char *letter = name; *letter; letter++) {
+        hash = (hash << 4) + (unsigned char)*letter;
+        hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
+    }
+    uint32_t bucket_count = table[0];
+    const uint32_t *buckets = table + 2;
+    uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0;
+    while (index && !defines(object, index, name))
+        index = buckets[bucket_count + index];
+    return index;
+}
+
+void *dynamic_symbol(const struct link_map *object, const char *name)
+{
+    const uint32_t *gnu_table = table_of(object, DT_GNU_HASH);
+    const uint32_t *old_table = table_of(object, DT_HASH);
+    uint32_t index = gnu_table   ? search_gnu_table(object, gnu_table, name)
+                     : old_table ? search_old_table(object, old_table, name)
+                                 : 0;
+    if (!index)
+        return NULL;
+    const ElfW(Sym) *symbol = (const ElfW(Sym) *)table_of(object, DT_SYMTAB) + index;
+    void *address = (void *)(object->l_addr + symbol->st_value);
+    return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC ? ((void *(*)(void))address)() : address;
+}
+
+bool dynamic_needs(const struct link_map *object, const char *library)
+{
+    const char *strings = table_of(object, DT_STRTAB);
+    for (const ElfW(Dyn) *entry = object->l_ld; strings && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && is_same(strings + entry->d_un.d_val, library))
+            return true;
+    return false;
+}
+
+const struct link_map *dynamic_self(void)
+{
+    struct dl_find_object object;
+    _dl_find_object((void *)dynamic_self, &object);
+    return object.dlfo_link_map;
+}
+
+const struct link_map *dynamic_first(void)
+{
+    const struct link_map *object = dynamic_self();
+    while (object->l_prev)
+        object = object->l_prev;
+    return object;
+}
+
+const struct link_map *dynamic_libc(void)
+{
+    const struct link_map *object = dynamic_first();
+    while (!is_same(file_name(object->l_name), LIBC_SO))
+        object = object->l_next;
+    return object;
+}
+
+#define X(name) #name,
+static const char *const libc_names[] = {LIBC_FUNCTIONS(X)};
+#undef X
+
+__attribute__((used)) void *libc_functions[LENGTH(libc_names)];
+
+void libc_bind(void)
+{
+    if (LOAD(libc_functions[LENGTH(libc_names) - 1]))
+        return;
+    const struct link_map *libc = dynamic_libc();
+    for (size_t index = 0; index < LENGTH(libc_names); index++)
+        STORE(libc_functions[index], dynamic_symbol(libc, libc_names[index]));
+}

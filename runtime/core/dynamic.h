@@ -1,0 +1,22 @@
+/*
+ * Looking up a name in a loaded object's own symbol table. dlsym would clear dlerror's text, take
+ * the loader's lock and call malloc. Nothing here calls libc, which is itself found this way.
+ */
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+
+/* The runtime's own object, the first in its list, and libc. */
+const struct link_map *dynamic_self(void);
+const struct link_map *dynamic_first(void);
+const struct link_map *dynamic_libc(void);
+
+/* The default version of what the object defines under this name, or NULL. */
+void *dynamic_symbol(const struct link_map *object, const char *name);
+
+/* Whether the object names this library among those that it needs. */
+bool dynamic_needs(const struct link_map *object, const char *library);
+
+/* Makes the functions of libc_functions.h callable. It may be called again. */
+void libc_bind(void);

@@ -1,0 +1,97 @@
+/*
+ * Writing takes time, in which threads that are still alive would run on among destroyed objects.
+ * So a process that has such threads does what is left of exit, and then ends by becoming the
+ * attendant, which stops them as _exit would. Any other process waits for the attendant.
+ */
+#include "runtime/core/ending.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "runtime/core/helper.h"
+#include "runtime/core/interpose.h"
+#include "runtime/core/modules.h"
+#include "runtime/core/monitor.h"
+#include "runtime/core/notice.h"
+#include "runtime/core/process.h"
+#include "runtime/core/shelter.h"
+#include "runtime/core/sources.h"
+#include "runtime/core/thread.h"
+
+void __cxa_finalize(void *module);
+
+static bool is_registered;
+static bool has_earlier_handler;
+
+/* Nothing but exit itself can run such a handler. */
+EXPORT int on_exit(void (*handler)(int, void *), void *argument)
+{
+    has_earlier_handler |= !is_registered;
+    return REAL(on_exit)(handler, argument);
+}
+
+static bool has_other_threads(void)
+{
+    enum { LINKS_WITH_ONE_THREAD = 3 };
+    struct stat tasks = {0};
+    SYS(newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0);
+    return tasks.st_nlink > LINKS_WITH_ONE_THREAD;
+}
+
+static bool may_end_early(void)
+{
+    /* Valgrind reports when the process exits, and not when it becomes another program. */
+    return has_other_threads() && interpose_precedes_libc() && !has_earlier_handler &&
+           !module_loaded("vgpreload_");
+}
+
+static void finish(int status, bool ends_here)
+{
+    /* A handler, too, would run among destroyed objects. */
+    *shelter_outer_mask() |= SHELTER_SIGNALS;
+    struct thread *thread = thread_acquire(NOWHERE);
+    if (thread)
+        sources_thread_stop(thread);
+    thread_ignore();
+    if (process_is_recording()) {
+        sources_stop();
+        monitor_note_end();
+    }
+    process_stop_recording();
+    char text[16];
+    snprintf(text, sizeof text, "%d", status & 0xff);
+    if (ends_here)
+        helper_become(helper_plan(text));
+    monitor_dismiss();
+    claim_give_up(&process.claim);
+    if (helper_run(helper_plan("0"), -1) != 0)
+        notice("space",
+               "could not finish %s: cannot run %s. Its buffers are kept, and `waitline analyze` "
+               "will finish it",
+               process.claim.directory, helper_path(HELPER_ATTENDANT));
+}
+
+static void on_process_exit(int status, void *unused)
+{
+    if (SYS(getpid) != BOARD.pid || LOAD(BOARD.is_written))
+        return;
+    sources_before_exit();
+    /* A sanitizer's handler may yet end the process itself. */
+    if (!(process.record->flags & PROCESS_WINDOW_CLOSED)) {
+        process.record->exit_status = status;
+        process_set_flag(PROCESS_EXITED);
+    }
+    bool ends_here = SHELTERED(may_end_early);
+    if (ends_here) {
+        __cxa_finalize(NULL);
+        fcloseall();
+    }
+    SHELTERED(finish, status, ends_here);
+}
+
+void ending_init(void)
+{
+    /* Registered before main's start-up code registers the destructors, this runs after them. */
+    is_registered = LIBC(on_exit)(on_process_exit, NULL) == 0;
+}
