@@ -103,7 +103,9 @@ static void charge_flush(struct thread *thread, uint64_t ticks)
 static void charge_growth(struct thread *thread, uint64_t ticks)
 {
     struct region *region = region_named(REGION_FLUSH, 0, GROWTH_REGION_NAME, "", 0);
-    if (!stack_enter(thread, (struct frame){.region = region}))
+    struct node_record *node = region ? stack_child(thread, thread->top->node, region) : NULL;
+    /* As no visit: the counts of calls are the program's alone. */
+    if (!stack_push(thread, EVENT_REENTER, (struct frame){node, region}))
         return;
     thread_advance(thread, thread->record->last_ticks + ticks);
     stack_leave(thread);

@@ -33,6 +33,12 @@ ALWAYS_INLINE bool stack_push(struct thread *thread, enum event_kind kind, struc
     emit_uncounted(thread, &(struct event){.kind = kind, .region = frame.region->id});
     thread->top++;
     frame.node->totals[thread->paused].visits += kind == EVENT_ENTER;
+    if (kind == EVENT_REENTER && !thread->paused) {
+        frame.node->buffer_bytes += visit_buffer_bytes();
+        frame.node->otf2_bytes += visit_otf2_bytes(frame.region->id) +
+                                  event_layouts[EVENT_REENTER].otf2_bytes -
+                                  event_layouts[EVENT_ENTER].otf2_bytes;
+    }
     thread->record->node = frame.node->id;
     return true;
 }

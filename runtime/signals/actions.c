@@ -4,6 +4,7 @@
 #include "runtime/core/monitor.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
+#include "runtime/core/thread.h"
 #include "runtime/signals/loan.h"
 
 #define CRASH_SIGNALS (~SHELTER_SIGNALS | SIGNAL_BIT(SIGABRT))
@@ -18,6 +19,8 @@ static void on_crash(int signal, siginfo_t *details, void *context)
     long pid = SYS(getpid);
     long tid = SYS(gettid);
     if (pid == BOARD.pid && process_is_recording()) {
+        if (thread_self()->record)
+            thread_self()->record->has_crashed = true;
         process.record->exit_status = signal;
         process_set_flag(PROCESS_CRASHED);
     }

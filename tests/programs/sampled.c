@@ -11,10 +11,6 @@ enum { ROUNDS = 100000, CELLS = 4 << 20 };
 
 static volatile double sink;
 
-#define FOR_CPU_SECONDS(seconds)                                       \
-    for (double end = seconds_of(CLOCK_THREAD_CPUTIME_ID) + (seconds); \
-         seconds_of(CLOCK_THREAD_CPUTIME_ID) < end;)
-
 KEEP static void larger(double value)
 {
     for (int round = 0; round < ROUNDS; round++)

@@ -33,6 +33,10 @@ UNSEEN static inline double seconds_of(clockid_t clock)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+#define FOR_CPU_SECONDS(seconds)                                       \
+    for (double end = seconds_of(CLOCK_THREAD_CPUTIME_ID) + (seconds); \
+         seconds_of(CLOCK_THREAD_CPUTIME_ID) < end;)
+
 struct scenario {
     const char *name;
     void (*run)(void);

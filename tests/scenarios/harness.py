@@ -124,6 +124,11 @@ def build(source, *flags, wrapper=(), compiler=None, clang=False):
     return program
 
 
+def denying(what):
+    """Words to put before a command; see deny.c."""
+    return [build("deny.c", wrapper=None, compiler="gcc"), what]
+
+
 def wait_until(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -158,6 +163,12 @@ def events(path, kind):
                 }
             )
     return found
+
+
+def entered(path="e"):
+    """The regions that the trace enters, without Waitline's own."""
+    names = (event["Region"] for event in events(path, "ENTER"))
+    return [name for name in names if name != "(waitline buffer)"]
 
 
 class Analysis:
@@ -225,6 +236,24 @@ def measure(program, *arguments, ranks=None, **settings):
     analysis = Analysis()
     analysis.output = result.stdout
     return analysis
+
+
+def plain(source, *flags, **how):
+    return build(source, *flags, wrapper=None, **how)
+
+
+def observe(*command, prefix=(), **settings):
+    """The same under `waitline run`."""
+    result = run(*prefix, WAITLINE, "run", "--output", "e", *command, **settings)
+    assert "Report: e/report.html" in result.stdout
+    assert_valid("e")
+    analysis = Analysis()
+    analysis.result = result
+    return analysis
+
+
+def sampled(analysis):
+    return {row["function"]: row for row in analysis.data["samples"]["functions"]}
 
 
 def near(value, planted, slack=0.4):

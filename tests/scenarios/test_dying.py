@@ -17,6 +17,7 @@ from harness import (
     Analysis,
     assert_valid,
     build,
+    denying,
     events,
     finish,
     measure,
@@ -201,9 +202,8 @@ def assert_unharmed(result, cause):
 
 
 def test_a_full_disk():
-    library = build("full_disk.c", "-shared", "-fPIC", wrapper=None)
     assert_unharmed(
-        mpirun(2, "env", f"LD_PRELOAD={library}", build("dying.c"), "quiet", 5000, output="e"),
+        mpirun(2, *denying("space"), build("dying.c"), "quiet", 5000, output="e"),
         "No space left",
     )
     analysis = recovered()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, ROOT, WAITLINE, Analysis, build, events, measure, near, run
+from harness import PROGRAMS, ROOT, WAITLINE, Analysis, build, entered, events, measure, near, run
 
 SOURCE = {"wrapper": ("--hooks=source",)}
 AFTER_INLINING = {"wrapper": ("--hooks=after-inlining",)}
@@ -65,7 +65,7 @@ def test_deep_recursion_counts_its_time_once(how):
 def test_children_leave_the_parent_s_data_whole():
     analysis = lifetimes(SOURCE, "children")
     assert analysis.visits("main;children;leaf") == 5000
-    assert len(events("e", "ENTER")) == analysis.visits("*")
+    assert len(entered()) == analysis.visits("*")
     assert [path.name for path in Path().iterdir()] == ["e"]
 
 

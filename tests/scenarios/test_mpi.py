@@ -162,6 +162,7 @@ def test_one_sided_transfers():
     assert analysis.sum("bytes_put", "*;MPI_Put", 2) == 12
     assert analysis.sum("bytes_got", "*;MPI_Get", 2) == 20
     assert analysis.sum("bytes_put", "*;MPI_Accumulate") == 16
+    assert analysis.sum("bytes_sent") == analysis.sum("bytes_received") == 0
     assert len(events("e", "RMA_OP_COMPLETE_NON_BLOCKING")) == 12
 
 

@@ -10,36 +10,22 @@ from harness import (
     ROOT,
     WAITLINE,
     Analysis,
-    assert_valid,
     build,
+    denying,
     events,
     finish,
     measure,
     near,
+    observe,
+    plain,
     run,
+    sampled,
     start,
     table,
     wait_until,
 )
 
 STENCIL = ROOT / "share/examples/stencil/stencil.c"
-
-
-def plain(source, *flags):
-    return build(source, *flags, wrapper=None)
-
-
-def observe(*command, prefix=(), **settings):
-    result = run(*prefix, WAITLINE, "run", "--output", "e", *command, **settings)
-    assert "Report: e/report.html" in result.stdout
-    assert_valid("e")
-    analysis = Analysis()
-    analysis.result = result
-    return analysis
-
-
-def sampled(analysis):
-    return {row["function"]: row for row in analysis.data["samples"]["functions"]}
 
 
 def files():
@@ -111,7 +97,7 @@ def test_instructions_are_classed():
 
 @pytest.mark.parametrize("denied", [False, True])
 def test_sleeps_are_whole_and_show(denied):
-    prefix = [build("deny_perf.c", wrapper=None, compiler="gcc")] if denied else []
+    prefix = denying("perf") if denied else []
     analysis = observe("--sample-hz", 1000, plain("sampled.c"), "sleeps", prefix=prefix)
     functions = sampled(analysis)
     assert functions["doze"]["max_seconds"] + functions["nap"]["max_seconds"] >= 0.29

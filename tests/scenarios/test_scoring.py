@@ -5,7 +5,19 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, ROOT, SANITIZED, WAITLINE, Analysis, build, events, measure, mpirun, run
+from harness import (
+    BUILD,
+    ROOT,
+    SANITIZED,
+    WAITLINE,
+    Analysis,
+    build,
+    entered,
+    events,
+    measure,
+    mpirun,
+    run,
+)
 
 STENCIL = ROOT / "share/examples/stencil/stencil.c"
 FILTERS = BUILD / "share/waitline/filters"
@@ -46,9 +58,7 @@ def test_estimates_hold(source, steps, rules, throttle):
     assert flushed.counts["flushes"] > 0 and "would have been enough" in flushed.notes
     flushed.assert_all_matched()
     throttled = {entry["function"] for entry in flushed.data["throttled"]}
-    assert sum(event["Region"] not in throttled for event in events("e", "ENTER")) == whole.visits(
-        "*"
-    )
+    assert sum(name not in throttled for name in entered()) == whole.visits("*")
 
 
 def test_a_profile_does_not_grow_with_the_run():

@@ -1,0 +1,275 @@
+/*
+ * Steps through the hooks, the shims and the wrappers with the processor's trap flag, and at each
+ * instruction does what a signal might: unwinds the stack, takes a sample, or jumps away.
+ */
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <mpi.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+#include <unistd.h>
+#include <unwind.h>
+#include <waitline.h>
+
+#include "scenario.h"
+
+#ifdef __clang__
+#define APART __attribute__((noinline))
+#else
+#define APART __attribute__((noipa))
+#endif
+
+enum { TRAP_FLAG = 0x100, MARK = 0x1000 };
+
+/* Calls the function with the trap flag set, and with MARK plus its number in each kept register.
+ */
+void step_through(void (*function)(void));
+extern char stepped_return[];
+__asm__(".text; .globl step_through; .type step_through, @function; step_through: .cfi_startproc\n"
+        ".irp name, rbx, rbp, r12, r13, r14, r15, rdi\n"
+        "push %\\name; .cfi_adjust_cfa_offset 8; .cfi_rel_offset %\\name, 0\n .endr\n"
+        "mov $0x1003, %ebx; mov $0x1006, %ebp; mov $0x100c, %r12d; mov $0x100d, %r13d\n"
+        "mov $0x100e, %r14d; mov $0x100f, %r15d\n"
+        "pushf; orq $0x100, (%rsp); popf; call *%rdi\n"
+        ".globl stepped_return; stepped_return: nop\n"
+        ".irp name, rdi, r15, r14, r13, r12, rbp, rbx\n"
+        "pop %\\name; .cfi_adjust_cfa_offset -8\n .endr\n"
+        "ret; .cfi_endproc; .size step_through, . - step_through");
+
+/* Where a call of another library returns to, if that is not stepped through. */
+void step_on(void);
+uintptr_t real_return;
+__asm__(".text; step_on: push real_return(%rip); pushf; orq $0x100, (%rsp); popf; ret");
+
+static void (*at_each_step)(ucontext_t *context);
+static long steps;
+static volatile long sink;
+static int file;
+
+/* The stack pointers at which the runtime was entered, and at which it called another library. */
+static uintptr_t runtime_position;
+static uintptr_t library_position;
+static uintptr_t most_bytes[2]; /* that a hook, and a wrapper, has used */
+static int is_in_wrappers;
+
+UNSEEN static void *module_of(const void *address)
+{
+    struct dl_find_object object = {0};
+    _dl_find_object((void *)address, &object);
+    return object.dlfo_link_map;
+}
+
+static void *runtime;
+
+UNSEEN static void follow_depth(const ucontext_t *context)
+{
+    enum { OTHER_STACK = 1 << 16 };
+    uintptr_t position = context->uc_mcontext.gregs[REG_RSP];
+    void *module = module_of((void *)context->uc_mcontext.gregs[REG_RIP]);
+    if (runtime_position && runtime_position - position + sizeof(void *) > OTHER_STACK &&
+        module != module_of(&steps))
+        return;
+    library_position = position > library_position ? 0 : library_position;
+    if (module == module_of(&steps))
+        runtime_position = library_position = 0;
+    else if (module != runtime && !library_position)
+        library_position = position;
+    else if (!library_position && !runtime_position)
+        runtime_position = position + sizeof(void *);
+    if (runtime_position && !library_position &&
+        runtime_position - position > most_bytes[is_in_wrappers])
+        most_bytes[is_in_wrappers] = runtime_position - position;
+}
+
+UNSEEN static void on_step(int signal, siginfo_t *details, void *data)
+{
+    ucontext_t *context = data;
+    if (context->uc_mcontext.gregs[REG_RIP] == (greg_t)stepped_return) {
+        context->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
+        return;
+    }
+    follow_depth(context);
+    at_each_step(context);
+}
+
+APART int leaf(int value)
+{
+    return value + 1;
+}
+
+/* It uses the registers that its caller counts on. */
+APART int mix(int a, int b, int c, int d, int e, int f)
+{
+    int first = leaf(a);
+    return first + a * b + c * d + e * f + leaf(first);
+}
+
+APART void hooks(void)
+{
+    sink += mix((int)sink % 16, 2, 3, 4, 5, 6);
+}
+
+/* One at a time, since to jump at a step takes all the steps before it. */
+UNSEEN static void exchange(void)
+{
+    int data[2] = {0};
+    MPI_Sendrecv(data, 1, MPI_INT, 0, 0, data + 1, 1, MPI_INT, 0, 0, MPI_COMM_SELF,
+                 MPI_STATUS_IGNORE);
+}
+
+UNSEEN static void poll_in_vain(void)
+{
+    MPI_Iprobe(0, 1, MPI_COMM_SELF, &(int){0}, MPI_STATUS_IGNORE);
+}
+
+UNSEEN static void write_file(void)
+{
+    sink += pwrite(file, "x", 1, 0);
+}
+
+APART void work(void)
+{
+    is_in_wrappers = 0;
+    hooks();
+    is_in_wrappers = 1;
+    jmp_buf unused;
+    sink += setjmp(unused);
+    WAITLINE_BEGIN("region");
+    exchange();
+    poll_in_vain();
+    write_file();
+    WAITLINE_END("region");
+}
+
+APART void after(void)
+{
+    MPI_Barrier(MPI_COMM_SELF);
+}
+
+UNSEEN static _Unwind_Reason_Code check_frame(struct _Unwind_Context *frame, void *is_right)
+{
+    static const int kept[] = {3, 6, 12, 13, 14, 15};
+    if (_Unwind_GetIP(frame) != (uintptr_t)stepped_return)
+        return _URC_NO_REASON;
+    *(bool *)is_right = true;
+    for (int index = 0; index < LENGTH(kept); index++)
+        *(bool *)is_right &= _Unwind_GetGR(frame, kept[index]) == (uintptr_t)MARK + kept[index];
+    return _URC_NORMAL_STOP;
+}
+
+/* The program's own unwinder, which exceptions and cancellation use, is the judge. */
+UNSEEN static void unwind(ucontext_t *context)
+{
+    greg_t address = context->uc_mcontext.gregs[REG_RIP];
+    if (library_position)
+        return;
+    bool is_right = false;
+    _Unwind_Backtrace(check_frame, &is_right);
+    Dl_info place;
+    if (!is_right && dladdr((void *)address, &place))
+        fprintf(stderr, "wrong at %s+%#tx\n", place.dli_fname,
+                (char *)address - (char *)place.dli_fbase);
+    steps++;
+}
+
+/* The first round takes every slow path, and the third the fast ones. */
+static void step_rounds(void (*action)(ucontext_t *context))
+{
+    at_each_step = action;
+    for (int round = 0; round < 3; round++)
+        step_through(work);
+    printf("%ld %zu %zu\n", steps, most_bytes[0], most_bytes[1]);
+}
+
+static void unwinds(void)
+{
+    step_rounds(unwind);
+}
+
+/* A signal as the kernel sends it for a perf event. It comes when this handler has returned. */
+UNSEEN static void sample(ucontext_t *context)
+{
+    siginfo_t details = {.si_signo = SIGURG, .si_code = POLL_IN};
+    if (library_position || sigismember(&context->uc_sigmask, SIGALRM))
+        return;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){1 << (SIGURG - 1)}, NULL, sizeof(uint64_t));
+    syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), SIGURG, &details);
+    steps++;
+}
+
+static void samples(void)
+{
+    step_rounds(sample);
+}
+
+static sigjmp_buf back;
+static void *unseen_back[5];
+static long goal;
+
+/* Never out of MPI itself, which would not survive it; nor where the signal could not come. */
+UNSEEN static void jump(ucontext_t *context)
+{
+    if (library_position) {
+        real_return = *(uintptr_t *)library_position;
+        *(uintptr_t *)library_position = (uintptr_t)step_on;
+        context->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
+        library_position = 0;
+        return;
+    }
+    if (sigismember(&context->uc_sigmask, SIGALRM) || ++steps < goal)
+        return;
+    if (number)
+        __builtin_longjmp(unseen_back, 1);
+    siglongjmp(back, 1);
+}
+
+APART static void interrupt(void (*part)(void))
+{
+    steps = runtime_position = 0;
+    if (number ? !__builtin_setjmp(unseen_back) : !sigsetjmp(back, 1))
+        step_through(part);
+}
+
+/* With a number, by a jump that no wrapper sees. */
+APART static void jump_from(void (*part)(void))
+{
+    at_each_step = jump;
+    part();
+    goal = 0;
+    do {
+        goal++;
+        interrupt(part);
+        after();
+    } while (steps >= goal);
+    printf("%ld\n", goal);
+}
+
+static void jumps_from_hooks(void)
+{
+    jump_from(hooks);
+}
+
+static void jumps_from_wrappers(void)
+{
+    jump_from(exchange);
+    jump_from(poll_in_vain);
+    jump_from(write_file);
+}
+
+int main(int argc, char **argv)
+{
+    int provided;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+    runtime = module_of(dlsym(RTLD_DEFAULT, "waitline_enter"));
+    file = open("data", O_WRONLY | O_CREAT, 0666);
+    sigaction(SIGTRAP,
+              &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO | SA_NODEFER},
+              NULL);
+    RUN_ONE_OF(SCENARIO(unwinds), SCENARIO(samples), SCENARIO(jumps_from_hooks), SCENARIO(jumps_from_wrappers));
+    MPI_Finalize();
+    return 0;
+}

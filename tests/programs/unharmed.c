@@ -1,0 +1,303 @@
+/* Programs that must run as they do alone. Each checks that for itself, and needs no MPI. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <sched.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "scenario.h"
+
+static volatile long sink;
+
+KEEP static void tiny(void)
+{
+    sink++;
+}
+
+KEEP static void compute(double seconds)
+{
+    FOR_CPU_SECONDS (seconds)
+        for (int count = 0; count < 100000; count++)
+            sink++;
+}
+
+/* Each of these calls is the first of its kind, for which the runtime looks up libc's function. */
+static void loader_error(void)
+{
+    EXPECT(!dlopen("libno-such-plugin.so", RTLD_NOW));
+    FILE *log = fopen("log", "w");
+    const char *text = dlerror();
+    EXPECT(write(STDOUT_FILENO, "", 0) == 0 && usleep(1) == 0);
+    EXPECT(log && text && strstr(text, "libno-such-plugin.so: cannot open"));
+}
+
+static sigset_t block_all(void)
+{
+    sigset_t all;
+    sigset_t mask;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    compute(0.1);
+    sigprocmask(SIG_BLOCK, NULL, &mask);
+    EXPECT(sigismember(&mask, SIGURG));
+    EXPECT(sigpending(&mask) == 0 && sigisemptyset(&mask));
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 50000}}, NULL);
+    return all;
+}
+
+static void waits_for_signal(void)
+{
+    sigset_t all = block_all();
+    int signal;
+    EXPECT(sigwait(&all, &signal) == 0 && signal == SIGALRM);
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, sizeof(uint64_t));
+    compute(0.05);
+    EXPECT(sigtimedwait(&all, NULL, &(struct timespec){0}) < 0 && errno == EAGAIN);
+}
+
+static void reads_signal(void)
+{
+    sigset_t all = block_all();
+    int signals = signalfd(-1, &all, 0);
+    struct signalfd_siginfo details;
+    compute(0.02);
+    EXPECT(read(signals, &details, sizeof details) > 0 && details.ssi_signo == SIGALRM);
+}
+
+static void waits_for_own_sigurg(void)
+{
+    sigset_t all = block_all();
+    siginfo_t details;
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    kill(getpid(), SIGURG);
+    compute(0.02);
+    EXPECT(sigtimedwait(&all, &details, &(struct timespec){0}) == SIGURG);
+    EXPECT(details.si_pid == getpid());
+}
+
+static volatile int caught;
+
+KEEP static void count_signal(int signal)
+{
+    caught += write(STDOUT_FILENO, "", 0) == 0;
+}
+
+static void handles_own_sigurg(void)
+{
+    compute(0.02);
+    EXPECT(signal(SIGURG, count_signal) == SIG_DFL);
+    compute(0.05);
+    raise(SIGURG);
+    EXPECT(caught == 1);
+}
+
+static void looks_around(void)
+{
+    compute(0.05);
+    for (int signal = 1; signal < 32; signal++) {
+        struct sigaction action;
+        EXPECT(sigaction(signal, NULL, &action) == 0 &&
+               (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN));
+    }
+    stack_t stack;
+    EXPECT(sigaltstack(NULL, &stack) == 0 && stack.ss_flags == SS_DISABLE);
+    struct stat threads;
+    EXPECT(stat("/proc/self/task", &threads) == 0 && threads.st_nlink == 3);
+    EXPECT(waitpid(-1, NULL, __WALL | WNOHANG) < 0 && errno == ECHILD);
+    /* Only a process with one thread may do this. */
+    EXPECT(unshare(CLONE_THREAD) == 0);
+    EXPECT(open("/dev/null", O_RDONLY) == 3);
+}
+
+static void lowest_descriptor(void)
+{
+    for (double end = seconds_of(CLOCK_MONOTONIC) + 1; seconds_of(CLOCK_MONOTONIC) < end;)
+        EXPECT(close(0) == 0 && open("/dev/null", O_RDONLY) == 0);
+}
+
+static stack_t guarded_stack(size_t bytes)
+{
+    enum { GUARD = 1 << 16 };
+    char *pages = mmap(NULL, GUARD + bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(pages + GUARD, bytes, PROT_READ | PROT_WRITE);
+    return (stack_t){.ss_sp = pages + GUARD, .ss_size = bytes};
+}
+
+static void work_in_handler(int signal)
+{
+    count_signal(signal);
+    for (int count = 0; count < 200000; count++)
+        tiny();
+}
+
+/* The number is the stack's size. */
+static void small_signal_stack(void)
+{
+    stack_t stack = guarded_stack(number);
+    EXPECT(sigaltstack(&stack, NULL) == 0);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = work_in_handler, .sa_flags = SA_ONSTACK},
+              NULL);
+    for (int count = 0; count < 20; count++)
+        raise(SIGUSR1);
+    compute(0.05);
+    EXPECT(caught == 20);
+}
+
+static void on_small_stack(void)
+{
+    work_in_handler(0);
+    compute(0.1);
+    EXPECT(close(open("data", O_WRONLY | O_CREAT, 0666)) == 0 && usleep(100) == 0);
+}
+
+static void small_coroutine(void)
+{
+    ucontext_t home;
+    ucontext_t coroutine;
+    getcontext(&coroutine);
+    coroutine.uc_stack = guarded_stack(4096);
+    coroutine.uc_link = &home;
+    makecontext(&coroutine, on_small_stack, 0);
+    swapcontext(&home, &coroutine);
+    EXPECT(caught == 1);
+}
+
+/* These tables claim a frame at an address that is not mapped, and one that is its own caller. */
+void wild(long rounds);
+void circular(long rounds);
+__asm__(".text; wild: .cfi_startproc; mov $0x7000, %eax; .cfi_def_cfa %rax, 8\n"
+        "1: dec %rdi; jnz 1b; ret; .cfi_endproc; .type wild, @function; .size wild, . - wild\n"
+        "circular: .cfi_startproc; .cfi_signal_frame; .cfi_def_cfa %rsp, 0; .cfi_same_value %rip\n"
+        "1: dec %rdi; jnz 1b; ret; .cfi_endproc; .type circular, @function\n"
+        ".size circular, . - circular");
+
+static void strange_code(void)
+{
+    static const unsigned char loop[] = {0x48, 0xff, 0xcf, 0x75, 0xfb, 0xc3};
+    void *page =
+        mmap(NULL, sizeof loop, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memcpy(page, loop, sizeof loop);
+    EXPECT(mprotect(page, sizeof loop, PROT_READ | PROT_EXEC) == 0);
+    FOR_CPU_SECONDS (0.3) {
+        wild(1000000);
+        circular(1000000);
+        ((void (*)(long))page)(1000000);
+    }
+}
+
+static void *compute_a_while(void *unused)
+{
+    compute(0.1);
+    return NULL;
+}
+
+static int hold_loader(struct dl_phdr_info *object, size_t size, void *unused)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, compute_a_while, NULL);
+    return pthread_join(thread, NULL) == 0;
+}
+
+/* Another thread runs, and is sampled, while this one holds the loader's lock. */
+static void loader_is_locked(void)
+{
+    EXPECT(dl_iterate_phdr(hold_loader, NULL) == 1);
+}
+
+KEEP static void descend(int depth) // NOLINT(misc-no-recursion)
+{
+    if (depth)
+        descend(depth - 1);
+    tiny();
+}
+
+static void *spin_until_cancelled(void *unused)
+{
+    pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL); // NOLINT(bugprone-*)
+    for (;;)
+        descend(90);
+    return NULL;
+}
+
+KEEP static void afterwards(void)
+{
+    descend(3);
+}
+
+static void cancelled(void)
+{
+    for (int round = 0; round < 300; round++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, spin_until_cancelled, NULL);
+        usleep(round * 2);
+        EXPECT(pthread_cancel(thread) == 0 && pthread_join(thread, NULL) == 0);
+        afterwards();
+    }
+}
+
+static sigjmp_buf back;
+
+static void jump_back(int signal)
+{
+    siglongjmp(back, 1);
+}
+
+/* The jump does not restore the mask, so only the runtime can let its samples come again. */
+static void time_limits(void)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = jump_back, .sa_flags = SA_NODEFER}, NULL);
+    for (volatile int round = 0; round < 100; round++) {
+        if (!sigsetjmp(back, 0)) {
+            setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 1000}}, NULL);
+            while (round < 99)
+                descend(round);
+            sleep(10);
+        }
+        afterwards();
+    }
+    compute(0.1);
+}
+
+static void say_late(int status, void *unused)
+{
+    printf("late %d\n", status);
+}
+
+static void *idle(void *unused)
+{
+    for (;;)
+        pause();
+    return NULL;
+}
+
+/* A thread is alive at exit. What is buffered must still come out, and the status be kept. */
+static void exits_beside_a_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, idle, NULL);
+    on_exit(say_late, NULL);
+    printf("buffered\n");
+    exit(37);
+}
+
+int main(int argc, char **argv)
+{
+    RUN_ONE_OF(SCENARIO(loader_error), SCENARIO(waits_for_signal), SCENARIO(reads_signal),
+               SCENARIO(waits_for_own_sigurg), SCENARIO(handles_own_sigurg), SCENARIO(looks_around),
+               SCENARIO(lowest_descriptor), SCENARIO(small_signal_stack), SCENARIO(small_coroutine),
+               SCENARIO(strange_code), SCENARIO(loader_is_locked), SCENARIO(cancelled),
+               SCENARIO(time_limits), SCENARIO(exits_beside_a_thread));
+    return 0;
+}
