@@ -210,10 +210,24 @@ static bool is_fortran(Dwarf_Die *unit)
            language == DW_LANG_Fortran08;
 }
 
+/* GCC names the body of a coroutine after the type of its frame, whose name holds its own. */
+static const char *coroutine_within(const char *symbol)
+{
+    const char *suffix = strstr(symbol, ".Frame");
+    for (const char *at = symbol; suffix && at < suffix; at++) {
+        char *name = (char *)at;
+        uint64_t length = g_ascii_isdigit(*at) ? g_ascii_strtoull(at, &name, 10) : 0;
+        if (length == suffix - name + strlen(".Frame") && g_str_has_prefix(name, "_Z"))
+            return name;
+    }
+    return symbol;
+}
+
 /* `source_name` is a Fortran procedure's name in the debug information, or NULL. */
 static struct function_name name_function(struct symbols *symbols, const char *symbol,
                                           const char *source_name)
 {
+    symbol = coroutine_within(symbol);
     const char *linkage = keep(symbols, g_strndup(symbol, stem_length(symbol)));
     const char *procedure = g_str_has_prefix(linkage, "__") ? strstr(linkage + 2, "_MOD_") : NULL;
     char *name = procedure ? g_strdup_printf("%.*s::%s", (int)(procedure - linkage - 2),
