@@ -1,7 +1,6 @@
 PRODUCTS += $(LIBEXEC)/waitline-analyzer
 
-ANALYZER_OBJECTS := $(call objects,$(wildcard analyzer/*/*.[cS])) $(OBJ)/runtime/core/settings.o \
-	$(WRITER_OBJECTS)
+ANALYZER_OBJECTS := $(call objects,$(wildcard analyzer/*/*.[cS])) $(WRITER_OBJECTS)
 ANALYZER_LIBS := $(WRITER_LIBS) $(shell pkg-config --libs jansson) $(shell $(MPICC) --showme:link)
 
 $(LIBEXEC)/waitline-analyzer: $(OBJ)/analyzer/main.o $(ANALYZER_OBJECTS)

@@ -4,7 +4,8 @@
 
 #include "analyzer/commands/command.h"
 #include "analyzer/engine/cluster.h"
-#include "runtime/writer/shortage.h"
+#include "runtime/support/shortage.h"
+#include "runtime/writer/otf2_errors.h"
 
 enum { STATUS_FAILURE = 1, STATUS_USAGE = 2 };
 

@@ -1,10 +1,13 @@
 PRODUCTS += $(LIB)/$(SONAME) $(addprefix $(LIBEXEC)/waitline-,writer attendant run)
 
 RUNTIME_FOLDERS := runtime $(addprefix runtime/,arch/$(ARCH) core hooks mpi openmp user io sampling signals)
+# The rest of support/ needs GLib, which the measured process must not load.
+LIBC_SUPPORT_OBJECTS := $(call objects,$(addprefix runtime/support/,quantities.c rank_lists.c))
+SUPPORT_OBJECTS := $(call objects,$(wildcard runtime/support/*.c))
 RUNTIME_OBJECTS := $(call objects,$(wildcard $(RUNTIME_FOLDERS:=/*.[cS])) runtime/attendant/vitals.c) \
-	$(OBJ)/mpi_wrappers.o
+	$(LIBC_SUPPORT_OBJECTS) $(OBJ)/mpi_wrappers.o
 WRITER_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard runtime/writer/*.c))) \
-	$(FILTER_OBJECTS)
+	$(SUPPORT_OBJECTS) $(FILTER_OBJECTS)
 
 # Optimised whatever CFLAGS says: some wrappers must end in a jump. The hooks after inlining must
 # leave the vector registers alone, and a signal may come at any instruction.
@@ -34,7 +37,7 @@ $(LIBEXEC)/waitline-writer: $(OBJ)/runtime/writer/main.o $(WRITER_OBJECTS)
 	$(LINK) $(WRITER_LIBS)
 
 $(LIBEXEC)/waitline-run: $(call objects,$(wildcard runtime/launcher/*.c)) \
-		$(OBJ)/runtime/core/settings.o $(FILTER_OBJECTS)
+		$(OBJ)/runtime/core/settings.o $(LIBC_SUPPORT_OBJECTS) $(FILTER_OBJECTS)
 	$(LINK) $(shell pkg-config --libs glib-2.0) -liberty
 
 $(OBJ)/mpi_functions.h: runtime/mpi/generate.py runtime/mpi/functions.table

@@ -11,7 +11,8 @@ TEST_TOOLS := $(BUILD)/tests/units $(BUILD)/tests/generate
 
 .PHONY: check sanitized checked-programs bench fuzz lint lint-format lint-others
 
-$(BUILD)/tests/units: $(call objects,$(wildcard tests/unit/*.c)) $(ANALYZER_OBJECTS)
+$(BUILD)/tests/units: $(call objects,$(wildcard tests/unit/*.c)) $(ANALYZER_OBJECTS) \
+		$(OBJ)/runtime/core/settings.o
 	$(LINK) $(ANALYZER_LIBS) $(shell pkg-config --libs check)
 
 $(BUILD)/tests/generate: $(OBJ)/tests/bench/generate.o

@@ -4,8 +4,8 @@
 #include "analyzer/engine/store.h"
 #include "analyzer/engine/workers.h"
 #include "analyzer/explain/words.h"
-#include "runtime/core/settings.h"
-#include "runtime/writer/shortage.h"
+#include "runtime/support/quantities.h"
+#include "runtime/support/shortage.h"
 
 enum { MOST_WORKERS = 1024, LEAST_BUDGET_BYTES = 64 << 10, DEFAULT_BUDGET_BYTES = 1 << 30 };
 

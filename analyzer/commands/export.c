@@ -3,7 +3,8 @@
 #include "analyzer/model/samples.h"
 #include "analyzer/present/csv.h"
 #include "analyzer/present/perfetto.h"
-#include "runtime/core/settings.h"
+#include "runtime/support/quantities.h"
+#include "runtime/support/rank_lists.h"
 
 enum format { FORMAT_PERFETTO, FORMAT_FOLDED };
 

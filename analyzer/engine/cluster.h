@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 /* Joins the others if a launcher has started any. */
 void cluster_start(void);

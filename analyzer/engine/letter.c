@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analyzer/engine/lookup.h"
+#include "runtime/support/lookup.h"
 
 /*
  * Letters fall into few groups and come nearly in order, or in reverse. So they are dealt into

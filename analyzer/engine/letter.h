@@ -1,7 +1,8 @@
 /* The header of every record that passes between the analyzer's stages, and the sorting of them. */
 #pragma once
 
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 struct letter {
     uint32_t rank;      /* the addressee */

@@ -1,7 +1,8 @@
 /* Blocks of records within the memory budget. Past it they go to one nameless temporary file. */
 #pragma once
 
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 struct block {
     char *bytes; /* NULL if it is on disk */

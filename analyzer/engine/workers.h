@@ -1,7 +1,8 @@
 /* The analyzer's threads. A stage's unit of work is a rank; progress shows on a terminal. */
 #pragma once
 
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 /* Below workers_count. The main thread is worker 0. */
 extern _Thread_local unsigned worker_index;

@@ -2,10 +2,10 @@
  */
 #include <string.h>
 
-#include "analyzer/engine/lookup.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/explain/words.h"
 #include "analyzer/model/stops.h"
+#include "runtime/support/lookup.h"
 
 enum { MOST_GROUPS = 8, MOST_DETAILS = 6, MOST_CYCLE_STEPS = 6, PATH_NAMES = 6 };
 

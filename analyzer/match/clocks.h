@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "analyzer/engine/lookup.h"
 #include "analyzer/read/trace.h"
+#include "runtime/support/lookup.h"
 
 struct clocks {
     const struct trace *trace;

@@ -2,7 +2,7 @@
 
 #include "analyzer/measure/measuring.h"
 #include "analyzer/model/steps.h"
-#include "runtime/core/settings.h"
+#include "runtime/support/rank_lists.h"
 
 enum { MOST_ROWS = 128, MOST_SEGMENTS = 240000, MOST_ARROWS = 30000, POOL_CANDIDATES = 8 };
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyzer/engine/lookup.h"
+#include "runtime/support/lookup.h"
 
 /* A rank's main thread between MPI_Init and MPI_Finalize. */
 struct rank_times {

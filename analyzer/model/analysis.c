@@ -17,8 +17,6 @@ static void finding_destroy(void *data)
     g_free(finding);
 }
 
-#define LIST_OF(type) g_array_new(false, false, sizeof(struct type))
-
 struct analysis *analysis_create(void)
 {
     struct analysis *analysis = g_new(struct analysis, 1);

@@ -1,8 +1,8 @@
 #include "analyzer/model/calltree.h"
 
-#include "analyzer/engine/lookup.h"
 #include "runtime/format/conventions.h"
 #include "runtime/format/records.h"
+#include "runtime/support/lookup.h"
 
 #define AFTER_CALL_NAME "(code after the call)"
 #define OUTSIDE_NAME "(outside functions)"

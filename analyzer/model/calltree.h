@@ -1,7 +1,8 @@
 /* Regions, and the one tree of call paths that all ranks share. */
 #pragma once
 
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 enum region_type { TYPE_USER, TYPE_MPI, TYPE_OMP, TYPE_IO, TYPE_TOOL };
 

@@ -1,6 +1,6 @@
 #include "analyzer/model/samples.h"
 
-#include "analyzer/engine/lookup.h"
+#include "runtime/support/lookup.h"
 
 struct samples *samples_create(void)
 {

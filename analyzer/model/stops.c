@@ -1,6 +1,6 @@
 #include "analyzer/model/stops.h"
 
-#include "analyzer/engine/lookup.h"
+#include "runtime/support/lookup.h"
 
 static void progress_destroy(void *data)
 {

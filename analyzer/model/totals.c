@@ -1,6 +1,6 @@
 #include "analyzer/model/totals.h"
 
-#include "analyzer/engine/lookup.h"
+#include "runtime/support/lookup.h"
 
 static int compare_values(const void *left, const void *right)
 {

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "analyzer/engine/lookup.h"
 #include "analyzer/model/samples.h"
+#include "runtime/support/lookup.h"
 
 /* A spreadsheet takes a field that starts with one of these for a formula. */
 #define FORMULA_STARTS "=+-@\t\r"

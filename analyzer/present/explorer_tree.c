@@ -1,9 +1,9 @@
 /* A call tree with its values for the explorer. Small call paths are pruned, and threads binned. */
 #include <stdlib.h>
 
-#include "analyzer/engine/lookup.h"
 #include "analyzer/present/html.h"
 #include "analyzer/present/json.h"
+#include "runtime/support/lookup.h"
 
 enum { MOST_NODES = 8000, MOST_COLUMNS = 256, MOST_CELLS = 150000, MOST_NAME_CHARACTERS = 200 };
 

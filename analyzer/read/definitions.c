@@ -116,8 +116,6 @@ static void listen_to(OTF2_Reader *reader, OTF2_GlobalDefReader *source,
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
 }
 
-#define LIST_OF(type) g_array_new(false, false, sizeof(struct type))
-
 bool raw_definitions_read(struct raw_definitions *raw, OTF2_Reader *reader)
 {
     *raw = (struct raw_definitions){

@@ -3,7 +3,8 @@
 
 #include <otf2/otf2.h>
 
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 struct raw_region {
     uint32_t id;

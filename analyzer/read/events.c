@@ -6,6 +6,7 @@
 #include "analyzer/read/files.h"
 #include "analyzer/read/profile.h"
 #include "analyzer/read/reader.h"
+#include "runtime/writer/otf2_errors.h"
 
 /* OTF2 searches a list of the locations that it has opened, so a reader is not kept for long. */
 enum { LOCATIONS_PER_READER = 256, EVENTS_PER_STEP = 1 << 20 };

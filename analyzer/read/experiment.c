@@ -6,8 +6,8 @@
 #include "analyzer/engine/cluster.h"
 #include "analyzer/read/profile.h"
 #include "runtime/format/layout.h"
+#include "runtime/support/whole_files.h"
 #include "runtime/writer/finish.h"
-#include "runtime/writer/whole_files.h"
 
 static bool exists(const char *path)
 {

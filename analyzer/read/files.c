@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/support/whole_files.h"
 #include "runtime/writer/checksums.h"
-#include "runtime/writer/whole_files.h"
 
 #define ANCHOR_SUFFIX ".otf2"
 

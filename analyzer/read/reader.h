@@ -1,11 +1,11 @@
 /* The state of reading one rank's events, which the files that handle them share. */
 #pragma once
 
-#include "analyzer/engine/lookup.h"
 #include "analyzer/model/letters.h"
 #include "analyzer/model/steps.h"
 #include "analyzer/read/events.h"
 #include "runtime/format/events.h"
+#include "runtime/support/lookup.h"
 
 /* A call path's totals on the location at hand. */
 struct cell {

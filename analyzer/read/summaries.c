@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analyzer/explain/words.h"
-#include "runtime/writer/translate.h"
+#include "runtime/format/events.h"
 
 enum { MOST_RULES_SHOWN = 5 };
 

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "analyzer/engine/lookup.h"
 #include "analyzer/read/definitions.h"
 #include "analyzer/read/files.h"
+#include "runtime/support/lookup.h"
 
 enum { MAX_REGION_ID = 1 << 24 };
 

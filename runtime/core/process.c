@@ -19,6 +19,7 @@
 #include "runtime/core/sources.h"
 #include "runtime/core/state.h"
 #include "runtime/core/thread.h"
+#include "runtime/support/rank_lists.h"
 
 struct process process;
 

@@ -7,98 +7,8 @@
 #include <strings.h>
 
 #include "runtime/core/sys.h"
-
-#define BLANKS " \t\r\n"
-
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
-/* Reads a decimal number, in billionths, whatever the locale. Returns the rest, or NULL. */
-static const char *read_decimal(const char *text, unsigned __int128 *billionths)
-{
-    size_t digits = 0;
-    for (*billionths = 0; is_digit(*text); text++, digits++)
-        *billionths = *billionths * 10 + (*text - '0');
-    if (digits > 15)
-        return NULL;
-    *billionths *= 1000000000;
-    if (*text == '.')
-        for (uint64_t weight = 100000000; is_digit(*++text); weight /= 10, digits++)
-            *billionths += (unsigned __int128)weight * (*text - '0');
-    return digits ? text + strspn(text, BLANKS) : NULL;
-}
-
-bool size_parse(const char *text, uint64_t *bytes)
-{
-    static const char units[] = "kmgt";
-    unsigned __int128 value;
-    const char *rest = read_decimal(text, &value);
-    if (!rest)
-        return false;
-    const char *unit = *rest ? strchr(units, *rest | 0x20) : NULL;
-    if (unit) {
-        value <<= 10 * (unit - units + 1);
-        rest += strcasecmp(rest + 1, "ib") == 0 ? 2 : 1;
-    }
-    value /= 1000000000;
-    if ((*rest && strcasecmp(rest, "b") != 0) || value == 0 || value > INT64_MAX)
-        return false;
-    *bytes = (uint64_t)value;
-    return true;
-}
-
-bool seconds_parse(const char *text, uint64_t *ns)
-{
-    unsigned __int128 value;
-    const char *rest = read_decimal(text, &value);
-    if (!rest || (*rest && strcasecmp(rest, "s") != 0) || value > INT64_MAX)
-        return false;
-    *ns = (uint64_t)value;
-    return true;
-}
-
-static const char *read_rank(const char *text, uint32_t *rank)
-{
-    text += strspn(text, BLANKS);
-    if (!is_digit(*text))
-        return NULL;
-    for (*rank = 0; is_digit(*text) && *rank < MAX_RANKS; text++)
-        *rank = *rank * 10 + (*text - '0');
-    return text + strspn(text, BLANKS);
-}
-
-/* Reads one range and the comma after it. Returns the rest, or NULL. */
-static const char *read_range(const char *text, uint32_t *first, uint32_t *last)
-{
-    text = read_rank(text, first);
-    if (!text)
-        return NULL;
-    *last = *first;
-    if (*text == '-')
-        text = read_rank(text + 1, last);
-    if (!text || *last < *first || (*text && *text != ','))
-        return NULL;
-    return text + (*text == ',');
-}
-
-bool rank_list_is_valid(const char *list)
-{
-    uint32_t first, last;
-    while (list && *list)
-        list = read_range(list, &first, &last);
-    return list != NULL;
-}
-
-bool rank_list_has(const char *list, uint32_t rank)
-{
-    bool found = !*list;
-    uint32_t first, last;
-    while (!found && *list && (list = read_range(list, &first, &last)))
-        found = first <= rank && rank <= last;
-    return found;
-}
+#include "runtime/support/quantities.h"
+#include "runtime/support/rank_lists.h"
 
 static bool parse_text(const char *text, void *value)
 {
@@ -149,7 +59,7 @@ static bool parse_mode(const char *text, void *value)
 static bool parse_rate(const char *text, void *value)
 {
     uint32_t hz;
-    const char *rest = read_rank(text, &hz);
+    const char *rest = whole_number_read(text, &hz);
     if (!rest || (*rest && strcasecmp(rest, "hz") != 0) || hz > 10000)
         return false;
     *(uint32_t *)value = hz;

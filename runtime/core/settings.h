@@ -53,16 +53,6 @@ extern const size_t setting_count;
 /* Reads the environment. Each bad value is reported, and gives way to the default. */
 void settings_load(struct settings *settings, void (*report)(const char *problem));
 
-/* "64MB", "1.5g": binary units in any case. */
-bool size_parse(const char *text, uint64_t *bytes);
-
-/* "2", "0.25s". */
-bool seconds_parse(const char *text, uint64_t *ns);
-
-/* For a list such as "0,8-15". The empty list has every rank. */
-bool rank_list_is_valid(const char *list);
-bool rank_list_has(const char *list, uint32_t rank);
-
 /* Set by `waitline run` for the runtime. */
 #define RUN_COMMAND_VARIABLE "WAITLINE_RUN_PID"
 #define RUN_NOTES_VARIABLE "WAITLINE_RUN_NOTES"

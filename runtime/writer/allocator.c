@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "runtime/writer/shortage.h"
+#include "runtime/support/shortage.h"
 
 /* A sanitizer has an allocator of its own. */
 #ifndef __has_feature

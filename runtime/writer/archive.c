@@ -6,7 +6,8 @@
 #include <sys/stat.h>
 
 #include "runtime/format/layout.h"
-#include "runtime/writer/whole_files.h"
+#include "runtime/support/whole_files.h"
+#include "runtime/writer/otf2_errors.h"
 
 static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
                                    void *caller, bool is_final)

@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 #include "runtime/format/conventions.h"
-#include "runtime/writer/whole_files.h"
+#include "runtime/support/whole_files.h"
 
 enum { READ_BYTES = 64 << 10, DIGITS = sizeof BLANK_CHECKSUM - 1 };
 

@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 struct checksum {
     uint64_t bytes;

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "runtime/format/events.h"
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 typedef struct chunks {
     GPtrArray *sources; /* of GBytes */

@@ -6,7 +6,8 @@
 
 #include <elfutils/libdw.h>
 
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 /* `dwarf` may be NULL. */
 struct debug_index *debug_index_create(Dwarf *dwarf);

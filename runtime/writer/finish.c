@@ -6,11 +6,12 @@
 #include <sys/stat.h>
 
 #include "runtime/format/layout.h"
+#include "runtime/support/removal.h"
+#include "runtime/support/whole_files.h"
 #include "runtime/writer/archive.h"
 #include "runtime/writer/merge.h"
 #include "runtime/writer/rank.h"
 #include "runtime/writer/summary.h"
-#include "runtime/writer/whole_files.h"
 
 enum { SNAPSHOT_TRIES = 3, DYING_TRIES = 10, DYING_MICROSECONDS = 20000, MOST_SKIPS_TOLD = 3 };
 

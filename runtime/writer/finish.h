@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 /* `identity` is a descriptor that holds the rank's lock. */
 bool finish_rank(const char *experiment, uint32_t rank, int identity, GError **error);

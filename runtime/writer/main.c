@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/support/shortage.h"
 #include "runtime/writer/finish.h"
 #include "runtime/writer/judge.h"
-#include "runtime/writer/shortage.h"
+#include "runtime/writer/otf2_errors.h"
 
 /* The runtime shows the reason for a failure. */
 void shortage_tell(const char *reason)

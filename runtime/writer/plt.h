@@ -6,7 +6,8 @@
 
 #include <libelf.h>
 
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 struct plt_entry {
     uint64_t offset;

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 
 #include "runtime/format/layout.h"
+#include "runtime/support/whole_files.h"
 #include "runtime/writer/naming.h"
 #include "runtime/writer/translate.h"
-#include "runtime/writer/whole_files.h"
 
 static const char *const raw_suffixes[] = {BUFFER_SUFFIX, SPILL_SUFFIX, STATE_SUFFIX, NULL};
 

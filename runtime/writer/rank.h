@@ -1,7 +1,8 @@
 /* Turns one rank's raw files into its OTF2 event files and its summary. */
 #pragma once
 
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 /* An error in this domain means that a raw file could not be read, and nothing was written. */
 #define UNREADABLE_ERROR g_quark_from_static_string("waitline-unreadable")

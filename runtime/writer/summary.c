@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/writer/whole_files.h"
+#include "runtime/support/whole_files.h"
 
 enum { MAX_ID = 1 << 26 };
 
@@ -358,4 +358,13 @@ bool summary_is_complete(const struct summary *summary)
     bool has_exited = flags & PROCESS_EXITED && !(flags & PROCESS_CRASHED);
     return !(flags & (PROCESS_STATE_LOST | PROCESS_EVENTS_LOST)) &&
            (flags & PROCESS_WINDOW_CLOSED || (has_exited && !left_mpi_open));
+}
+
+uint64_t trace_end_ticks(const struct summary *summary)
+{
+    const struct process_record *process = summary->process;
+    uint64_t end_ticks = summary_end_ticks(summary);
+    return process->trace_end == TRACE_WHOLE
+               ? end_ticks
+               : CLAMP(process->trace_end_ticks, process->start.ticks, end_ticks);
 }

@@ -6,7 +6,8 @@
 #pragma once
 
 #include "runtime/format/records.h"
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 typedef struct summary {
     struct process_record *process;
@@ -47,6 +48,9 @@ const char *summary_text(const struct summary *summary, enum text_role role);
 
 /* The last time at which the process is known to have been recording. */
 uint64_t summary_end_ticks(const struct summary *summary);
+
+/* When the rank's trace ends. */
+uint64_t trace_end_ticks(const struct summary *summary);
 
 /* The clock's rate between two readings. */
 double ticks_per_second(struct clock_reading first, struct clock_reading last);

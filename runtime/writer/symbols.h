@@ -4,7 +4,8 @@
 #include <libelf.h>
 
 #include "runtime/format/records.h"
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
+#include "runtime/support/loops.h"
 
 struct symbol {
     uint64_t offset;

@@ -184,15 +184,6 @@ static bool translate_thread(struct translator *translator, const struct chunks 
     return is_whole;
 }
 
-uint64_t trace_end_ticks(const struct summary *summary)
-{
-    const struct process_record *process = summary->process;
-    uint64_t end_ticks = summary_end_ticks(summary);
-    return process->trace_end == TRACE_WHOLE
-               ? end_ticks
-               : CLAMP(process->trace_end_ticks, process->start.ticks, end_ticks);
-}
-
 void translate_rank(struct summary *summary, const struct chunks *chunks, OTF2_Archive *archive)
 {
     struct process_record *process = summary->process;

@@ -13,6 +13,3 @@ void translate_rank(struct summary *summary, const struct chunks *chunks, OTF2_A
 
 /* The one string that events refer to: the name of the rank's program. */
 enum { PROGRAM_STRING = 0 };
-
-/* When the rank's trace ends. */
-uint64_t trace_end_ticks(const struct summary *summary);

@@ -3,8 +3,9 @@
  * input is chunks without their trailing zeros, with a mark between them. They belong to the state
  * in seed.state. Whatever they hold, the regions that come out must be known and well nested.
  */
+#include "runtime/support/whole_files.h"
+#include "runtime/writer/otf2_errors.h"
 #include "runtime/writer/translate.h"
-#include "runtime/writer/whole_files.h"
 
 #define MARK "NEXT CHUNK"
 

@@ -12,7 +12,9 @@
 #include "analyzer/present/html.h"
 #include "analyzer/present/text.h"
 #include "runtime/format/layout.h"
-#include "runtime/writer/whole_files.h"
+#include "runtime/support/removal.h"
+#include "runtime/support/whole_files.h"
+#include "runtime/writer/otf2_errors.h"
 
 #define MARK "BUFFER FOLLOWS"
 

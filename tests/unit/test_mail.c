@@ -1,6 +1,6 @@
 #include "analyzer/engine/inbox.h"
-#include "analyzer/engine/lookup.h"
 #include "analyzer/model/steps.h"
+#include "runtime/support/lookup.h"
 #include "tests/unit/units.h"
 
 enum { RANKS = 5, SENDERS = 3, LETTERS_PER_SENDER = 4000 };

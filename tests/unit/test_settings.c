@@ -1,6 +1,8 @@
 #include <glib.h>
 
 #include "runtime/core/settings.h"
+#include "runtime/support/quantities.h"
+#include "runtime/support/rank_lists.h"
 #include "tests/unit/units.h"
 
 static GString *problems;

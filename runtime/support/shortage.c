@@ -1,4 +1,4 @@
-#include "runtime/writer/shortage.h"
+#include "runtime/support/shortage.h"
 
 #include <inttypes.h>
 #include <malloc.h>
@@ -7,7 +7,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "runtime/writer/whole_files.h"
+#include "runtime/support/loops.h"
+#include "runtime/support/removal.h"
 
 enum { STACK_BYTES = 1 << 20, MOST_TEMPORARIES = 2 }; /* a snapshot, and an archive */
 

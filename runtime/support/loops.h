@@ -1,9 +1,11 @@
-/* Small things that all code outside the measured process shares. */
+/* Making, going through and sorting GLib's arrays. For code outside the measured process. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#define LIST_OF(type) g_array_new(false, false, sizeof(struct type))
 
 /* Loops over a GPtrArray, which may be NULL. */
 #define FOR_EACH(type, item, array)                                               \
@@ -15,24 +17,6 @@
 #define FOR_EACH_IN(type, item, array)                                                        \
     for (type *item = (type *)(array)->data, *item##_end = item ? item + (array)->len : NULL; \
          item != item##_end; item++)
-
-/* Sets the error and returns false. */
-bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* The same for a system call: "cannot VERB PATH: the text of errno". ENOMEM exits. */
-bool fail_system(GError **error, const char *verb, const char *path);
-
-/* The text of an errno. */
-const char *cause_text(int cause);
-
-/*
- * OTF2 reports errors to a callback, some of them nowhere else. This silences it, and keeps the
- * first message on each thread.
- */
-void otf2_errors_capture(void);
-
-/* The calling thread's first OTF2 error since the last call, or NULL. The caller frees it. */
-char *otf2_error_take(void);
 
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 

@@ -1,7 +1,7 @@
 /* A table from 64-bit keys to pointers, for hot loops: GLib's, behind a small direct cache. */
 #pragma once
 
-#include "runtime/writer/common.h"
+#include "runtime/support/loops.h"
 
 enum { LOOKUP_CACHE_BITS = 8 };
 

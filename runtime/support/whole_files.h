@@ -1,7 +1,7 @@
 /* Files and folders, taken as a whole. */
 #pragma once
 
-#include "runtime/writer/common.h"
+#include "runtime/support/errors.h"
 
 /* Only a regular file is read. Returns a descriptor, or -1. */
 int file_open(const char *path, GError **error);
@@ -14,6 +14,3 @@ bool file_replace(const char *path, const void *bytes, size_t size, GError **err
 /* Makes a folder from a path that ends in XXXXXX. It also goes if memory runs out. */
 bool temporary_create(char *pattern, int mode);
 void temporary_remove(const char *folder);
-
-/* Removes a directory and all in it, following no link. It allocates no memory. */
-void remove_tree(const char *path);

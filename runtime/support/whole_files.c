@@ -1,11 +1,11 @@
-#include "runtime/writer/whole_files.h"
+#include "runtime/support/whole_files.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/writer/shortage.h"
+#include "runtime/support/removal.h"
+#include "runtime/support/shortage.h"
 
 int file_open(const char *path, GError **error)
 {
@@ -40,29 +40,6 @@ bool file_replace(const char *path, const void *bytes, size_t size, GError **err
                path, bytes, (gssize)size,
                G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, NULL) ||
            fail_system(error, "write", path);
-}
-
-static void remove_below(int parent, const char *name)
-{
-    if (g_str_equal(name, ".") || g_str_equal(name, "..") || unlinkat(parent, name, 0) == 0)
-        return;
-    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (folder < 0)
-        return;
-    struct dirent64 entries[8];
-    for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;)
-        for (ssize_t offset = 0; offset < size;) {
-            const struct dirent64 *entry = (const void *)((const char *)entries + offset);
-            remove_below(folder, entry->d_name);
-            offset += entry->d_reclen;
-        }
-    close(folder);
-    unlinkat(parent, name, AT_REMOVEDIR);
-}
-
-void remove_tree(const char *path)
-{
-    remove_below(AT_FDCWD, path);
 }
 
 bool temporary_create(char *pattern, int mode)

@@ -1,0 +1,36 @@
+#include "runtime/support/rank_lists.h"
+
+#include <stddef.h>
+
+#include "runtime/support/quantities.h"
+
+/* Reads one range and the comma after it. Returns the rest, or NULL. */
+static const char *read_range(const char *text, uint32_t *first, uint32_t *last)
+{
+    text = whole_number_read(text, first);
+    if (!text)
+        return NULL;
+    *last = *first;
+    if (*text == '-')
+        text = whole_number_read(text + 1, last);
+    if (!text || *last < *first || (*text && *text != ','))
+        return NULL;
+    return text + (*text == ',');
+}
+
+bool rank_list_is_valid(const char *list)
+{
+    uint32_t first, last;
+    while (list && *list)
+        list = read_range(list, &first, &last);
+    return list != NULL;
+}
+
+bool rank_list_has(const char *list, uint32_t rank)
+{
+    bool found = !*list;
+    uint32_t first, last;
+    while (!found && *list && (list = read_range(list, &first, &last)))
+        found = first <= rank && rank <= last;
+    return found;
+}

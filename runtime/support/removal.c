@@ -1,0 +1,29 @@
+#include "runtime/support/removal.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <unistd.h>
+
+static void remove_below(int parent, const char *name)
+{
+    if (g_str_equal(name, ".") || g_str_equal(name, "..") || unlinkat(parent, name, 0) == 0)
+        return;
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    struct dirent64 entries[8];
+    for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;)
+        for (ssize_t offset = 0; offset < size;) {
+            const struct dirent64 *entry = (const void *)((const char *)entries + offset);
+            remove_below(folder, entry->d_name);
+            offset += entry->d_reclen;
+        }
+    close(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+void remove_tree(const char *path)
+{
+    remove_below(AT_FDCWD, path);
+}
