@@ -2,8 +2,11 @@
 #include <malloc.h>
 #include <signal.h>
 
-#include "analyzer/commands/command.h"
-#include "analyzer/engine/cluster.h"
+#include "analyzer/commands/analyze.h"
+#include "analyzer/commands/export.h"
+#include "analyzer/commands/report.h"
+#include "analyzer/commands/score.h"
+#include "analyzer/shuffle/cluster.h"
 #include "runtime/support/shortage.h"
 #include "runtime/writer/otf2_errors.h"
 

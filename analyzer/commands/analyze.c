@@ -1,32 +1,27 @@
-/* waitline analyze */
-#include "analyzer/commands/command.h"
-#include "analyzer/engine/cluster.h"
+#include "analyzer/commands/analyze.h"
+
+#include "analyzer/commands/saving.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/passes/causes.h"
+#include "analyzer/passes/waits.h"
 #include "analyzer/present/csv.h"
 #include "analyzer/present/json.h"
-#include "analyzer/present/text.h"
+#include "analyzer/shuffle/cluster.h"
 
 enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
 
 struct request {
-    const struct analysis *analysis;
+    const struct explanation *explanation;
     const struct csv_table *table; /* NULL for JSON */
 };
 
 static void write_tables(FILE *out, const void *data)
 {
     const struct request *request = data;
-    (request->table ? request->table->write : analysis_write_json)(out, request->analysis);
-}
-
-GString *save_results(const struct invocation *invocation)
-{
-    GString *text = analysis_text(invocation->analysis);
-    experiment_save(invocation->experiment, "analysis.txt", text);
-    g_autoptr(Estimates) estimates = estimates_create(invocation->analysis, NULL);
-    g_autoptr(GString) score = score_text(invocation->analysis, estimates, true);
-    experiment_save(invocation->experiment, "score.txt", score);
-    return text;
+    if (request->table)
+        request->table->write(out, request->explanation->analysis);
+    else
+        analysis_write_json(out, request->explanation);
 }
 
 bool command_analyze(struct invocation *invocation, GError **error)
@@ -57,24 +52,24 @@ bool command_analyze(struct invocation *invocation, GError **error)
     if (table_name && !table)
         return usage_error(
             error, "--table takes one of metrics, files, lines, messages, and needs --format csv");
-    invocation->options.finds_causes = !skips_causes;
-    if (!invocation_open(invocation, error) || !invocation_measure(invocation, error))
+    invocation->request.passes[0] = skips_causes ? measure_waits : find_causes;
+    if (!invocation_open(invocation, error) || !invocation_analyse(invocation, error))
         return false;
     if (cluster_self() > 0)
         return true;
-    struct analysis *analysis = invocation->analysis;
-    explain(analysis);
+    const struct analysis *analysis = invocation->analysis;
+    g_autoptr(Explanation) explanation = explain(analysis);
     invocation->shows_notes = true;
-    g_autoptr(GString) text = save_results(invocation);
+    g_autoptr(GString) text = save_results(invocation->experiment, explanation);
     if (format == FORMAT_TEXT)
         return write_text(NULL, text, error);
     if (format == FORMAT_CSV)
-        FOR_EACH (const char, note, analysis->notes)
+        FOR_EACH (const char, note, explanation->notes.all)
             print_notice(note);
-    if (table && g_str_equal(table->name, "lines") && !analysis->samples)
+    if (table && g_str_equal(table->name, "lines") && !analysis->run->samples)
         print_notice("Lines were not measured: the run was not sampled. Use `waitline run`, or set "
                      "WAITLINE_SAMPLE_HZ.");
-    if (table && g_str_equal(table->name, "files") && !analysis->run.watched_io)
+    if (table && g_str_equal(table->name, "files") && !analysis->run->watched_io)
         print_notice("File I/O was not measured in this run.");
-    return write_output(NULL, write_tables, &(struct request){analysis, table}, error);
+    return write_output(NULL, write_tables, &(struct request){explanation, table}, error);
 }

@@ -1,9 +1,8 @@
 #include "analyzer/commands/command.h"
 
-#include "analyzer/engine/cluster.h"
-#include "analyzer/engine/store.h"
-#include "analyzer/engine/workers.h"
+#include "analyzer/explain/gaps.h"
 #include "analyzer/explain/words.h"
+#include "analyzer/shuffle/cluster.h"
 #include "runtime/support/quantities.h"
 #include "runtime/support/shortage.h"
 
@@ -56,7 +55,8 @@ bool invocation_parse(struct invocation *invocation, const char *summary,
     if (workers < 1 || workers > MOST_WORKERS)
         return usage_error(error, "-j takes a number from 1 to %d", MOST_WORKERS);
     invocation->path = paths[0];
-    invocation->options.repairs_clocks = !keeps_clocks;
+    invocation->request.window = WHOLE_RUN;
+    invocation->request.repairs_clocks = !keeps_clocks;
     workers_set_count(workers);
     store_init(budget_bytes);
     invocation->has_store = true;
@@ -71,23 +71,26 @@ bool invocation_require_one_process(GError **error)
 
 bool invocation_open(struct invocation *invocation, GError **error)
 {
-    invocation->analysis = analysis_create();
-    invocation->experiment = experiment_open(invocation->path, invocation->analysis, error);
-    if (!cluster_agree(invocation->experiment != NULL))
-        return invocation->experiment &&
-               fail(error, "not all processes can read %s", invocation->path);
+    invocation->experiment = experiment_create();
+    bool is_open = experiment_open(invocation->experiment, invocation->path, error);
+    if (!cluster_agree(is_open))
+        return is_open && fail(error, "not all processes can read %s", invocation->path);
     return true;
 }
 
-bool invocation_measure(struct invocation *invocation, GError **error)
+bool invocation_analyse(struct invocation *invocation, GError **error)
 {
-    return pipeline_run(invocation->experiment, &invocation->options, invocation->analysis, error);
+    invocation->analysis = analyse(invocation->experiment, pass_table, &invocation->request, error);
+    return invocation->analysis != NULL;
 }
 
 void invocation_tell(const struct invocation *invocation, const char *error)
 {
-    const GPtrArray *warnings =
-        invocation->analysis && !invocation->shows_notes ? invocation->analysis->warnings : NULL;
+    __attribute__((cleanup(notes_deinit))) struct notes notes;
+    notes_init(&notes);
+    if (invocation->experiment && !invocation->shows_notes)
+        explain_gaps(invocation->experiment->run, &notes);
+    const GPtrArray *warnings = notes.warnings;
     g_autoptr(GString) line = g_string_new(error);
     FOR_EACH (const char, warning, warnings)
         if (error)
@@ -101,8 +104,8 @@ void invocation_tell(const struct invocation *invocation, const char *error)
 
 void invocation_deinit(struct invocation *invocation)
 {
-    g_clear_pointer(&invocation->experiment, experiment_destroy);
     g_clear_pointer(&invocation->analysis, analysis_destroy);
+    g_clear_pointer(&invocation->experiment, experiment_destroy);
     if (invocation->has_store)
         store_deinit();
     g_strfreev(invocation->words);

@@ -3,7 +3,8 @@
 
 #include <stdio.h>
 
-#include "analyzer/measure/pipeline.h"
+#include "analyzer/analysis/pipeline.h"
+#include "runtime/support/errors.h"
 
 /* An error in this domain is wrong usage. */
 #define USAGE_ERROR g_quark_from_static_string("waitline-usage")
@@ -13,7 +14,7 @@ bool usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 struct invocation {
     char **words;
     const char *path; /* of the experiment */
-    struct analysis_options options;
+    struct analysis_request request;
     struct analysis *analysis;
     struct experiment *experiment;
     bool has_store;
@@ -28,7 +29,7 @@ bool invocation_require_one_process(GError **error);
 bool invocation_open(struct invocation *invocation, GError **error);
 
 /* Only process 0 has the result. */
-bool invocation_measure(struct invocation *invocation, GError **error);
+bool invocation_analyse(struct invocation *invocation, GError **error);
 
 /* Prints the warnings that the command has not shown. An error takes them on its one line. */
 void invocation_tell(const struct invocation *invocation, const char *error);
@@ -47,12 +48,3 @@ bool write_text(const char *path, const GString *text, GError **error);
 char *unused_name(const char *stem, const char *extension);
 
 void print_notice(const char *text);
-
-/* Each runs one subcommand. */
-bool command_analyze(struct invocation *invocation, GError **error);
-bool command_score(struct invocation *invocation, GError **error);
-bool command_report(struct invocation *invocation, GError **error);
-bool command_export(struct invocation *invocation, GError **error);
-
-/* Saves analysis.txt and score.txt in the experiment, and returns the first. */
-GString *save_results(const struct invocation *invocation);

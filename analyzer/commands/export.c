@@ -1,54 +1,35 @@
-/* waitline export */
-#include "analyzer/commands/command.h"
-#include "analyzer/model/samples.h"
-#include "analyzer/present/csv.h"
+#include "analyzer/commands/export.h"
+
+#include "analyzer/present/folded.h"
 #include "analyzer/present/perfetto.h"
 #include "runtime/support/quantities.h"
 #include "runtime/support/rank_lists.h"
 
 enum format { FORMAT_PERFETTO, FORMAT_FOLDED };
 
-struct request {
+struct export
+{
     struct invocation *invocation;
-    struct excerpt excerpt;
     GError **error;
 };
 
-/* A line for each call path, with its microseconds. A semicolon within a name would split it. */
 static void write_folded(FILE *out, const void *data)
 {
-    const struct request *request = data;
-    const struct analysis *analysis = request->invocation->analysis;
-    bool is_sampled = analysis_prefers_samples(analysis);
-    const struct calltree *tree = is_sampled ? &analysis->samples->tree : &analysis->tree;
-    FOR_EACH (const struct region, region, tree->regions)
-        g_strdelimit(region->name, ";\r\n", ',');
-    g_autoptr(GArray) times = g_array_new(false, false, sizeof(struct value));
-    FOR_EACH_IN (const struct value, value,
-                 (is_sampled ? analysis->samples->values : analysis->values))
-        if (value->metric == METRIC_TIME && rank_list_has(request->excerpt.ranks, value->rank))
-            g_array_append_vals(times,
-                                &(struct value){.node = value->node, .amount = value->amount}, 1);
-    g_autoptr(GPtrArray) paths = NULL;
-    g_autoptr(GArray) rows = values_by_path(tree, times, &paths);
-    FOR_EACH_IN (const struct value, row, rows)
-        if (row->amount >= 0.5e-6)
-            fprintf(out, "%s %.0f\n", (char *)paths->pdata[row->node], row->amount * 1e6);
+    const struct invocation *invocation = ((const struct export *)data)->invocation;
+    folded_write(out, invocation->analysis, invocation->request.window.ranks);
 }
 
 static void write_perfetto(FILE *out, const void *data)
 {
-    const struct request *request = data;
-    struct invocation *invocation = request->invocation;
+    const struct export *export = data;
+    struct invocation *invocation = export->invocation;
     struct perfetto perfetto;
     perfetto_init(&perfetto, out);
-    struct excerpt excerpt = request->excerpt;
-    excerpt.take = perfetto_add_visit;
-    excerpt.data = &perfetto;
-    invocation->options.excerpt = &excerpt;
-    bool is_measured = invocation_measure(invocation, request->error);
-    invocation->options.excerpt = NULL;
-    perfetto_finish(&perfetto, is_measured ? invocation->analysis->timeline : NULL);
+    invocation->request.passes[0] = walk_excerpt;
+    invocation->request.options = &(struct visitor){perfetto_add_visit, &perfetto};
+    bool is_walked = invocation_analyse(invocation, export->error);
+    invocation->request.options = NULL;
+    perfetto_finish(&perfetto, is_walked ? excerpt_of(&invocation->analysis->results) : NULL);
 }
 
 static bool parse_time(const char *option, const char *text, int64_t *ns, GError **error)
@@ -82,26 +63,25 @@ bool command_export(struct invocation *invocation, GError **error)
     int format =
         choose("--format", format_name, (const char *const[]){"perfetto", "folded", NULL}, error);
     g_autoptr(GError) cause = NULL;
-    struct request request = {invocation, {ranks ? ranks : "", 0, INT64_MAX}, .error = &cause};
-    if (format < 0 || !parse_time("--from", from, &request.excerpt.from_ns, error) ||
-        !parse_time("--to", to, &request.excerpt.until_ns, error))
+    struct export export = {invocation, &cause};
+    struct window *window = &invocation->request.window;
+    *window = (struct window){0, INT64_MAX, ranks ? ranks : ""};
+    if (format < 0 || !parse_time("--from", from, &window->from_ns, error) ||
+        !parse_time("--to", to, &window->until_ns, error))
         return false;
-    if (!rank_list_is_valid(request.excerpt.ranks))
+    if (!rank_list_is_valid(window->ranks))
         return usage_error(error, "--ranks takes a list such as 0,8-15");
-    if (request.excerpt.from_ns >= request.excerpt.until_ns ||
-        ((from || to) && format == FORMAT_FOLDED))
+    if (window->from_ns >= window->until_ns || ((from || to) && format == FORMAT_FOLDED))
         return usage_error(error,
                            "--from must come before --to, and both are for --format perfetto");
     if (!invocation_require_one_process(error) || !invocation_open(invocation, error))
         return false;
-    if (format == FORMAT_FOLDED) {
-        invocation->options.profile_only = true;
-        return invocation_measure(invocation, error) &&
-               write_output(output, write_folded, &request, error);
-    }
-    if (!invocation->experiment->trace)
+    if (format == FORMAT_FOLDED)
+        return invocation_analyse(invocation, error) &&
+               write_output(output, write_folded, &export, error);
+    if (!invocation->experiment->run->trace)
         return fail(error, "%s has no trace; use --format folded, or run with WAITLINE_MODE=trace",
                     invocation->path);
-    return write_output(output, write_perfetto, &request, error) &&
+    return write_output(output, write_perfetto, &export, error) &&
            (!cause || fail(error, "%s", cause->message));
 }

@@ -1,11 +1,14 @@
-/* waitline report */
+#include "analyzer/commands/report.h"
+
 #include <unistd.h>
 
-#include "analyzer/commands/command.h"
+#include "analyzer/commands/saving.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/explain/words.h"
+#include "analyzer/passes/causes.h"
 #include "analyzer/present/html.h"
-#include "analyzer/present/text.h"
+#include "analyzer/present/report_text.h"
+#include "analyzer/timeline/drawing.h"
 
 #define HTML_FILE "report.html"
 #define TEXT_FILE "report.txt"
@@ -36,20 +39,20 @@ bool command_report(struct invocation *invocation, GError **error)
             "Writes one HTML file that opens offline, and its first screen as " TEXT_FILE ".",
             entries, error))
         return false;
-    invocation->options.finds_causes = true;
-    invocation->options.draws_timeline = true;
+    invocation->request.passes[0] = find_causes;
+    invocation->request.passes[1] = draw_timeline;
     if (!invocation_require_one_process(error) || !invocation_open(invocation, error) ||
-        !invocation_measure(invocation, error))
+        !invocation_analyse(invocation, error))
         return false;
-    explain(invocation->analysis);
+    g_autoptr(Explanation) explanation = explain(invocation->analysis);
     invocation->shows_notes = prints;
-    g_autoptr(GString) findings = save_results(invocation);
+    g_autoptr(GString) findings = save_results(invocation->experiment, explanation);
     if (prints && !write_text(NULL, findings, error))
         return false;
-    g_autoptr(Overview) overview = overview_create(invocation->analysis);
-    g_autoptr(GString) text = report_text(invocation->analysis, overview);
+    g_autoptr(Overview) overview = overview_create(explanation);
+    g_autoptr(GString) text = report_text(explanation, overview);
     experiment_save(invocation->experiment, TEXT_FILE, text);
-    g_autoptr(GString) html = report_html(invocation->analysis, overview, !hides_source);
+    g_autoptr(GString) html = report_html(explanation, overview, !hides_source);
     g_autofree char *path = output ? g_strdup(output) : default_path(invocation->experiment);
     if (!write_text(path, html, error))
         return false;

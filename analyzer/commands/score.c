@@ -1,9 +1,10 @@
-/* waitline score */
-#include "analyzer/commands/command.h"
-#include "analyzer/engine/cluster.h"
+#include "analyzer/commands/score.h"
+
 #include "analyzer/explain/words.h"
-#include "analyzer/present/json.h"
-#include "analyzer/present/text.h"
+#include "analyzer/present/score_json.h"
+#include "analyzer/present/score_text.h"
+#include "analyzer/score/proposal.h"
+#include "analyzer/shuffle/cluster.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON };
 
@@ -36,9 +37,9 @@ static void report_unmatched(const struct filter *filter)
 static struct filter *write_proposal(const struct analysis *analysis, const char *wanted_path,
                                      GError **error)
 {
-    g_autoptr(Estimates) estimates = estimates_create(analysis, NULL);
+    g_autoptr(Estimates) estimates = estimates_create(analysis->run, NULL);
     unsigned count;
-    g_autoptr(GString) text = propose_filter(analysis, estimates, &count);
+    g_autoptr(GString) text = propose_filter(analysis->run, estimates, &count);
     g_autofree char *path = wanted_path ? g_strdup(wanted_path) : unused_name("waitline", "filter");
     if (!write_text(path, text, error))
         return NULL;
@@ -79,24 +80,23 @@ bool command_score(struct invocation *invocation, GError **error)
     if (proposes && filter_path)
         return usage_error(error, "use either -f, to try a filter, or -g, to write one");
     g_autoptr(Filter) filter = filter_path ? filter_load(filter_path, error) : NULL;
-    invocation->options.profile_only = true;
     if ((filter_path && !filter) || !invocation_open(invocation, error) ||
-        !invocation_measure(invocation, error))
+        !invocation_analyse(invocation, error))
         return false;
     if (cluster_self() > 0)
         return true;
     const struct analysis *analysis = invocation->analysis;
     if (proposes && !(filter = write_proposal(analysis, output, error)))
         return false;
-    g_autoptr(Estimates) estimates = estimates_create(analysis, filter);
+    g_autoptr(Estimates) estimates = estimates_create(analysis->run, filter);
     if (filter_path)
         report_unmatched(filter);
-    g_autoptr(GString) saved = score_text(analysis, estimates, true);
+    g_autoptr(GString) saved = score_text(analysis->run, estimates, true);
     experiment_save(invocation->experiment, "score.txt", saved);
     if (proposes && g_strcmp0(output, "-") == 0)
         return true;
     const char *path = proposes ? NULL : output;
-    g_autoptr(GString) text = score_text(analysis, estimates, by_region);
+    g_autoptr(GString) text = score_text(analysis->run, estimates, by_region);
     return format == FORMAT_JSON ? write_output(path, write_json, estimates, error)
                                  : write_text(path, text, error);
 }

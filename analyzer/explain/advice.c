@@ -1,5 +1,5 @@
-/* The advice of the report's panels: one table of rules, with their thresholds. */
-#include "analyzer/explain/overview.h"
+#include "analyzer/explain/advice.h"
+
 #include "analyzer/explain/words.h"
 
 /* A piece of advice is the gauge's value as a percentage, the finding, its subject, and the remedy.
@@ -37,14 +37,14 @@ static const struct {
      "Look for data that only it holds."},
 };
 
-void overview_advise(struct overview *overview)
+void advise(const struct reading_of_gauge gauges[GAUGE_COUNT], enum panel_topic panel,
+            GPtrArray *advice)
 {
     for (size_t index = 0; index < G_N_ELEMENTS(rules); index++) {
-        const struct reading_of_gauge *gauge = &overview->gauges[rules[index].gauge];
-        if (gauge->subject && gauge->value >= rules[index].threshold)
-            g_ptr_array_add(overview->panels[rules[index].panel].advice,
-                            g_strdup_printf("%s %s %s. %s", percent_text(gauge->value).text,
-                                            rules[index].finding, gauge->subject,
-                                            rules[index].remedy));
+        const struct reading_of_gauge *gauge = &gauges[rules[index].gauge];
+        if (rules[index].panel == panel && gauge->subject && gauge->value >= rules[index].threshold)
+            g_ptr_array_add(advice, g_strdup_printf("%s %s %s. %s", percent_text(gauge->value).text,
+                                                    rules[index].finding, gauge->subject,
+                                                    rules[index].remedy));
     }
 }

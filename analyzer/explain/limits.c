@@ -1,39 +1,38 @@
-/* Notes on what was missing, left out, estimated or changed, so that no figure misleads. */
+#include "analyzer/explain/limits.h"
+
 #include <math.h>
 
-#include "analyzer/explain/explain.h"
 #include "analyzer/explain/words.h"
-#include "analyzer/model/samples.h"
 
 static const double NOTABLE_OVERHEAD = 0.05;
 
-static void note_ranks(struct analysis *analysis)
+static void note_ranks(const struct analysis *analysis, struct notes *notes)
 {
     g_autoptr(GArray) absent = g_array_new(false, false, sizeof(uint32_t));
-    FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks)
+    FOR_EACH_IN (const struct rank_facts, rank, analysis->run->ranks)
         if (!rank->is_recorded)
             g_array_append_val(absent, rank->rank);
     g_autofree char *absent_text = capitalised(ranks_text(absent));
     if (absent->len)
-        analysis_note(analysis, "%s %s not recorded%s. Means and maxima are over the other %s.",
-                      absent_text, absent->len == 1 ? "was" : "were",
-                      analysis->warnings->len ? ", or cannot be read" : "",
-                      count_of(analysis_recorded_ranks(analysis), "rank").text);
+        notes_add(notes, "%s %s not recorded%s. Means and maxima are over the other %s.",
+                  absent_text, absent->len == 1 ? "was" : "were",
+                  notes->warnings->len ? ", or cannot be read" : "",
+                  count_of(run_recorded_ranks(analysis->run), "rank").text);
 }
 
-static void note_depth(struct analysis *analysis)
+static void note_depth(const struct analysis *analysis, struct notes *notes)
 {
     bool is_reached = false;
-    FOR_EACH (const struct node, node, analysis->tree.nodes)
+    FOR_EACH (const struct node, node, analysis->run->tree.nodes)
         is_reached |= node->depth == MOST_DEPTH;
     if (is_reached)
-        analysis_note(analysis,
-                      "Call paths more than %d regions deep go on under \"%s\". Look for a region "
-                      "that is begun and never ended.",
-                      MOST_DEPTH, analysis->tree.pool->name);
+        notes_add(notes,
+                  "Call paths more than %d regions deep go on under \"%s\". Look for a region "
+                  "that is begun and never ended.",
+                  MOST_DEPTH, analysis->run->tree.pool->name);
 }
 
-static void note_left_out(struct analysis *analysis)
+static void note_left_out(const struct analysis *analysis, struct notes *notes)
 {
     static const struct {
         enum tally tally;
@@ -49,13 +48,12 @@ static void note_left_out(struct analysis *analysis)
     };
     for (size_t index = 0; index < G_N_ELEMENTS(reasons); index++)
         if (analysis->tallies[reasons[index].tally])
-            analysis_note(
-                analysis, "Left out of the wait states: %s %s.",
-                count_of(analysis->tallies[reasons[index].tally], reasons[index].noun).text,
-                reasons[index].reason);
+            notes_add(notes, "Left out of the wait states: %s %s.",
+                      count_of(analysis->tallies[reasons[index].tally], reasons[index].noun).text,
+                      reasons[index].reason);
 }
 
-static void note_clocks(struct analysis *analysis)
+static void note_clocks(const struct analysis *analysis, struct notes *notes)
 {
     const struct clock_shift *largest = NULL;
     FOR_EACH_IN (const struct clock_shift, shift, analysis->clock_shifts)
@@ -63,39 +61,38 @@ static void note_clocks(struct analysis *analysis)
                                                                                           : largest;
     uint64_t left = analysis->tallies[TALLY_VIOLATIONS_LEFT];
     if (largest)
-        analysis_note(analysis,
-                      "The trace has %s. %s aligned; the most, rank %u's, by %s%s with a drift of "
-                      "%.1f us a second.",
-                      count_of(analysis->tallies[TALLY_VIOLATIONS], "clock violation").text,
-                      analysis->clock_shifts->len == 1 ? "One clock was" : "Several clocks were",
-                      largest->rank, largest->offset_seconds < 0 ? "-" : "+",
-                      seconds_text(fabs(largest->offset_seconds)).text, largest->drift * 1e6);
+        notes_add(notes,
+                  "The trace has %s. %s aligned; the most, rank %u's, by %s%s with a drift of "
+                  "%.1f us a second.",
+                  count_of(analysis->tallies[TALLY_VIOLATIONS], "clock violation").text,
+                  analysis->clock_shifts->len == 1 ? "One clock was" : "Several clocks were",
+                  largest->rank, largest->offset_seconds < 0 ? "-" : "+",
+                  seconds_text(fabs(largest->offset_seconds)).text, largest->drift * 1e6);
     if (left)
-        analysis_note(analysis,
-                      "%s (a message that arrives before it is sent) %s: each such wait was cut to "
-                      "the length of its call.",
-                      count_of(left, "clock violation").text, largest ? "remained" : "found");
+        notes_add(notes,
+                  "%s (a message that arrives before it is sent) %s: each such wait was cut to "
+                  "the length of its call.",
+                  count_of(left, "clock violation").text, largest ? "remained" : "found");
 }
 
-static void note_own_cost(struct analysis *analysis)
+static void note_own_cost(const struct analysis *analysis, struct notes *notes)
 {
-    const struct run_facts *run = &analysis->run;
-    double flushing = analysis->totals->regions[analysis->tree.flush->id].sums[METRIC_TIME];
+    const struct run *run = analysis->run;
+    double flushing = analysis->totals->regions[analysis->run->tree.flush->id].sums[METRIC_TIME];
     if (flushing > 0)
-        analysis_note(analysis,
-                      "Flushes took %s, and made others wait %s. Both count as the tool's time, "
-                      "not the program's.",
-                      seconds_text(flushing).text,
-                      seconds_text(analysis->totals->sums[METRIC_FLUSH_WAIT]).text);
+        notes_add(notes,
+                  "Flushes took %s, and made others wait %s. Both count as the tool's time, "
+                  "not the program's.",
+                  seconds_text(flushing).text,
+                  seconds_text(analysis->totals->sums[METRIC_FLUSH_WAIT]).text);
     if (run->overhead_seconds > NOTABLE_OVERHEAD * run->seconds && run->overhead_seconds > 0.05)
-        analysis_note(analysis,
-                      "The measurement itself is a notable part of this run, and lengthens "
-                      "frequent functions most. `waitline score -g` writes a filter for them.");
-    FOR_EACH_IN (const struct throttled, entry, analysis->throttled)
+        notes_add(notes, "The measurement itself is a notable part of this run, and lengthens "
+                         "frequent functions most. `waitline score -g` writes a filter for them.");
+    FOR_EACH_IN (const struct throttled, entry, analysis->run->throttled)
         if (entry->region->traits & TRAIT_INLINED) {
             g_autofree char *name = place_text(entry->region);
-            analysis_note(
-                analysis,
+            notes_add(
+                notes,
                 "Hooks sit in hot code that the compiler inlined, such as %s, and can keep it from "
                 "being vectorised. Rebuild with `waitline --hooks=after-inlining`.",
                 name);
@@ -103,66 +100,44 @@ static void note_own_cost(struct analysis *analysis)
         }
 }
 
-void explain_crowding(struct analysis *analysis)
+void explain_crowding(const struct run *run, struct notes *notes)
 {
-    enum { MASK_WORDS = G_N_ELEMENTS(((struct usage *)NULL)->cpu_mask) };
-    struct crowd {
-        uint64_t mask[MASK_WORDS];
-        uint64_t threads;
-        uint64_t preemptions;
-    };
-    const GPtrArray *hosts = analysis->run.hosts;
-    g_autofree struct crowd *crowds = g_new0(struct crowd, hosts->len + 1);
-    FOR_EACH_IN (const struct usage, usage, analysis->usage) {
-        const struct rank_facts *rank = analysis_rank(analysis, usage->rank);
-        crowds[usage->host].threads += rank->has_teams ? rank->thread_count : 1;
-        crowds[usage->host].preemptions += usage->preemptions;
-        for (int word = 0; word < MASK_WORDS; word++)
-            crowds[usage->host].mask[word] |= usage->cpu_mask[word];
-    }
-    for (unsigned host = 0; host < hosts->len; host++) {
-        unsigned cores = 0;
-        for (int word = 0; word < MASK_WORDS; word++)
-            cores += __builtin_popcountll(crowds[host].mask[word]);
-        if (cores && crowds[host].threads > cores) {
-            analysis_note(analysis,
-                          "Cores are oversubscribed: %s ranks and OpenMP threads share %s on %s, "
-                          "and were switched out %s. Time in MPI and some waiting come from that.",
-                          number_text(crowds[host].threads).text, count_of(cores, "core").text,
-                          (char *)hosts->pdata[host],
-                          count_of(crowds[host].preemptions, "time").text);
-            analysis->run.is_crowded = true;
-            return;
-        }
-    }
+    const struct crowding *crowding = &run->crowding;
+    if (run->is_crowded)
+        notes_add(notes,
+                  "Cores are oversubscribed: %s ranks and OpenMP threads share %s on %s, "
+                  "and were switched out %s. Time in MPI and some waiting come from that.",
+                  number_text(crowding->threads).text, count_of(crowding->cores, "core").text,
+                  (char *)run->hosts->pdata[crowding->host],
+                  count_of(crowding->preemptions, "time").text);
 }
 
-void explain_limits(struct analysis *analysis)
+void explain_limits(const struct analysis *analysis, struct notes *notes)
 {
-    const struct run_facts *run = &analysis->run;
+    const struct run *run = analysis->run;
     if (!run->is_complete)
-        analysis_note(analysis,
-                      run->is_running
-                          ? "The job is still running: this is a snapshot. Calls that have not "
-                            "returned count as time in MPI, not as waits."
-                          : "The run is incomplete: figures cover it up to where it stopped. Calls "
-                            "that never returned count as time in MPI, not as waits.");
-    if (!run->has_trace && run->uses_mpi)
-        analysis_note(analysis, "Wait states and their causes need a trace: run with "
-                                "WAITLINE_MODE=trace. `waitline score` tells its size.");
-    if (analysis->startup_seconds > 0.05 * run->seconds)
-        analysis_note(analysis,
-                      "MPI_Init and MPI_Finalize take %s, %s of the run. Findings and percentages "
-                      "leave them out.",
-                      seconds_text(analysis->startup_seconds).text,
-                      percent_text(analysis->startup_seconds / run->seconds).text);
-    note_ranks(analysis);
-    note_depth(analysis);
-    note_left_out(analysis);
-    note_clocks(analysis);
-    note_own_cost(analysis);
+        notes_add(notes,
+                  run->is_running
+                      ? "The job is still running: this is a snapshot. Calls that have not "
+                        "returned count as time in MPI, not as waits."
+                      : "The run is incomplete: figures cover it up to where it stopped. Calls "
+                        "that never returned count as time in MPI, not as waits.");
+    if (!run->trace && run->uses_mpi)
+        notes_add(notes, "Wait states and their causes need a trace: run with "
+                         "WAITLINE_MODE=trace. `waitline score` tells its size.");
+    if (analysis->breakdown.startup_seconds > 0.05 * run->seconds)
+        notes_add(notes,
+                  "MPI_Init and MPI_Finalize take %s, %s of the run. Findings and percentages "
+                  "leave them out.",
+                  seconds_text(analysis->breakdown.startup_seconds).text,
+                  percent_text(analysis->breakdown.startup_seconds / run->seconds).text);
+    note_ranks(analysis, notes);
+    note_depth(analysis, notes);
+    note_left_out(analysis, notes);
+    note_clocks(analysis, notes);
+    note_own_cost(analysis, notes);
     if (analysis->tallies[TALLY_DROPPED_SAMPLES])
-        analysis_note(analysis, "%s fell inside Waitline, or found no room, and %s dropped.",
-                      count_of(analysis->tallies[TALLY_DROPPED_SAMPLES], "sample").text,
-                      analysis->tallies[TALLY_DROPPED_SAMPLES] == 1 ? "was" : "were");
+        notes_add(notes, "%s fell inside Waitline, or found no room, and %s dropped.",
+                  count_of(analysis->tallies[TALLY_DROPPED_SAMPLES], "sample").text,
+                  analysis->tallies[TALLY_DROPPED_SAMPLES] == 1 ? "was" : "were");
 }

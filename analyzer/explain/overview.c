@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "analyzer/explain/explain.h"
+#include "analyzer/analysis/rankings.h"
+#include "analyzer/explain/headline.h"
 #include "analyzer/explain/words.h"
-#include "analyzer/model/rankings.h"
 
 /* Advice needs at least this much to rest on. */
 enum { LEAST_SAMPLES = 100, LEAST_CALLS = 1000, LEAST_RESIDENT_BYTES = 100 << 20 };
@@ -49,9 +49,9 @@ static void set_node_gauge(struct overview *overview, enum gauge gauge, double v
 
 static void describe_run(GArray *facts, const struct analysis *analysis)
 {
-    const struct run_facts *run = &analysis->run;
+    const struct run *run = analysis->run;
     uint32_t threads = 0;
-    FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks)
+    FOR_EACH_IN (const struct rank_facts, rank, analysis->run->ranks)
         threads = MAX(threads, rank->thread_count);
     g_autoptr(GDateTime) start =
         run->start_unix_seconds ? g_date_time_new_from_unix_utc(run->start_unix_seconds) : NULL;
@@ -59,7 +59,8 @@ static void describe_run(GArray *facts, const struct analysis *analysis)
         start ? g_date_time_format(start, "%F %R UTC") : g_strdup("not recorded");
     g_autofree char *overhead = overhead_text(run);
     add_fact(facts, "Command", "%s", *run->command ? run->command : "not recorded");
-    add_fact(facts, "Size", "%s on %s, %s%s a rank", count_of(analysis->rank_count, "rank").text,
+    add_fact(facts, "Size", "%s on %s, %s%s a rank",
+             count_of(analysis->run->rank_count, "rank").text,
              count_of(run->hosts->len, "node").text, threads > 1 ? "up to " : "",
              count_of(threads, "thread").text);
     add_fact(facts, "Started", "%s", date);
@@ -69,10 +70,10 @@ static void describe_run(GArray *facts, const struct analysis *analysis)
              run->is_running    ? "snapshot of a running"
              : run->is_complete ? "complete"
                                 : "incomplete",
-             run->has_trace ? "trace" : "profile", analysis->samples ? ", sampled" : "");
+             run->trace ? "trace" : "profile", analysis->run->samples ? ", sampled" : "");
 }
 
-static void describe_cpu(struct overview *overview, struct samples *samples)
+static void describe_cpu(struct overview *overview, const struct samples *samples)
 {
     struct panel *panel = &overview->panels[PANEL_CPU];
     double known = samples ? classified_seconds(samples->classes) : 0;
@@ -100,17 +101,6 @@ static void describe_cpu(struct overview *overview, struct samples *samples)
               scalar.item ? place_text(scalar.item) : NULL);
 }
 
-static bool is_collective(const struct region *region)
-{
-    static const char *const words[] = {"arrier", "cast",    "educe", "ather",
-                                        "catter", "lltoall", "can"};
-    for (size_t index = 0; index < G_N_ELEMENTS(words); index++)
-        if (strstr(region->name, words[index]))
-            return !g_str_has_suffix(region->name, "ancel") &&
-                   !g_str_has_suffix(region->name, "ancelled");
-    return false;
-}
-
 static void describe_messages(struct overview *overview, const struct analysis *analysis,
                               double seconds)
 {
@@ -118,8 +108,8 @@ static void describe_messages(struct overview *overview, const struct analysis *
     uint64_t messages = 0;
     uint64_t small = 0;
     for (int class = 0; class < SIZE_CLASSES; class ++) {
-        messages += analysis->message_sizes[class];
-        small += class < SMALL_CLASSES ? analysis->message_sizes[class] : 0;
+        messages += analysis->run->message_sizes[class];
+        small += class < SMALL_CLASSES ? analysis->run->message_sizes[class] : 0;
     }
     double bytes = analysis->totals->sums[METRIC_BYTES_SENT];
     GArray *facts = overview->panels[PANEL_MPI].facts;
@@ -127,11 +117,11 @@ static void describe_messages(struct overview *overview, const struct analysis *
     if (messages && seconds > 0)
         add_fact(facts, "Rate in calls", "%s/s", bytes_text(bytes / seconds).text);
     struct leader sender = {0};
-    FOR_EACH (const struct node, node, analysis->tree.nodes)
+    FOR_EACH (const struct node, node, analysis->run->tree.nodes)
         if (analysis->totals->nodes[node->id].sums[METRIC_BYTES_SENT] > 0)
             compete(&sender, analysis->totals->nodes[node->id].sums[METRIC_VISITS], node);
-    if (messages >= LEAST_CALLS && sender.item && !analysis->run.is_crowded &&
-        analysis->shares[SHARE_MPI] >= 2 * LEAST_SHARE * working_seconds(analysis))
+    if (messages >= LEAST_CALLS && sender.item && !analysis->run->is_crowded &&
+        analysis->breakdown.shares[SHARE_MPI] >= 2 * LEAST_SHARE * working_seconds(analysis))
         set_gauge(overview, GAUGE_SMALL_MESSAGES, (double)small / (double)messages,
                   node_path(sender.item, " > ", 2));
 }
@@ -140,32 +130,32 @@ static void describe_mpi(struct overview *overview, const struct analysis *analy
 {
     struct panel *panel = &overview->panels[PANEL_MPI];
     panel->absence = "No MPI call was recorded.";
-    if (!analysis->run.uses_mpi)
+    if (!analysis->run->uses_mpi)
         return;
     double seconds[2] = {0, 0};
     double waited = 0;
     struct leader waiting = {0};
     struct leader transfer = {0};
-    FOR_EACH (const struct node, node, analysis->tree.nodes) {
+    FOR_EACH (const struct node, node, analysis->run->tree.nodes) {
         const struct total *total = &analysis->totals->nodes[node->id];
         if (node->region->type != TYPE_MPI || node_is_within(node, TRAITS_STARTUP))
             continue;
-        seconds[is_collective(node->region)] += total->sums[METRIC_TIME];
+        seconds[!!(node->region->traits & TRAIT_COLLECTIVE)] += total->sums[METRIC_TIME];
         waited += total_waiting(total);
         compete(&waiting, total_waiting(total), node);
         compete(&transfer, total->sums[METRIC_TIME] - total_waiting(total), node);
     }
-    uint32_t ranks = analysis_recorded_ranks(analysis);
+    uint32_t ranks = run_recorded_ranks(analysis->run);
     add_fact(panel->facts, "Point-to-point", "%s/rank", seconds_text(seconds[0] / ranks).text);
     add_fact(panel->facts, "Collective", "%s/rank", seconds_text(seconds[1] / ranks).text);
     add_fact(panel->facts, "Waiting in both", "%s%s",
-             analysis->run.has_trace ? seconds_text(waited / ranks).text : "not measured",
-             analysis->run.has_trace ? "/rank" : "");
+             analysis->run->trace ? seconds_text(waited / ranks).text : "not measured",
+             analysis->run->trace ? "/rank" : "");
     describe_messages(overview, analysis, seconds[0]);
     set_node_gauge(overview, GAUGE_WAITING, waited / ranks / working_seconds(analysis), waiting);
-    if (!analysis->run.is_crowded && analysis->run.is_complete)
+    if (!analysis->run->is_crowded && analysis->run->is_complete)
         set_node_gauge(overview, GAUGE_TRANSFER,
-                       analysis->shares[SHARE_MPI] / working_seconds(analysis), transfer);
+                       analysis->breakdown.shares[SHARE_MPI] / working_seconds(analysis), transfer);
 }
 
 static void describe_io(struct overview *overview, const struct analysis *analysis)
@@ -173,7 +163,7 @@ static void describe_io(struct overview *overview, const struct analysis *analys
     enum { SMALL_CLASSES = 6 };
     struct panel *panel = &overview->panels[PANEL_IO];
     panel->absence =
-        analysis->run.watched_io ? "No file was read or written." : "Not measured in this trace.";
+        analysis->run->watched_io ? "No file was read or written." : "Not measured in this trace.";
     g_autoptr(GArray) files = rank_files(analysis);
     if (!files->len)
         return;
@@ -198,7 +188,7 @@ static void describe_io(struct overview *overview, const struct analysis *analys
     if (slowest->slowest_seconds < LEAST_SECONDS || share < LEAST_SHARE)
         return;
     g_autofree char *name = g_path_get_basename(slowest->sum.path);
-    set_gauge(overview, GAUGE_IO, analysis->shares[SHARE_IO] / working_seconds(analysis),
+    set_gauge(overview, GAUGE_IO, analysis->breakdown.shares[SHARE_IO] / working_seconds(analysis),
               g_strdup_printf("%s on rank %u", name, slowest->slowest_rank));
     uint64_t calls = slowest->sum.calls[IO_READ] + slowest->sum.calls[IO_WRITE];
     uint64_t small = 0;
@@ -217,7 +207,7 @@ static void describe_threads(struct overview *overview, const struct analysis *a
     double idle = 0;
     struct leader barrier = {0};
     struct leader serial = {0};
-    FOR_EACH (const struct node, node, analysis->tree.nodes) {
+    FOR_EACH (const struct node, node, analysis->run->tree.nodes) {
         const double *sums = analysis->totals->nodes[node->id].sums;
         in_teams += node_is_within(node, TRAIT_PARALLEL) ? sums[METRIC_TIME] : 0;
         if (node->region->traits & TRAIT_TEAM_BARRIER) {
@@ -259,23 +249,25 @@ static void describe_memory(struct overview *overview, const struct analysis *an
               g_strdup_printf("rank %u", total.largest->rank));
 }
 
-static const char *verdict_of(const struct analysis *analysis)
+static const char *verdict_of(const struct explanation *explanation)
 {
+    const struct analysis *analysis = explanation->analysis;
     static const char *const verdicts[] = {[SHARE_COMPUTE] = "Bound by computation",
                                            [SHARE_MPI] = "Bound by MPI",
                                            [SHARE_WAITING] = "Bound by waiting",
                                            [SHARE_IO] = "Bound by I/O"};
-    const struct finding *first = analysis->findings->len ? analysis->findings->pdata[0] : NULL;
+    const struct finding *first =
+        explanation->findings->len ? explanation->findings->pdata[0] : NULL;
     if (first && g_str_equal(first->kind, "deadlock"))
         return "Deadlocked";
-    if (first && g_str_equal(first->kind, "stopped") && !analysis->run.is_running)
+    if (first && g_str_equal(first->kind, "stopped") && !analysis->run->is_running)
         return "Stopped before its end";
-    const double *shares = analysis->shares;
+    const double *shares = analysis->breakdown.shares;
     /* Waiting and MPI are two parts of one cost, so they are first weighed together. */
     double communication = shares[SHARE_MPI] + shares[SHARE_WAITING];
     /* Where ranks share cores, most time in MPI is a wait for one. */
     if (communication > shares[SHARE_COMPUTE] && communication > shares[SHARE_IO])
-        return verdicts[shares[SHARE_WAITING] > shares[SHARE_MPI] || analysis->run.is_crowded
+        return verdicts[shares[SHARE_WAITING] > shares[SHARE_MPI] || analysis->run->is_crowded
                             ? SHARE_WAITING
                             : SHARE_MPI];
     return verdicts[shares[SHARE_IO] > shares[SHARE_COMPUTE] ? SHARE_IO : SHARE_COMPUTE];
@@ -283,17 +275,18 @@ static const char *verdict_of(const struct analysis *analysis)
 
 const char *share_label(const struct analysis *analysis, enum activity_share share)
 {
-    const struct run_facts *run = &analysis->run;
+    const struct run *run = analysis->run;
     const char *labels[SHARE_COUNT] = {
         [SHARE_COMPUTE] = "Computation",
         [SHARE_MPI] = !run->uses_mpi                       ? NULL
                       : analysis_knows_all_waits(analysis) ? "MPI"
                                                            : "MPI, with waits not told apart",
-        [SHARE_WAITING] = run->has_trace && (run->uses_mpi || analysis->shares[SHARE_WAITING] > 0)
-                              ? "Waiting"
-                              : NULL,
-        [SHARE_IO] = run->watched_io || analysis->shares[SHARE_IO] > 0 ? "I/O" : NULL,
-        [SHARE_TOOL] = analysis->shares[SHARE_TOOL] > 0 ? "Trace flushes" : NULL,
+        [SHARE_WAITING] =
+            run->trace && (run->uses_mpi || analysis->breakdown.shares[SHARE_WAITING] > 0)
+                ? "Waiting"
+                : NULL,
+        [SHARE_IO] = run->watched_io || analysis->breakdown.shares[SHARE_IO] > 0 ? "I/O" : NULL,
+        [SHARE_TOOL] = analysis->breakdown.shares[SHARE_TOOL] > 0 ? "Trace flushes" : NULL,
     };
     return labels[share];
 }
@@ -310,23 +303,25 @@ static GArray *facts_create(void)
     return facts;
 }
 
-struct overview *overview_create(const struct analysis *analysis)
+struct overview *overview_create(const struct explanation *explanation)
 {
+    const struct analysis *analysis = explanation->analysis;
     static const char *const titles[PANEL_COUNT] = {"CPU", "MPI", "I/O", "Threads and OpenMP",
                                                     "Memory"};
     struct overview *overview = g_new0(struct overview, 1);
     overview->facts = facts_create();
-    overview->verdict = verdict_of(analysis);
+    overview->verdict = verdict_of(explanation);
     for (int topic = 0; topic < PANEL_COUNT; topic++)
         overview->panels[topic] = (struct panel){titles[topic], facts_create(), NULL,
                                                  g_ptr_array_new_with_free_func(g_free)};
     describe_run(overview->facts, analysis);
-    describe_cpu(overview, analysis->samples);
+    describe_cpu(overview, analysis->run->samples);
     describe_mpi(overview, analysis);
     describe_io(overview, analysis);
     describe_threads(overview, analysis);
     describe_memory(overview, analysis);
-    overview_advise(overview);
+    for (int topic = 0; topic < PANEL_COUNT; topic++)
+        advise(overview->gauges, topic, overview->panels[topic].advice);
     return overview;
 }
 

@@ -1,10 +1,8 @@
-/* Where an unfinished job stopped, what each rank was waiting for, and whether that is a deadlock.
- */
+#include "analyzer/explain/stopped.h"
+
 #include <string.h>
 
-#include "analyzer/explain/explain.h"
 #include "analyzer/explain/words.h"
-#include "analyzer/model/stops.h"
 #include "runtime/support/lookup.h"
 
 enum { MOST_GROUPS = 8, MOST_DETAILS = 6, MOST_CYCLE_STEPS = 6, PATH_NAMES = 6 };
@@ -37,7 +35,8 @@ static const GArray *absentees(const struct stops *stops, const struct need *nee
 }
 
 struct inquest {
-    struct analysis *analysis;
+    struct explanation *explanation;
+    const struct run *run;
     const struct stops *stops;
     const struct stop **by_rank; /* a thread that waits in MPI, if there is one */
     GHashTable *absentees;
@@ -123,9 +122,7 @@ static char *ending_text(const struct inquest *inquest, const struct stop *stop,
                     : g_strdup_printf("crashed with signal %d", stop->signal);
     if (stop->has_exited)
         return g_strdup(stop->has_finalized ? "ended normally" : "exited without MPI_Finalize");
-    return g_strdup(!inquest->analysis->run.is_running ? "stopped"
-                    : is_plural                        ? "are now"
-                                                       : "is now");
+    return g_strdup(!inquest->run->is_running ? "stopped" : is_plural ? "are now" : "is now");
 }
 
 static void describe_group(const struct inquest *inquest, const GPtrArray *group)
@@ -149,7 +146,7 @@ static void describe_group(const struct inquest *inquest, const GPtrArray *group
             ? g_strdup_printf(", with no event for %s", seconds_text(least_seconds).text)
             : NULL;
     struct finding *finding =
-        finding_add(inquest->analysis, "stopped",
+        finding_add(inquest->explanation, "stopped",
                     g_strdup_printf("%s %s%s%s%s%s.", who, verb, has_place ? link : "",
                                     has_place && first->node->depth > PATH_NAMES ? "... > " : "",
                                     has_place ? path : "", span ? span : ""));
@@ -190,8 +187,9 @@ static void describe_groups(const struct inquest *inquest)
     for (unsigned index = 0; index < MIN(groups->len, MOST_GROUPS); index++)
         describe_group(inquest, groups->pdata[index]);
     if (groups->len > MOST_GROUPS)
-        analysis_note(inquest->analysis, "The other ranks stopped in %s, which are not listed.",
-                      count_of(groups->len - MOST_GROUPS, "more place").text);
+        notes_add(&inquest->explanation->notes,
+                  "The other ranks stopped in %s, which are not listed.",
+                  count_of(groups->len - MOST_GROUPS, "more place").text);
 }
 
 static bool is_stuck(const struct stop *stop)
@@ -211,8 +209,8 @@ static uint32_t first_stuck(const struct inquest *inquest, const GArray *ranks)
 /* A stuck rank without which this one cannot go on, or NO_ID. */
 static uint32_t blocker_of(const struct inquest *inquest, const struct stop *stop)
 {
-    const char *call = stop->node->region->name;
-    if (stop->needs->len > 1 && (g_str_has_suffix(call, "any") || g_str_has_suffix(call, "some")))
+
+    if (stop->needs->len > 1 && stop->node->region->traits & TRAIT_NEEDS_ANY)
         return NO_ID;
     if (stop->node->region->traits & TRAIT_FINALIZE)
         return first_stuck(inquest, inquest->unfinalized);
@@ -221,7 +219,7 @@ static uint32_t blocker_of(const struct inquest *inquest, const struct stop *sto
             need->kind == NEED_COLLECTIVE
                 ? first_stuck(inquest, absentees(inquest->stops, need, inquest->absentees))
                 : (uint32_t)need->peer;
-        if (rank < inquest->analysis->rank_count && is_stuck(inquest->by_rank[rank]))
+        if (rank < inquest->run->rank_count && is_stuck(inquest->by_rank[rank]))
             return rank;
     }
     return NO_ID;
@@ -242,7 +240,7 @@ static void describe_cycle(const struct inquest *inquest, uint32_t start)
     } while (rank != start);
     if (steps > MOST_CYCLE_STEPS)
         g_string_append_printf(text, ", and so on through %u ranks in all", steps);
-    struct finding *finding = finding_add(inquest->analysis, "deadlock",
+    struct finding *finding = finding_add(inquest->explanation, "deadlock",
                                           g_string_free(g_string_append_c(text, '.'), false));
     finding->node = inquest->by_rank[start]->node;
     finding->rank = start;
@@ -253,7 +251,7 @@ static void describe_cycle(const struct inquest *inquest, uint32_t start)
 static void find_deadlocks(const struct inquest *inquest)
 {
     enum { MOST_DEADLOCKS = 3 };
-    uint32_t count = inquest->analysis->rank_count;
+    uint32_t count = inquest->run->rank_count;
     g_autofree uint32_t *reached_from = g_new0(uint32_t, count);
     for (uint32_t start = 0, found = 0; start < count && found < MOST_DEADLOCKS; start++) {
         uint32_t rank = is_stuck(inquest->by_rank[start]) ? start : NO_ID;
@@ -267,22 +265,23 @@ static void find_deadlocks(const struct inquest *inquest)
     }
 }
 
-void explain_stops(struct analysis *analysis)
+void explain_stops(struct explanation *explanation)
 {
-    if (!analysis->stops)
+    const struct run *run = explanation->analysis->run;
+    if (!run->stops)
         return;
-    g_autofree const struct stop **by_rank = g_new0(const struct stop *, analysis->rank_count);
+    g_autofree const struct stop **by_rank = g_new0(const struct stop *, run->rank_count);
     g_autoptr(GHashTable) cache =
         g_hash_table_new_full(lookup_hash, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GArray) unfinalized = g_array_new(false, false, sizeof(uint32_t));
-    FOR_EACH_IN (const struct stop, stop, analysis->stops->stops) {
+    FOR_EACH_IN (const struct stop, stop, run->stops->stops) {
         if (!is_stuck(by_rank[stop->rank]))
             by_rank[stop->rank] = stop;
         if ((stop->thread == 0 || stop->has_crashed) && !stop->has_finalized &&
             !node_is_within(stop->node, TRAIT_FINALIZE))
             g_array_append_val(unfinalized, stop->rank);
     }
-    struct inquest inquest = {analysis, analysis->stops, by_rank, cache, unfinalized};
+    struct inquest inquest = {explanation, run, run->stops, by_rank, cache, unfinalized};
     find_deadlocks(&inquest);
     describe_groups(&inquest);
 }

@@ -1,7 +1,7 @@
 /* Figures and names as they stand in sentences. None depends on the locale. */
 #pragma once
 
-#include "analyzer/model/calltree.h"
+#include "runtime/support/loops.h"
 
 /* Returned by value, so that `.text` can be passed straight on. */
 struct phrase {

@@ -1,12 +1,12 @@
-#include <stdlib.h>
+#include "analyzer/match/collectives.h"
 
-#include "analyzer/match/matching.h"
+#include <stdlib.h>
 
 /* So many in a row go to one rank, and the next to another, which spreads the work. */
 enum { INSTANCES_PER_RANK = 256 };
 
 struct member {
-    const struct member_letter *letter;
+    const struct collective_part *part;
     int64_t begin; /* these two are aligned */
     int64_t end;
 };
@@ -24,29 +24,29 @@ struct instance {
 void number_collectives(uint32_t rank, void *data)
 {
     const struct matching_job *job = data;
-    struct inbox inbox;
-    inbox_init(&inbox, job->office->own_collectives, rank, READ_LAST_TIME);
-    while (inbox.letter) {
-        uint64_t comm = inbox.letter->group;
-        for (uint64_t number = 0; inbox_is_in(&inbox, comm); inbox_advance(&inbox)) {
-            const struct member_letter *member = (const void *)inbox.letter;
-            struct letter header = member->letter;
+    struct merge merge;
+    merge_init(&merge, job->draft->unnumbered_parts, rank, READ_LAST_TIME);
+    while (merge.record) {
+        uint64_t comm = merge.record->group;
+        for (uint64_t number = 0; merge_is_in(&merge, comm); merge_advance(&merge)) {
+            const struct collective_part *member = (const void *)merge.record;
+            struct record_head header = member->head;
             if (header.kind == PATTERN_UNSEEN) {
                 number += member->count;
                 continue;
             }
-            header.rank = (comm + number / INSTANCES_PER_RANK) % job->trace->rank_count;
+            header.rank = (comm + number / INSTANCES_PER_RANK) % job->run->trace->rank_count;
             header.order = (int64_t)number++;
-            struct letter *copy = mail_post(job->office->collectives, header.size, header);
-            memcpy(copy + 1, inbox.letter + 1, header.size - sizeof header);
+            struct record_head *copy = shuffle_add(job->draft->numbered_parts, header.size, header);
+            memcpy(copy + 1, merge.record + 1, header.size - sizeof header);
         }
     }
-    inbox_deinit(&inbox);
+    merge_deinit(&merge);
 }
 
 static bool synchronises_all(const struct instance *instance, const struct member *member)
 {
-    return !member->letter->is_nonblocking &&
+    return !member->part->is_nonblocking &&
            (instance->pattern == PATTERN_BARRIER || instance->pattern == PATTERN_NXN ||
             instance->pattern == PATTERN_TEAM_BARRIER);
 }
@@ -56,37 +56,39 @@ static void wait_for(struct instance *instance, const struct member *member, enu
                      const struct member *cause, const struct member *last)
 {
     const struct matching_job *job = instance->job;
-    const struct member_letter *own = member->letter;
+    const struct collective_part *own = member->part;
     if (!cause || cause == member)
         return;
     bool must_wait = instance->pattern != PATTERN_FINALIZE;
     instance->violations += must_wait && member->end < cause->begin;
-    if (job->is_survey) {
+    if (job->survey) {
         if (must_wait)
-            clocks_note_order(job->clocks, cause->letter->call.location, cause->letter->begin,
-                              own->call.location, own->end);
+            alignment_note_order(job->survey, cause->part->call.location, cause->part->begin,
+                                 own->call.location, own->end);
         return;
     }
     int64_t from = own->is_nonblocking ? own->call.enter : own->begin;
-    int64_t aligned_from = clocks_aligned(job->clocks, own->call.location, from);
+    int64_t aligned_from = clocks_aligned(job->graph->clocks, own->call.location, from);
     int64_t ns = MIN(cause->begin - aligned_from, own->end - from) -
                  (instance->pattern == PATTERN_TEAM_BARRIER ? own->busy_ns : 0);
     bool jumps = last && last->begin > aligned_from;
     if (ns <= 0 && !jumps)
         return;
-    const struct member_letter *other = (jumps ? last : cause)->letter;
-    struct wait_letter *wait = post_wait(job, &own->call, metric, sizeof *wait);
-    *wait = (struct wait_letter){
-        .letter = wait->letter,
-        .sent = cause->begin,
-        .ns = MAX(ns, 0),
+    const struct collective_part *other = (jumps ? last : cause)->part;
+    struct edge *edge = graph_add_edge(job->graph, &own->call, EDGE_COLLECTIVE, sizeof *edge);
+    *edge = (struct edge){
+        .head = edge->head,
+        .ready = cause->begin,
+        .wait_ns = MAX(ns, 0),
         .node = own->call.node,
-        .is_collective = synchronises_all(instance, member),
+        .metric = metric,
+        .is_wait = true,
+        .synchronises_all = synchronises_all(instance, member),
         .leave = own->call.leave,
         .until = jumps ? MIN(from + last->begin - aligned_from, own->end) : NO_TIME,
-        .cause = other->is_nonblocking ? (struct call){other->begin, other->begin,
-                                                       other->start_node, other->call.location}
-                                       : other->call,
+        .source = other->is_nonblocking ? (struct call){other->begin, other->begin,
+                                                        other->start_node, other->call.location}
+                                        : other->call,
     };
 }
 
@@ -95,7 +97,7 @@ static const struct member *partners(const struct instance *instance, const stru
                                      size_t *count)
 {
     bool is_inter = instance->local_count < instance->count;
-    bool is_local = !member->letter->is_remote;
+    bool is_local = !member->part->is_remote;
     *count = !is_inter  ? instance->count
              : is_local ? instance->count - instance->local_count
                         : instance->local_count;
@@ -109,42 +111,28 @@ static const struct member *later(const struct member *best, const struct member
 
 static void note_exits(const struct instance *instance, const struct member *member)
 {
-    const struct member_letter *own = member->letter;
-    const struct member_letter *first = instance->members[0].letter;
-    struct clocks *clocks = instance->job->clocks;
+    const struct collective_part *own = member->part;
+    const struct collective_part *first = instance->members[0].part;
+    struct alignment *survey = instance->job->survey;
     if (instance->pattern == PATTERN_NXN &&
         !(own->sends && own->receives && first->sends && first->receives))
         return;
-    clocks_note_order(clocks, own->call.location, own->begin, first->call.location, first->end);
-    clocks_note_order(clocks, first->call.location, first->begin, own->call.location, own->end);
-    clocks_note_tie(clocks, own->call.location, own->end, first->call.location, first->end);
+    alignment_note_order(survey, own->call.location, own->begin, first->call.location, first->end);
+    alignment_note_order(survey, first->call.location, first->begin, own->call.location, own->end);
+    alignment_note_tie(survey, own->call.location, own->end, first->call.location, first->end);
 }
 
-static void post_group_sync(const struct instance *instance, const struct call *call)
-{
-    const struct matching_job *job = instance->job;
-    struct sync_letter *sync =
-        mail_post(job->office->syncs, offsetof(struct sync_letter, wait_end),
-                  (struct letter){trace_location(job->trace, call->location)->rank, 0, SYNC_GROUP,
-                                  call->location, call->enter});
-    sync->leave = call->leave;
-    sync->node = call->node;
-    sync->peer = instance->comm;
-}
-
-static void post_completion(const struct instance *instance, const struct member *member,
-                            int64_t since)
+static void add_completion(const struct instance *instance, const struct member *member,
+                           int64_t since)
 {
     if (member->end <= since)
         return;
-    const struct call *call = &member->letter->call;
-    struct wait_letter *wait = post_wait(
-        instance->job, call,
-        instance->pattern == PATTERN_NXN ? METRIC_NXN_COMPLETION : METRIC_BARRIER_COMPLETION,
-        offsetof(struct wait_letter, leave));
-    wait->end = member->letter->end;
-    wait->ns = member->end - since;
-    wait->node = call->node;
+    const struct call *call = &member->part->call;
+    struct inner_span *span =
+        graph_add_edge(instance->job->graph, call, EDGE_COMPLETION, sizeof *span);
+    *span = (struct inner_span){span->head, member->part->end, member->end - since, call->node,
+                                instance->pattern == PATTERN_NXN ? METRIC_NXN_COMPLETION
+                                                                 : METRIC_BARRIER_COMPLETION};
 }
 
 /* Everyone waits for the last. */
@@ -156,7 +144,7 @@ static void match_all(struct instance *instance, enum metric metric)
     int64_t first_end = INT64_MAX;
     for (const struct member *member = instance->members;
          member < instance->members + instance->count; member++) {
-        const struct member_letter *own = member->letter;
+        const struct collective_part *own = member->part;
         if (!moves_data || own->sends)
             lasts[own->is_remote] = later(lasts[own->is_remote], member);
         if (!moves_data || (own->sends && own->receives))
@@ -165,20 +153,20 @@ static void match_all(struct instance *instance, enum metric metric)
     bool is_inter = instance->local_count < instance->count;
     for (const struct member *member = instance->members;
          member < instance->members + instance->count; member++) {
-        const struct member_letter *own = member->letter;
+        const struct collective_part *own = member->part;
         const struct member *last = lasts[is_inter && !own->is_remote];
         if (!moves_data || own->receives)
             wait_for(instance, member, metric, last,
                      instance->pattern == PATTERN_FINALIZE ? NULL : last);
         if (!synchronises_all(instance, member))
             continue;
-        if (job->is_survey && !is_inter)
+        if (job->survey && !is_inter)
             note_exits(instance, member);
-        if (!job->is_survey && job->office->syncs)
-            post_group_sync(instance, &own->call);
-        if (!job->is_survey && last && instance->pattern != PATTERN_TEAM_BARRIER &&
+        if (!job->survey)
+            graph_add_synchronisation(job->graph, &own->call, instance->comm);
+        if (!job->survey && last && instance->pattern != PATTERN_TEAM_BARRIER &&
             (!moves_data || (own->sends && own->receives)))
-            post_completion(instance, member, MAX(first_end, last->begin));
+            add_completion(instance, member, MAX(first_end, last->begin));
     }
 }
 
@@ -186,7 +174,7 @@ static void match_rooted(struct instance *instance)
 {
     const struct member *root = NULL;
     for (size_t index = 0; index < instance->count; index++)
-        if (instance->members[index].letter->is_root)
+        if (instance->members[index].part->is_root)
             root = &instance->members[index];
     size_t count = 0;
     const struct member *others = root ? partners(instance, root, &count) : NULL;
@@ -194,9 +182,9 @@ static void match_rooted(struct instance *instance)
     const struct member *last = NULL;
     for (size_t index = 0; index < count; index++) {
         const struct member *member = &others[index];
-        if (instance->pattern == PATTERN_BROADCAST && member->letter->receives)
+        if (instance->pattern == PATTERN_BROADCAST && member->part->receives)
             wait_for(instance, member, METRIC_LATE_BROADCAST, root, root);
-        if (instance->pattern == PATTERN_REDUCE && member != root && member->letter->sends) {
+        if (instance->pattern == PATTERN_REDUCE && member != root && member->part->sends) {
             first = !first || member->begin < first->begin ? member : first;
             last = later(last, member);
         }
@@ -211,7 +199,7 @@ static void match_scan(struct instance *instance)
     for (const struct member *member = instance->members;
          member < instance->members + instance->count; member++) {
         last = later(last, member);
-        if (member->letter->sends || member->letter->receives)
+        if (member->part->sends || member->part->receives)
             wait_for(instance, member, METRIC_EARLY_SCAN, last, NULL);
     }
 }
@@ -221,19 +209,19 @@ static void match_neighbours(struct instance *instance)
     for (const struct member *member = instance->members;
          member < instance->members + instance->count; member++) {
         const struct member *last = NULL;
-        for (uint32_t index = 0; index < member->letter->source_count; index++)
-            if (member->letter->sources[index] < instance->count)
-                last = later(last, &instance->members[member->letter->sources[index]]);
-        if (member->letter->receives)
+        for (uint32_t index = 0; index < member->part->source_count; index++)
+            if (member->part->sources[index] < instance->count)
+                last = later(last, &instance->members[member->part->sources[index]]);
+        if (member->part->receives)
             wait_for(instance, member, METRIC_WAIT_NXN, last, last);
     }
 }
 
 static int compare_members(const void *left, const void *right)
 {
-    const struct member_letter *first = ((const struct member *)left)->letter;
-    const struct member_letter *second = ((const struct member *)right)->letter;
-    if (first->letter.kind == PATTERN_TEAM_BARRIER || first->letter.kind == PATTERN_FINALIZE)
+    const struct collective_part *first = ((const struct member *)left)->part;
+    const struct collective_part *second = ((const struct member *)right)->part;
+    if (first->head.kind == PATTERN_TEAM_BARRIER || first->head.kind == PATTERN_FINALIZE)
         return COMPARE(first->call.location, second->call.location);
     return COMPARE(pair_key(first->is_remote, first->index),
                    pair_key(second->is_remote, second->index));
@@ -243,10 +231,10 @@ static int compare_members(const void *left, const void *right)
 static bool assemble(struct instance *instance, const struct batch *batch, GArray *space)
 {
     const struct matching_job *job = instance->job;
-    instance->comm = batch->letters[0]->group;
-    instance->pattern = batch->letters[0]->kind;
-    const struct comm *comm = trace_comm(job->trace, instance->comm);
-    size_t size = instance->pattern == PATTERN_FINALIZE ? job->trace->rank_count
+    instance->comm = batch->records[0]->group;
+    instance->pattern = batch->records[0]->kind;
+    const struct comm *comm = trace_comm(job->run->trace, instance->comm);
+    size_t size = instance->pattern == PATTERN_FINALIZE ? job->run->trace->rank_count
                   : comm                                ? comm_size(comm)
                                                         : 0;
     if (batch->count != size)
@@ -257,16 +245,28 @@ static bool assemble(struct instance *instance, const struct batch *batch, GArra
     instance->count = size;
     instance->local_count = 0;
     for (size_t index = 0; index < size; index++) {
-        const struct member_letter *letter = (const void *)batch->letters[index];
-        if (letter->letter.kind != instance->pattern)
+        const struct collective_part *part = (const void *)batch->records[index];
+        if (part->head.kind != instance->pattern)
             return false;
-        instance->local_count += !letter->is_remote;
+        instance->local_count += !part->is_remote;
         instance->members[index] = (struct member){
-            letter, clocks_aligned(job->clocks, letter->call.location, letter->begin),
-            clocks_aligned(job->clocks, letter->call.location, letter->end)};
+            part, clocks_aligned(job->graph->clocks, part->call.location, part->begin),
+            clocks_aligned(job->graph->clocks, part->call.location, part->end)};
     }
     qsort(instance->members, size, sizeof *instance->members, compare_members);
     return true;
+}
+
+static void add_memberships(const struct instance *instance)
+{
+    for (size_t index = 0; index < instance->count; index++) {
+        const struct collective_part *part = instance->members[index].part;
+        struct membership *membership =
+            graph_add_edge(instance->job->graph, &part->call, EDGE_MEMBERSHIP,
+                           offsetof(struct membership, part) + part->head.size);
+        membership->member_count = instance->count;
+        memcpy(&membership->part, part, part->head.size);
+    }
 }
 
 static void match_instance(struct instance *instance)
@@ -277,6 +277,8 @@ static void match_instance(struct instance *instance)
         [PATTERN_FINALIZE] = METRIC_WAIT_FINALIZE,
         [PATTERN_TEAM_BARRIER] = METRIC_OMP_BARRIER_WAIT,
     };
+    if (!instance->job->survey && instance->job->graph->parts & GRAPH_MEMBERSHIPS)
+        add_memberships(instance);
     if (instance->pattern == PATTERN_BROADCAST || instance->pattern == PATTERN_REDUCE)
         match_rooted(instance);
     else if (instance->pattern == PATTERN_SCAN)
@@ -290,27 +292,25 @@ static void match_instance(struct instance *instance)
 void match_collectives(uint32_t rank, void *data)
 {
     const struct matching_job *job = data;
-    struct inbox inbox;
-    inbox_init(&inbox, job->office->collectives, rank,
-               job->is_survey ? READ_AND_KEEP : READ_LAST_TIME);
+    struct merge merge;
+    merge_init(&merge, job->draft->numbered_parts, rank, job_reading(job));
     struct batch batch = {0};
     g_autoptr(GArray) space = g_array_new(false, false, sizeof(struct member));
     struct instance instance = {.job = job};
     uint64_t matched = 0;
     uint64_t partial = 0;
-    while (inbox.letter) {
-        inbox_take_batch(&inbox, &batch);
+    while (merge.record) {
+        merge_take_batch(&merge, &batch);
         bool is_whole = assemble(&instance, &batch, space);
         if (is_whole)
             match_instance(&instance);
         *(is_whole ? &matched : &partial) += instance.pattern != PATTERN_FINALIZE;
     }
     batch_deinit(&batch);
-    inbox_deinit(&inbox);
-    analysis_count(job->analysis, job->is_survey ? TALLY_VIOLATIONS : TALLY_VIOLATIONS_LEFT,
-                   instance.violations);
-    if (!job->is_survey) {
-        analysis_count(job->analysis, TALLY_COLLECTIVES, matched);
-        analysis_count(job->analysis, TALLY_PARTIAL_COLLECTIVES, partial);
+    merge_deinit(&merge);
+    job_count(job, job->survey ? TALLY_VIOLATIONS : TALLY_VIOLATIONS_LEFT, instance.violations);
+    if (!job->survey) {
+        job_count(job, TALLY_COLLECTIVES, matched);
+        job_count(job, TALLY_PARTIAL_COLLECTIVES, partial);
     }
 }

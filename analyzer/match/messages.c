@@ -1,10 +1,9 @@
-#include "analyzer/match/matching.h"
-#include "analyzer/model/timeline.h"
+#include "analyzer/match/messages.h"
 
 /* One side's next message on the channel at hand. */
 struct queue {
-    struct inbox inbox;
-    uint64_t taken; /* of a letter that stands for several */
+    struct merge merge;
+    uint64_t taken; /* of a record that stands for several */
 };
 
 struct matcher {
@@ -14,14 +13,14 @@ struct matcher {
     uint64_t tallies[TALLY_COUNT];
 };
 
-static const struct half_letter *front(const struct queue *queue)
+static const struct message_end *front(const struct queue *queue)
 {
-    return (const struct half_letter *)queue->inbox.letter;
+    return (const struct message_end *)queue->merge.record;
 }
 
 static uint64_t remaining(const struct queue *queue)
 {
-    return (front(queue)->letter.kind & HALF_UNSEEN ? front(queue)->count : 1) - queue->taken;
+    return (front(queue)->head.kind & END_UNSEEN ? front(queue)->count : 1) - queue->taken;
 }
 
 static void take(struct queue *queue, uint64_t count)
@@ -29,87 +28,120 @@ static void take(struct queue *queue, uint64_t count)
     queue->taken += count;
     if (remaining(queue) == 0) {
         queue->taken = 0;
-        inbox_advance(&queue->inbox);
+        merge_advance(&queue->merge);
     }
 }
 
-static void post_late(const struct matching_job *job, enum metric metric, const struct call *call,
-                      const struct call *cause, int64_t sent)
+/* `whole_part` is the part of the graph for which edges of this kind say what message they are of.
+ */
+static struct edge *add_edge(struct graph *graph, const struct message_end *send,
+                             const struct call *call, enum edge_kind kind,
+                             enum graph_part whole_part)
 {
-    int64_t ns =
-        MIN(aligned_enter(job, cause) - aligned_enter(job, call), call->leave - call->enter);
-    struct wait_letter *wait = post_wait(job, call, metric, sizeof *wait);
-    *wait = (struct wait_letter){wait->letter, {sent},           ns,    call->node, false,
-                                 call->leave,  call->enter + ns, *cause};
+    bool is_whole = graph->parts & whole_part;
+    struct message_edge *whole =
+        graph_add_edge(graph, call, kind, is_whole ? sizeof *whole : sizeof(struct edge));
+    if (is_whole) {
+        whole->channel = send->head.group;
+        whole->stamp = send->head.order;
+    }
+    struct edge *edge = (struct edge *)whole;
+    *edge = (struct edge){
+        .head = edge->head, .node = call->node, .leave = call->leave, .until = NO_TIME};
+    return edge;
 }
 
-static void add_arrow(const struct matching_job *job, const struct half_letter *send,
-                      const struct call *receive)
+static void set_wait(const struct graph *graph, struct edge *edge, const struct call *call,
+                     enum metric metric)
 {
-    struct timeline *timeline = job->timeline;
-    struct arrow arrow = {aligned_enter(job, &send->start), aligned_leave(job, receive),
-                          timeline->row_of[send->start.location],
-                          timeline->row_of[receive->location]};
-    if (arrow.sender != NO_ID && arrow.receiver != NO_ID && arrow.sent >= timeline->arrows_from &&
-        arrow.received <= timeline->arrows_until &&
-        mix_key(send->letter.group, send->letter.order) % timeline->arrow_odds == 0)
-        analysis_append(job->analysis, timeline->arrows, &arrow);
+    edge->is_wait = true;
+    edge->metric = metric;
+    edge->wait_ns = MIN(graph_enter(graph, &edge->source) - graph_enter(graph, call),
+                        call->leave - call->enter);
+    edge->until = call->enter + edge->wait_ns;
 }
 
-static void pair(struct matcher *matcher, const struct half_letter *send,
-                 const struct half_letter *receive)
+static void add_message_edge(struct graph *graph, const struct message_end *send,
+                             const struct message_end *receive, int64_t sent)
+{
+    const struct call *receiving = completing_call(receive);
+    bool is_probe = receive->head.kind & END_PROBE;
+    bool is_late = receive->head.kind & END_WAITS &&
+                   graph_enter(graph, &send->start) > graph_enter(graph, receiving);
+    if (is_late || graph->parts & GRAPH_MESSAGES) {
+        struct edge *edge = add_edge(graph, send, receiving, EDGE_MESSAGE, GRAPH_MESSAGES);
+        edge->ready = sent;
+        edge->source = send->start;
+        edge->is_probe = is_probe;
+        if (is_late)
+            set_wait(graph, edge, receiving, METRIC_LATE_SENDER);
+    } else if (!is_probe) {
+        struct receipt *receipt = graph_add_edge(graph, receiving, EDGE_RECEIPT, sizeof *receipt);
+        receipt->ready = sent;
+    }
+}
+
+static void add_posting_edge(struct graph *graph, const struct message_end *send,
+                             const struct message_end *receive)
+{
+    const struct call *sending = completing_call(send);
+    int64_t posted = graph_enter(graph, &receive->start);
+    bool is_late = send->head.kind & END_WAITS && posted > graph_enter(graph, sending) &&
+                   posted < graph_leave(graph, sending);
+    if (!is_late && !(graph->parts & GRAPH_POSTINGS))
+        return;
+    struct edge *edge = add_edge(graph, send, sending, EDGE_POSTING, GRAPH_POSTINGS);
+    edge->ready = posted;
+    edge->source = receive->start;
+    if (is_late)
+        set_wait(graph, edge, sending, METRIC_LATE_RECEIVER);
+}
+
+static void pair(struct matcher *matcher, const struct message_end *send,
+                 const struct message_end *receive)
 {
     const struct matching_job *job = matcher->job;
-    const struct call *receiving = half_end(receive);
-    const struct call *sending = half_end(send);
-    bool is_probe = receive->letter.kind & HALF_PROBE;
+    const struct call *receiving = completing_call(receive);
+    bool is_probe = receive->head.kind & END_PROBE;
     int64_t sent =
-        clocks_aligned(job->clocks, send->start.location, send->letter.order / STAMPS_PER_NS);
+        clocks_aligned(job->graph->clocks, send->start.location, send->head.order / STAMPS_PER_NS);
     matcher->tallies[TALLY_MATCHED] += !is_probe;
-    matcher->tallies[TALLY_VIOLATIONS_LEFT] += !is_probe && aligned_leave(job, receiving) < sent;
-    if (job->is_survey) {
-        clocks_note_order(job->clocks, send->start.location, sent, receiving->location,
-                          receiving->leave);
+    matcher->tallies[TALLY_VIOLATIONS_LEFT] +=
+        !is_probe && graph_leave(job->graph, receiving) < sent;
+    if (job->survey) {
+        alignment_note_order(job->survey, send->start.location, sent, receiving->location,
+                             receiving->leave);
         return;
     }
-    if (job->timeline && !is_probe)
-        add_arrow(job, send, receiving);
-    if (receive->letter.kind & HALF_WAITS &&
-        aligned_enter(job, &send->start) > aligned_enter(job, receiving))
-        post_late(job, METRIC_LATE_SENDER, receiving, &send->start, sent);
-    else if (!is_probe)
-        post_wait(job, receiving, WAIT_KIND_RECEIPT, offsetof(struct wait_letter, ns))->sent = sent;
-    if (is_probe || !(send->letter.kind & HALF_WAITS) || receive->start.enter == NO_TIME)
-        return;
-    int64_t posted = aligned_enter(job, &receive->start);
-    if (posted > aligned_enter(job, sending) && posted < aligned_leave(job, sending))
-        post_late(job, METRIC_LATE_RECEIVER, sending, &receive->start, posted);
+    add_message_edge(job->graph, send, receive, sent);
+    if (!is_probe && !(send->head.kind & END_OPEN) && receive->start.enter != NO_TIME)
+        add_posting_edge(job->graph, send, receive);
 }
 
 static void match_front(struct matcher *matcher)
 {
-    const struct half_letter *send = front(&matcher->sends);
-    const struct half_letter *receive = front(&matcher->receives);
-    unsigned either = send->letter.kind | receive->letter.kind;
+    const struct message_end *send = front(&matcher->sends);
+    const struct message_end *receive = front(&matcher->receives);
+    unsigned either = send->head.kind | receive->head.kind;
     uint64_t count = MIN(remaining(&matcher->sends), remaining(&matcher->receives));
-    if (!(either & (HALF_UNSEEN | HALF_HIDDEN)))
+    if (!(either & (END_UNSEEN | END_HIDDEN)))
         pair(matcher, send, receive);
-    else if (!(either & HALF_PROBE) && !(send->letter.kind & receive->letter.kind & HALF_UNSEEN))
-        matcher->tallies[either & HALF_HIDDEN ? TALLY_HIDDEN : TALLY_AT_EDGE]++;
-    if (!(either & HALF_PROBE))
+    else if (!(either & END_PROBE) && !(send->head.kind & receive->head.kind & END_UNSEEN))
+        matcher->tallies[either & END_HIDDEN ? TALLY_HIDDEN : TALLY_AT_EDGE]++;
+    if (!(either & END_PROBE))
         take(&matcher->sends, count);
     take(&matcher->receives, count);
 }
 
 static void drop_front(struct matcher *matcher, struct queue *queue)
 {
-    const struct run_facts *run = &matcher->job->analysis->run;
-    unsigned kind = front(queue)->letter.kind;
-    enum tally reason = kind & HALF_ALONE                             ? TALLY_UNRECORDED_PARTNER
-                        : matcher->job->trace->hides_messages         ? TALLY_HIDDEN
-                        : run->is_windowed || run->traced_seconds > 0 ? TALLY_AT_EDGE
-                                                                      : TALLY_UNMATCHED;
-    matcher->tallies[reason] += !(kind & (HALF_UNSEEN | HALF_PROBE));
+    const struct run *run = matcher->job->run;
+    unsigned kind = front(queue)->head.kind;
+    enum tally reason = kind & END_ALONE                        ? TALLY_UNRECORDED_PARTNER
+                        : run->trace->hides_messages            ? TALLY_HIDDEN
+                        : run->is_windowed || run->is_trace_cut ? TALLY_AT_EDGE
+                                                                : TALLY_UNMATCHED;
+    matcher->tallies[reason] += !(kind & (END_UNSEEN | END_PROBE));
     take(queue, remaining(queue));
 }
 
@@ -117,12 +149,12 @@ void match_messages(uint32_t rank, void *data)
 {
     const struct matching_job *job = data;
     struct matcher matcher = {.job = job};
-    enum reading reading = job->is_survey ? READ_AND_KEEP : READ_LAST_TIME;
-    inbox_init(&matcher.sends.inbox, job->office->sends, rank, reading);
-    inbox_init(&matcher.receives.inbox, job->office->receives, rank, reading);
+    enum reading reading = job_reading(job);
+    merge_init(&matcher.sends.merge, job->draft->sends, rank, reading);
+    merge_init(&matcher.receives.merge, job->draft->receives, rank, reading);
     while (true) {
-        const struct letter *send = matcher.sends.inbox.letter;
-        const struct letter *receive = matcher.receives.inbox.letter;
+        const struct record_head *send = matcher.sends.merge.record;
+        const struct record_head *receive = matcher.receives.merge.record;
         if (send && receive && send->group == receive->group)
             match_front(&matcher);
         else if (send && (!receive || send->group < receive->group))
@@ -132,10 +164,10 @@ void match_messages(uint32_t rank, void *data)
         else
             break;
     }
-    inbox_deinit(&matcher.sends.inbox);
-    inbox_deinit(&matcher.receives.inbox);
-    if (job->is_survey)
-        analysis_count(job->analysis, TALLY_VIOLATIONS, matcher.tallies[TALLY_VIOLATIONS_LEFT]);
-    for (int tally = 0; tally < TALLY_COUNT && !job->is_survey; tally++)
-        analysis_count(job->analysis, tally, matcher.tallies[tally]);
+    merge_deinit(&matcher.sends.merge);
+    merge_deinit(&matcher.receives.merge);
+    if (job->survey)
+        job_count(job, TALLY_VIOLATIONS, matcher.tallies[TALLY_VIOLATIONS_LEFT]);
+    for (int tally = 0; tally < TALLY_COUNT && !job->survey; tally++)
+        job_count(job, tally, matcher.tallies[tally]);
 }

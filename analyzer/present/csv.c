@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "analyzer/model/samples.h"
 #include "runtime/support/lookup.h"
 
 /* A spreadsheet takes a field that starts with one of these for a formula. */
@@ -38,13 +37,14 @@ static int compare_values(const void *left, const void *right)
     return COMPARE(pair_key(first->rank, first->thread), pair_key(second->rank, second->thread));
 }
 
-GArray *values_by_path(const struct calltree *tree, const GArray *values, GPtrArray **paths)
+GArray *values_by_path(const struct calltree *tree, const GArray *values,
+                       char *(*name_path)(const struct node *node), GPtrArray **paths)
 {
     /* Static functions of one name give different nodes the same path. Their values are added. */
     g_autofree char **of_node = g_new0(char *, tree->nodes->len);
     *paths = g_ptr_array_new_with_free_func(g_free);
     FOR_EACH (const struct node, node, tree->nodes)
-        g_ptr_array_add(*paths, of_node[node->id] = node_path(node, ";", 0));
+        g_ptr_array_add(*paths, of_node[node->id] = name_path(node));
     g_ptr_array_sort(*paths, compare_paths);
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned index = 0; index < (*paths)->len; index++)
@@ -63,7 +63,8 @@ static void write_metrics(FILE *out, const struct analysis *analysis)
 {
     fputs("metric,callpath,rank,thread,value\r\n", out);
     g_autoptr(GPtrArray) paths = NULL;
-    g_autoptr(GArray) rows = values_by_path(&analysis->tree, analysis->values, &paths);
+    g_autoptr(GArray) rows =
+        values_by_path(&analysis->run->tree, analysis->values, node_callpath, &paths);
     FOR_EACH_IN (const struct value, row, rows) {
         if (row->amount < 0.5e-9)
             continue;
@@ -79,7 +80,7 @@ static void write_files(FILE *out, const struct analysis *analysis)
     fputs("path,rank,bytes_read,bytes_written,read_seconds,write_seconds,metadata_seconds,read_"
           "calls,write_calls,metadata_calls\r\n",
           out);
-    FOR_EACH_IN (const struct file_use, file, analysis->files) {
+    FOR_EACH_IN (const struct file_use, file, analysis->run->files) {
         write_field(out, file->path);
         fprintf(out,
                 "%u,%" PRIu64 ",%" PRIu64 ",%.9f,%.9f,%.9f,%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\r\n",
@@ -92,12 +93,12 @@ static void write_files(FILE *out, const struct analysis *analysis)
 static void write_lines(FILE *out, const struct analysis *analysis)
 {
     fputs("function,file,line,rank,seconds\r\n", out);
-    if (!analysis->samples)
+    if (!analysis->run->samples)
         return;
-    FOR_EACH_IN (const struct sampled_line, line, analysis->samples->lines) {
+    FOR_EACH_IN (const struct sampled_line, line, analysis->run->samples->lines) {
         write_field(
-            out,
-            ((const struct region *)analysis->samples->tree.regions->pdata[line->region])->name);
+            out, ((const struct region *)analysis->run->samples->tree.regions->pdata[line->region])
+                     ->name);
         write_field(out, line->file);
         fprintf(out, "%u,%u,%.9f\r\n", line->line, line->rank, line->seconds);
     }
@@ -113,7 +114,7 @@ static int compare_traffic(const void *left, const void *right)
 
 GArray *sorted_traffic(const struct analysis *analysis)
 {
-    GArray *rows = g_array_copy(analysis->traffic);
+    GArray *rows = g_array_copy(analysis->run->traffic);
     g_array_sort(rows, compare_traffic);
     return rows;
 }

@@ -1,9 +1,12 @@
+#include "analyzer/present/explorer.h"
+
 #include <math.h>
 
-#include "analyzer/model/rankings.h"
-#include "analyzer/model/timeline.h"
-#include "analyzer/present/html.h"
-#include "analyzer/present/json.h"
+#include "analyzer/analysis/rankings.h"
+#include "analyzer/present/explorer_sources.h"
+#include "analyzer/present/explorer_tree.h"
+#include "analyzer/present/score_json.h"
+#include "analyzer/timeline/drawing.h"
 
 enum { MATRIX_SIDE = 64, USAGE_BINS = 200, MOST_TABLE_ROWS = 500, POOLED_FLAG = 128 };
 
@@ -38,7 +41,7 @@ static void append_band(json_t *list, double least, double mean, double most)
 
 static json_t *timeline_json(const struct analysis *analysis, const uint32_t *shown)
 {
-    const struct timeline *timeline = analysis->timeline;
+    const struct timeline *timeline = timeline_of(&analysis->results);
     if (!timeline)
         return json_null();
     json_t *rows = json_array();
@@ -50,9 +53,9 @@ static json_t *timeline_json(const struct analysis *analysis, const uint32_t *sh
                         (int64_t[]){arrow->sent, arrow->received - arrow->sent, arrow->sender,
                                     arrow->receiver});
     json_t *activity = json_array();
-    uint32_t ranks = analysis_recorded_ranks(analysis);
+    uint32_t ranks = run_recorded_ranks(analysis->run);
     uint64_t threads = 0;
-    FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks)
+    FOR_EACH_IN (const struct rank_facts, rank, analysis->run->ranks)
         threads += rank->is_recorded ? rank->thread_count : 0;
     for (int share = 0; share < SHARE_COUNT; share++) {
         json_t *bands = json_array();
@@ -65,7 +68,7 @@ static json_t *timeline_json(const struct analysis *analysis, const uint32_t *sh
                      "resolution", (json_int_t)timeline->resolution_ns, "threads",
                      json_count(threads), "rows", rows, "arrows", arrows, "arrowOdds",
                      json_count(timeline->arrow_odds), "activity", activity, "showsOutside",
-                     run_works_outside_regions(&analysis->run));
+                     run_works_outside_regions(analysis->run));
 }
 
 /* A rank's resident bytes, and its bytes of I/O a second, at one time. Returns false after its end.
@@ -88,10 +91,10 @@ static bool usage_at(const struct usage *usage, double ns, double figures[2])
 
 static json_t *usage_json(const struct analysis *analysis)
 {
-    if (!analysis->usage->len)
+    if (!analysis->run->usage->len)
         return json_null();
     double span_ns = 1;
-    FOR_EACH_IN (const struct usage, usage, analysis->usage)
+    FOR_EACH_IN (const struct usage, usage, analysis->run->usage)
         if (usage->points->len)
             span_ns = MAX(span_ns, (double)g_array_index(usage->points, struct usage_point,
                                                          usage->points->len - 1)
@@ -101,7 +104,7 @@ static json_t *usage_json(const struct analysis *analysis)
         struct activity_bin bands[] = {{0, INFINITY, 0}, {0, INFINITY, 0}};
         unsigned count = 0;
         double figures[2];
-        FOR_EACH_IN (const struct usage, usage, analysis->usage) {
+        FOR_EACH_IN (const struct usage, usage, analysis->run->usage) {
             if (!usage_at(usage, (bin + 0.5) * span_ns / USAGE_BINS, figures))
                 continue;
             count++;
@@ -120,23 +123,23 @@ static json_t *usage_json(const struct analysis *analysis)
 
 static json_t *matrix_json(const struct analysis *analysis)
 {
-    uint32_t width = (analysis->rank_count + MATRIX_SIDE - 1) / MATRIX_SIDE;
-    size_t side = (analysis->rank_count + width - 1) / width;
+    uint32_t width = (analysis->run->rank_count + MATRIX_SIDE - 1) / MATRIX_SIDE;
+    size_t side = (analysis->run->rank_count + width - 1) / width;
     g_autofree uint64_t *messages = g_new0(uint64_t, side * side);
     g_autofree uint64_t *bytes = g_new0(uint64_t, side * side);
-    FOR_EACH_IN (const struct traffic, traffic, analysis->traffic) {
+    FOR_EACH_IN (const struct traffic, traffic, analysis->run->traffic) {
         size_t cell = traffic->sender / width * side + traffic->receiver / width;
         messages[cell] += traffic->messages;
         bytes[cell] += traffic->bytes;
     }
     return json_pack("{si si so so so}", "side", (int)side, "width", width, "messages",
                      json_counts(messages, side * side), "bytes", json_counts(bytes, side * side),
-                     "sizes", json_counts(analysis->message_sizes, SIZE_CLASSES));
+                     "sizes", json_counts(analysis->run->message_sizes, SIZE_CLASSES));
 }
 
 static json_t *files_json(const struct analysis *analysis)
 {
-    if (!analysis->run.watched_io)
+    if (!analysis->run->watched_io)
         return json_null();
     g_autoptr(GArray) files = rank_files(analysis);
     json_t *list = json_array();
@@ -156,26 +159,28 @@ static json_t *files_json(const struct analysis *analysis)
     return json_pack("{si so}", "count", files->len, "rows", list);
 }
 
-json_t *explorer_json(const struct analysis *analysis, bool shows_source)
+json_t *explorer_json(const struct explanation *explanation, bool shows_source)
 {
-    g_autofree uint32_t *shown = g_new(uint32_t, analysis->tree.nodes->len);
-    json_t *calls = explorer_tree_json(analysis, &analysis->tree, analysis->values, shown);
-    const struct samples *samples =
-        analysis->samples && analysis->samples->seconds > 0 ? analysis->samples : NULL;
+    const struct analysis *analysis = explanation->analysis;
+    g_autofree uint32_t *shown = g_new(uint32_t, analysis->run->tree.nodes->len);
+    json_t *calls = explorer_tree_json(analysis, &analysis->run->tree, analysis->values, shown);
+    const struct samples *samples = analysis->run->samples && analysis->run->samples->seconds > 0
+                                        ? analysis->run->samples
+                                        : NULL;
     g_autofree uint32_t *sampled = samples ? g_new(uint32_t, samples->tree.nodes->len) : NULL;
     json_t *findings = json_array();
-    FOR_EACH (const struct finding, finding, analysis->findings)
+    FOR_EACH (const struct finding, finding, explanation->findings)
         json_array_append_new(findings, json_pack("{si ss}", "node", shown[finding->node->id],
                                                   "metric", metrics[finding->metric].name));
-    g_autoptr(Estimates) estimates = estimates_create(analysis, NULL);
+    g_autoptr(Estimates) estimates = estimates_create(analysis->run, NULL);
     unsigned regions = estimates->regions->len;
     g_array_set_size(estimates->regions, MIN(regions, MOST_TABLE_ROWS));
-    return json_pack("{si so so sb so so so so so so si so}", "ranks", analysis->rank_count,
+    return json_pack("{si so so sb so so so so so so si so}", "ranks", analysis->run->rank_count,
                      "calls", calls, "samples",
                      samples
                          ? explorer_tree_json(analysis, &samples->tree, samples->values, sampled)
                          : json_null(),
-                     "prefersSamples", analysis_prefers_samples(analysis), "findings", findings,
+                     "prefersSamples", run_prefers_samples(analysis->run), "findings", findings,
                      "timeline", timeline_json(analysis, shown), "usage", usage_json(analysis),
                      "matrix", matrix_json(analysis), "files", files_json(analysis), "score",
                      score_json(estimates), "regionCount", regions, "sources",

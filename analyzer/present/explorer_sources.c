@@ -1,9 +1,8 @@
-/* The source of the hot functions, with the sampled time beside each line. */
+#include "analyzer/present/explorer_sources.h"
+
 #include <sys/stat.h>
 
-#include "analyzer/model/rankings.h"
-#include "analyzer/present/html.h"
-#include "analyzer/present/json.h"
+#include "analyzer/analysis/rankings.h"
 
 enum {
     MOST_FUNCTIONS = 12,
@@ -71,8 +70,9 @@ static json_t *listing_json(const struct region *region, char **lines, const GAr
 
 json_t *explorer_sources_json(const struct analysis *analysis)
 {
-    struct samples *samples =
-        analysis->samples && analysis->samples->seconds > 0 ? analysis->samples : NULL;
+    const struct samples *samples = analysis->run->samples && analysis->run->samples->seconds > 0
+                                        ? analysis->run->samples
+                                        : NULL;
     g_autoptr(GArray) ranking =
         samples ? rank_sampled_functions(samples) : rank_functions(analysis);
     g_autoptr(GArray) sampled = samples ? rank_lines(samples) : NULL;
@@ -89,8 +89,8 @@ json_t *explorer_sources_json(const struct analysis *analysis)
         g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
         double seconds = samples ? samples_function(samples, region)->seconds
                                  : analysis->totals->regions[region->id].sums[METRIC_TIME];
-        bool is_newer =
-            analysis->run.start_unix_seconds && status.st_mtime > analysis->run.start_unix_seconds;
+        bool is_newer = analysis->run->start_unix_seconds &&
+                        status.st_mtime > analysis->run->start_unix_seconds;
         json_array_append_new(list,
                               json_pack("{ss ss so sb so}", "name", region->name, "file",
                                         region->file, "seconds", json_figure(seconds), "changed",

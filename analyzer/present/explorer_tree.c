@@ -1,8 +1,7 @@
-/* A call tree with its values for the explorer. Small call paths are pruned, and threads binned. */
+#include "analyzer/present/explorer_tree.h"
+
 #include <stdlib.h>
 
-#include "analyzer/present/html.h"
-#include "analyzer/present/json.h"
 #include "runtime/support/lookup.h"
 
 enum { MOST_NODES = 8000, MOST_COLUMNS = 256, MOST_CELLS = 150000, MOST_NAME_CHARACTERS = 200 };
@@ -87,8 +86,8 @@ static json_t *series_json(const struct series *series, unsigned column_count)
 /* Each column is a run of threads. Returns the first thread of each rank, counted over all. */
 static uint64_t *lay_out_threads(const struct analysis *analysis)
 {
-    uint64_t *firsts = g_new0(uint64_t, analysis->rank_count + 1);
-    FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks)
+    uint64_t *firsts = g_new0(uint64_t, analysis->run->rank_count + 1);
+    FOR_EACH_IN (const struct rank_facts, rank, analysis->run->ranks)
         firsts[rank->rank + 1] =
             firsts[rank->rank] + (rank->is_recorded ? MAX(rank->thread_count, 1) : 0);
     return firsts;
@@ -97,7 +96,7 @@ static uint64_t *lay_out_threads(const struct analysis *analysis)
 static json_t *columns_json(const struct analysis *analysis, const uint64_t *firsts, uint64_t width)
 {
     json_t *list = json_array();
-    uint64_t threads = firsts[analysis->rank_count];
+    uint64_t threads = firsts[analysis->run->rank_count];
     uint32_t rank = 0;
     for (uint64_t start = 0; start < threads; start += width) {
         while (firsts[rank + 1] <= start)
@@ -142,7 +141,7 @@ json_t *explorer_tree_json(const struct analysis *analysis, const struct calltre
     FOR_EACH_IN (const struct value, value, values)
         lookup_make(&all, pair_key(value->metric, shown[value->node]), sizeof(struct series));
     g_autofree uint64_t *firsts = lay_out_threads(analysis);
-    uint64_t threads = MAX(firsts[analysis->rank_count], 1);
+    uint64_t threads = MAX(firsts[analysis->run->rank_count], 1);
     uint64_t wanted = CLAMP(MOST_CELLS / MAX(g_hash_table_size(all.table), 1), 1, MOST_COLUMNS);
     uint64_t width = (threads + wanted - 1) / wanted;
     unsigned column_count = (threads + width - 1) / width;

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analyzer/explain/explain.h"
+#include "analyzer/explain/headline.h"
 #include "analyzer/explain/words.h"
-#include "analyzer/present/json.h"
+#include "analyzer/present/explorer.h"
 
 extern const char report_style[];
 extern const char report_explorer[];
@@ -38,14 +38,14 @@ static void append_shares(GString *html, const struct analysis *analysis)
     append(html, "<div class=\"bar\" role=\"img\" aria-label=\"Where the time went\">");
     for (int share = 0; share < SHARE_COUNT; share++)
         append(html, "<span class=\"%s\" style=\"width:%.2f%%\"></span>", share_classes[share],
-               100 * share_of_run(analysis, analysis->shares[share]));
+               100 * share_of_run(analysis, analysis->breakdown.shares[share]));
     append(html, "</div>\n<ul class=\"legend\">");
     for (int share = 0; share < SHARE_COUNT; share++)
         if (share_label(analysis, share))
             append(html, "<li><i class=\"%s\"></i>%s <b>%s</b> <small>%s</small></li>",
                    share_classes[share], share_label(analysis, share),
-                   percent_text(share_of_run(analysis, analysis->shares[share])).text,
-                   seconds_text(analysis->shares[share]).text);
+                   percent_text(share_of_run(analysis, analysis->breakdown.shares[share])).text,
+                   seconds_text(analysis->breakdown.shares[share]).text);
     append(html, "</ul>\n");
 }
 
@@ -75,16 +75,17 @@ static void append_efficiency(GString *html, const struct efficiency *efficiency
     append(html, "</dl>\n");
 }
 
-static void append_findings(GString *html, const struct analysis *analysis)
+static void append_findings(GString *html, const struct explanation *explanation)
 {
+    const struct analysis *analysis = explanation->analysis;
     append(html, "<section id=\"findings\"><h2>Findings</h2>\n");
-    if (!analysis->findings->len) {
+    if (!explanation->findings->len) {
         g_autofree char *verdict = explain_no_finding(analysis);
         append(html, "<p>%s</p>", verdict);
     }
     append(html, "<ol>");
-    for (unsigned index = 0; index < analysis->findings->len; index++) {
-        const struct finding *finding = analysis->findings->pdata[index];
+    for (unsigned index = 0; index < explanation->findings->len; index++) {
+        const struct finding *finding = explanation->findings->pdata[index];
         append(html, "<li><b>%s</b> ", finding->headline);
         FOR_EACH (const char, detail, finding->details)
             append(html, "%s ", detail);
@@ -113,12 +114,12 @@ static void append_panels(GString *html, const struct overview *overview)
     append(html, "</div>\n");
 }
 
-static void append_notes(GString *html, const struct analysis *analysis)
+static void append_notes(GString *html, const struct explanation *explanation)
 {
-    if (!analysis->notes->len)
+    if (!explanation->notes.all->len)
         return;
     append(html, "<section id=\"notes\"><h2>Notes</h2><ul>");
-    FOR_EACH (const char, note, analysis->notes)
+    FOR_EACH (const char, note, explanation->notes.all)
         append(html, "<li>%s</li>", note);
     append(html, "</ul></section>\n");
 }
@@ -134,9 +135,10 @@ static int append_json_piece(const char *piece, size_t size, void *html)
     return 0;
 }
 
-GString *report_html(const struct analysis *analysis, const struct overview *overview,
+GString *report_html(const struct explanation *explanation, const struct overview *overview,
                      bool shows_source)
 {
+    const struct analysis *analysis = explanation->analysis;
     GString *html = g_string_new("");
     append(html,
            "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -144,7 +146,7 @@ GString *report_html(const struct analysis *analysis, const struct overview *ove
            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src "
            "data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
            "<link rel=\"icon\" href=\"data:,\"><title>%s: Waitline report</title>\n",
-           analysis->run.program);
+           analysis->run->program);
     g_string_append_printf(html, "<style>\n%s</style></head>\n", report_style);
     g_autofree char *headline = explain_headline(analysis);
     append(html,
@@ -152,20 +154,20 @@ GString *report_html(const struct analysis *analysis, const struct overview *ove
            "class=\"headline\">%s</p>\n",
            overview->verdict, headline);
     append_shares(html, analysis);
-    append_efficiency(html, &analysis->efficiency);
+    append_efficiency(html, &analysis->breakdown.efficiency);
     append(html, "</div>\n");
     append_facts(html, overview->facts);
     append(html, "</header>\n");
-    append_findings(html, analysis);
+    append_findings(html, explanation);
     append_panels(html, overview);
-    append_notes(html, analysis);
+    append_notes(html, explanation);
     g_string_append(html, report_explorer);
     append(html,
            "<footer>Waitline %s. The verdict's times are the mean rank's, without MPI_Init and "
            "MPI_Finalize.</footer></main>\n",
            VERSION);
     g_string_append(html, "<script type=\"application/json\" id=\"data\">");
-    json_t *data = explorer_json(analysis, shows_source);
+    json_t *data = explorer_json(explanation, shows_source);
     json_dump_callback(data, append_json_piece, html, JSON_COMPACT | JSON_REAL_PRECISION(9));
     json_decref(data);
     g_string_append_printf(

@@ -2,61 +2,36 @@
 
 #include <math.h>
 
-#include "analyzer/explain/explain.h"
-#include "analyzer/model/rankings.h"
+#include "analyzer/analysis/rankings.h"
+#include "analyzer/explain/headline.h"
 #include "analyzer/present/csv.h"
-
-json_t *json_figure(double figure)
-{
-    return isfinite(figure) ? json_real(figure) : json_null();
-}
-
-json_t *json_count(uint64_t count)
-{
-    return json_integer((json_int_t)MIN(count, INT64_MAX));
-}
-
-json_t *json_counts(const uint64_t *counts, size_t length)
-{
-    json_t *list = json_array();
-    for (size_t index = 0; index < length; index++)
-        json_array_append_new(list, json_count(counts[index]));
-    return list;
-}
-
-json_t *json_strings(const GPtrArray *strings)
-{
-    json_t *list = json_array();
-    FOR_EACH (const char, text, strings)
-        json_array_append_new(list, json_string(text));
-    return list;
-}
+#include "analyzer/present/json_values.h"
 
 static json_t *run_json(const struct analysis *analysis)
 {
-    const struct run_facts *run = &analysis->run;
+    const struct run *run = analysis->run;
     uint64_t threads = 0;
     json_t *absent = json_array();
-    FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks) {
+    FOR_EACH_IN (const struct rank_facts, rank, analysis->run->ranks) {
         threads += rank->is_recorded ? rank->thread_count : 0;
         if (!rank->is_recorded)
             json_array_append_new(absent, json_integer(rank->rank));
     }
     return json_pack("{ss ss si so so so sI so so so so sb sb sb}", "program", run->program,
-                     "command", run->command, "ranks", analysis->rank_count, "absent_ranks", absent,
-                     "threads", json_count(threads), "hosts", json_strings(run->hosts),
+                     "command", run->command, "ranks", analysis->run->rank_count, "absent_ranks",
+                     absent, "threads", json_count(threads), "hosts", json_strings(run->hosts),
                      "start_unix_seconds", (json_int_t)run->start_unix_seconds, "seconds",
                      json_figure(run->seconds), "traced_seconds", json_figure(run->traced_seconds),
-                     "startup_seconds", json_figure(analysis->startup_seconds), "overhead_seconds",
-                     json_figure(run->overhead_seconds), "complete", run->is_complete, "running",
-                     run->is_running, "has_trace", run->has_trace);
+                     "startup_seconds", json_figure(analysis->breakdown.startup_seconds),
+                     "overhead_seconds", json_figure(run->overhead_seconds), "complete",
+                     run->is_complete, "running", run->is_running, "has_trace", run->trace != NULL);
 }
 
-static json_t *findings_json(const struct analysis *analysis)
+static json_t *findings_json(const struct explanation *explanation)
 {
     json_t *list = json_array();
-    FOR_EACH (const struct finding, finding, analysis->findings) {
-        g_autofree char *path = node_path(finding->node, ";", 0);
+    FOR_EACH (const struct finding, finding, explanation->findings) {
+        g_autofree char *path = node_callpath(finding->node);
         const struct region *region = finding->node->region;
         json_array_append_new(
             list,
@@ -82,7 +57,7 @@ static json_t *function_json(const struct region *region, const struct spread *t
 static json_t *functions_json(const struct analysis *analysis)
 {
     json_t *list = json_array();
-    uint32_t ranks = analysis_recorded_ranks(analysis);
+    uint32_t ranks = run_recorded_ranks(analysis->run);
     g_autoptr(GArray) ranking = rank_functions(analysis);
     FOR_EACH_IN (const struct ranked, ranked, ranking) {
         const struct region *region = ranked->item;
@@ -107,11 +82,11 @@ static json_t *classes_json(const double *classes)
 
 static json_t *samples_json(const struct analysis *analysis)
 {
-    struct samples *samples = analysis->samples;
+    const struct samples *samples = analysis->run->samples;
     if (!samples)
         return json_null();
     json_t *list = json_array();
-    uint32_t ranks = analysis_recorded_ranks(analysis);
+    uint32_t ranks = run_recorded_ranks(analysis->run);
     g_autoptr(GArray) ranking = rank_sampled_functions(samples);
     FOR_EACH_IN (const struct ranked, ranked, ranking) {
         const struct sampled_function *function = samples_function(samples, ranked->item);
@@ -125,8 +100,8 @@ static json_t *samples_json(const struct analysis *analysis)
         json_array_append_new(list, entry);
     }
     return json_pack("{so si so so}", "count", json_count(samples->count), "hz",
-                     analysis->run.sample_hz, "instruction_seconds", classes_json(samples->classes),
-                     "functions", list);
+                     analysis->run->sample_hz, "instruction_seconds",
+                     classes_json(samples->classes), "functions", list);
 }
 
 static json_t *counts_json(const struct analysis *analysis)
@@ -141,19 +116,20 @@ static json_t *counts_json(const struct analysis *analysis)
 
 static json_t *shares_json(const struct analysis *analysis)
 {
-    const double *shares = analysis->shares;
+    const double *shares = analysis->breakdown.shares;
     return json_pack("{so so so so so}", "computation", json_figure(shares[SHARE_COMPUTE]), "mpi",
                      json_figure(shares[SHARE_MPI]), "waiting",
-                     json_figure(analysis->run.has_trace ? shares[SHARE_WAITING] : NAN), "io",
-                     json_figure(analysis->run.watched_io ? shares[SHARE_IO] : NAN), "tool",
+                     json_figure(analysis->run->trace ? shares[SHARE_WAITING] : NAN), "io",
+                     json_figure(analysis->run->watched_io ? shares[SHARE_IO] : NAN), "tool",
                      json_figure(shares[SHARE_TOOL]));
 }
 
-json_t *analysis_outline_json(const struct analysis *analysis)
+json_t *analysis_outline_json(const struct explanation *explanation)
 {
-    const struct efficiency *efficiency = &analysis->efficiency;
+    const struct analysis *analysis = explanation->analysis;
+    const struct efficiency *efficiency = &analysis->breakdown.efficiency;
     json_t *throttled = json_array();
-    FOR_EACH_IN (const struct throttled, entry, analysis->throttled)
+    FOR_EACH_IN (const struct throttled, entry, analysis->run->throttled)
         json_array_append_new(throttled,
                               json_pack("{ss si so so}", "function", entry->region->name, "ranks",
                                         entry->ranks, "calls", json_count(entry->calls),
@@ -168,14 +144,14 @@ json_t *analysis_outline_json(const struct analysis *analysis)
     return json_pack(
         "{si ss so so so so s{so so so so so} so so so so so so}", "format_version",
         JSON_FORMAT_VERSION, "headline", headline, "run", run_json(analysis), "findings",
-        findings_json(analysis), "notes", json_strings(analysis->notes), "seconds",
+        findings_json(explanation), "notes", json_strings(explanation->notes.all), "seconds",
         shares_json(analysis), "efficiency", "parallel", json_figure(efficiency->parallel),
         "load_balance", json_figure(efficiency->load_balance), "communication",
         json_figure(efficiency->communication), "serialisation",
         json_figure(efficiency->serialisation), "transfer", json_figure(efficiency->transfer),
         "counts", counts_json(analysis), "clocks", clocks, "functions", functions_json(analysis),
         "throttled", throttled, "samples", samples_json(analysis), "message_sizes",
-        json_counts(analysis->message_sizes, SIZE_CLASSES));
+        json_counts(analysis->run->message_sizes, SIZE_CLASSES));
 }
 
 static json_t *file_json(const void *row, const void *unused)
@@ -245,39 +221,18 @@ static void write_table(FILE *out, const char *name, GArray *rows,
     fputs("\n  ]", out);
 }
 
-void analysis_write_json(FILE *out, const struct analysis *analysis)
+void analysis_write_json(FILE *out, const struct explanation *explanation)
 {
+    const struct analysis *analysis = explanation->analysis;
     fputc('{', out);
-    write_value(out, analysis_outline_json(analysis), JSON_EMBED | JSON_INDENT(2));
+    write_value(out, analysis_outline_json(explanation), JSON_EMBED | JSON_INDENT(2));
     g_autoptr(GArray) traffic = sorted_traffic(analysis);
     g_autoptr(GPtrArray) paths = NULL;
-    g_autoptr(GArray) values = values_by_path(&analysis->tree, analysis->values, &paths);
-    write_table(out, "files", analysis->files, file_json, NULL);
-    write_table(out, "usage", analysis->usage, usage_json, NULL);
+    g_autoptr(GArray) values =
+        values_by_path(&analysis->run->tree, analysis->values, node_callpath, &paths);
+    write_table(out, "files", analysis->run->files, file_json, NULL);
+    write_table(out, "usage", analysis->run->usage, usage_json, NULL);
     write_table(out, "messages", traffic, traffic_json, NULL);
     write_table(out, "metrics", values, value_json, paths);
     fputs("\n}\n", out);
-}
-
-static json_t *score_row_json(const struct score_row *row)
-{
-    return json_pack("{ss ss sb so so so}", "type", score_class_names[row->class], "region",
-                     row->region ? row->region->name : score_class_names[row->class], "excluded",
-                     row->is_excluded, "max_buffer_bytes", json_count(row->max_buffer_bytes),
-                     "visits", json_count(row->visits), "seconds", json_figure(row->seconds));
-}
-
-json_t *score_json(const struct estimates *estimates)
-{
-    json_t *types = json_array();
-    for (int class = 0; class < SCORE_CLASSES; class ++)
-        if (estimates->classes[class].visits)
-            json_array_append_new(types, score_row_json(&estimates->classes[class]));
-    json_t *regions = json_array();
-    FOR_EACH_IN (const struct score_row, row, estimates->regions)
-        json_array_append_new(regions, score_row_json(row));
-    return json_pack("{si so so so so so}", "format_version", JSON_FORMAT_VERSION, "trace_bytes",
-                     json_count(estimates->trace_bytes), "max_buffer_bytes",
-                     json_count(estimates->max_buffer_bytes), "memory_bytes",
-                     json_count(estimates->memory_bytes), "types", types, "regions", regions);
 }

@@ -1,7 +1,6 @@
 /* Paragraphs and tables in plain text. Whatever they are given, they hold no control characters. */
 #pragma once
 
-#include "runtime/support/errors.h"
 #include "runtime/support/loops.h"
 
 /* The first line starts with the lead, and the others are indented as far. */

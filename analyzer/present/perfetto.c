@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analyzer/model/timeline.h"
-#include "analyzer/present/json.h"
+#include "analyzer/present/json_values.h"
 
 void perfetto_init(struct perfetto *perfetto, FILE *out)
 {

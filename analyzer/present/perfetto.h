@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "analyzer/measure/excerpt.h"
+#include "analyzer/timeline/excerpt.h"
 
 struct perfetto {
     FILE *out;

@@ -1,5 +1,6 @@
-/* The first screen of the report, as text. */
-#include "analyzer/explain/explain.h"
+#include "analyzer/present/report_text.h"
+
+#include "analyzer/explain/headline.h"
 #include "analyzer/explain/words.h"
 #include "analyzer/present/layout.h"
 #include "analyzer/present/text.h"
@@ -20,26 +21,28 @@ static void append_shares(GString *text, const struct analysis *analysis)
     struct table table;
     table_init(&table, "lrrl");
     for (int share = 0; share < SHARE_COUNT; share++) {
-        double fraction = share_of_run(analysis, analysis->shares[share]);
+        double fraction = share_of_run(analysis, analysis->breakdown.shares[share]);
         g_autofree char *bar = g_strnfill((size_t)(fraction * BAR_COLUMNS + 0.5), '#');
         if (share_label(analysis, share))
             table_add(&table, share_label(analysis, share),
-                      seconds_text(analysis->shares[share]).text, percent_text(fraction).text, bar);
+                      seconds_text(analysis->breakdown.shares[share]).text,
+                      percent_text(fraction).text, bar);
     }
     table_finish(&table, text, "  ");
 }
 
-GString *report_text(const struct analysis *analysis, const struct overview *overview)
+GString *report_text(const struct explanation *explanation, const struct overview *overview)
 {
+    const struct analysis *analysis = explanation->analysis;
     GString *text = g_string_new("");
     g_autofree char *headline = explain_headline(analysis);
     append_paragraph(text, "", headline);
     append_facts(g_string_append_c(text, '\n'), overview->facts);
     g_string_append_printf(text, "\n%s\n", overview->verdict);
     append_shares(text, analysis);
-    g_autofree char *efficiency = efficiency_text(&analysis->efficiency);
+    g_autofree char *efficiency = efficiency_text(&analysis->breakdown.efficiency);
     append_paragraph(text, "  Efficiency: ", efficiency);
-    append_findings(text, analysis);
+    append_findings(text, explanation);
     for (const struct panel *panel = overview->panels; panel < overview->panels + PANEL_COUNT;
          panel++) {
         g_string_append_printf(text, "\n%s\n", panel->title);
@@ -49,6 +52,6 @@ GString *report_text(const struct analysis *analysis, const struct overview *ove
         FOR_EACH (const char, advice, panel->advice)
             append_paragraph(text, "  > ", advice);
     }
-    append_notes(text, analysis);
+    append_notes(text, explanation);
     return text;
 }

@@ -1,7 +1,7 @@
-/* The score, in the layout that users of Score-P know. */
+#include "analyzer/present/score_text.h"
+
 #include "analyzer/explain/words.h"
 #include "analyzer/present/layout.h"
-#include "analyzer/present/text.h"
 
 static void add_row(struct table *table, const struct estimates *estimates,
                     const struct score_row *row)
@@ -27,8 +27,7 @@ static int compare_classes(const void *left, const void *right)
     return COMPARE(second->max_buffer_bytes, first->max_buffer_bytes);
 }
 
-GString *score_text(const struct analysis *analysis, const struct estimates *estimates,
-                    bool by_region)
+GString *score_text(const struct run *run, const struct estimates *estimates, bool by_region)
 {
     GString *text = g_string_new("");
     struct phrase memory = setting_text(estimates->memory_bytes);
@@ -57,15 +56,15 @@ GString *score_text(const struct analysis *analysis, const struct estimates *est
             add_row(&table, estimates, row);
     }
     table_finish(&table, text, "");
-    if (analysis->throttled->len) {
+    if (run->throttled->len) {
         g_autofree char *note =
             g_strdup_printf("%s throttled, and counted only up to that point, as in a trace with "
                             "WAITLINE_THROTTLE=on. To size a trace without "
                             "throttling, score a profile without it.",
-                            count_of(analysis->throttled->len, "function").text);
+                            count_of(run->throttled->len, "function").text);
         append_paragraph(g_string_append_c(text, '\n'), "", note);
     }
-    if (!analysis->run.is_complete)
+    if (!run->is_complete)
         append_paragraph(
             g_string_append_c(text, '\n'), "",
             "The run is incomplete: these figures cover it only up to where it stopped.");

@@ -2,17 +2,18 @@
 
 #include <math.h>
 
-#include "analyzer/explain/explain.h"
+#include "analyzer/analysis/rankings.h"
+#include "analyzer/explain/headline.h"
 #include "analyzer/explain/words.h"
-#include "analyzer/model/rankings.h"
 #include "analyzer/present/layout.h"
 
 enum { MOST_FUNCTIONS = 25, MOST_ROWS = 10 };
 
-void append_findings(GString *text, const struct analysis *analysis)
+void append_findings(GString *text, const struct explanation *explanation)
 {
-    for (unsigned index = 0; index < analysis->findings->len; index++) {
-        const struct finding *finding = analysis->findings->pdata[index];
+    const struct analysis *analysis = explanation->analysis;
+    for (unsigned index = 0; index < explanation->findings->len; index++) {
+        const struct finding *finding = explanation->findings->pdata[index];
         g_autofree char *lead = g_strdup_printf("%u. ", index + 1);
         g_autofree char *indent = g_strnfill(strlen(lead), ' ');
         g_string_append_c(text, '\n');
@@ -22,17 +23,17 @@ void append_findings(GString *text, const struct analysis *analysis)
         if (finding->next_step)
             append_paragraph(text, indent, finding->next_step);
     }
-    if (!analysis->findings->len) {
+    if (!explanation->findings->len) {
         g_autofree char *verdict = explain_no_finding(analysis);
         append_paragraph(g_string_append_c(text, '\n'), "", verdict);
     }
 }
 
-void append_notes(GString *text, const struct analysis *analysis)
+void append_notes(GString *text, const struct explanation *explanation)
 {
-    if (analysis->notes->len)
+    if (explanation->notes.all->len)
         g_string_append(text, "\nNotes\n");
-    FOR_EACH (const char, note, analysis->notes)
+    FOR_EACH (const char, note, explanation->notes.all)
         append_paragraph(text, "  - ", note);
 }
 
@@ -80,7 +81,7 @@ static void append_functions(GString *text, const struct analysis *analysis)
     for (unsigned index = 0; index < MIN(ranking->len, MOST_FUNCTIONS); index++) {
         const struct region *region = g_array_index(ranking, struct ranked, index).item;
         const struct total *total = &analysis->totals->regions[region->id];
-        add_spread(&table, &total->time, analysis_recorded_ranks(analysis),
+        add_spread(&table, &total->time, run_recorded_ranks(analysis->run),
                    region->traits & TRAIT_CALLER
                        ? "-"
                        : number_text((uint64_t)total->sums[METRIC_VISITS]).text,
@@ -93,7 +94,7 @@ static void append_functions(GString *text, const struct analysis *analysis)
 static void append_waits(GString *text, const struct analysis *analysis)
 {
     g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(struct ranked));
-    FOR_EACH (const struct node, node, analysis->tree.nodes)
+    FOR_EACH (const struct node, node, analysis->run->tree.nodes)
         for (int metric = 0; metric < METRIC_COUNT; metric++)
             if (metrics[metric].class == CLASS_WAIT &&
                 analysis->totals->nodes[node->id].sums[metric] > 0)
@@ -119,10 +120,10 @@ static void append_waits(GString *text, const struct analysis *analysis)
 
 static void append_throttled(GString *text, const struct analysis *analysis)
 {
-    if (!analysis->throttled->len)
+    if (!analysis->run->throttled->len)
         return;
     g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(struct ranked));
-    FOR_EACH_IN (const struct throttled, entry, analysis->throttled)
+    FOR_EACH_IN (const struct throttled, entry, analysis->run->throttled)
         g_array_append_vals(ranking,
                             &(struct ranked){entry, (double)entry->calls, entry->region->name}, 1);
     rankings_sort(ranking);
@@ -142,7 +143,7 @@ static void append_throttled(GString *text, const struct analysis *analysis)
     append_rest(text, ranking->len, MOST_FUNCTIONS, "more function", "--format json");
 }
 
-static void append_counters(GString *text, struct samples *samples, const GArray *ranking)
+static void append_counters(GString *text, const struct samples *samples, const GArray *ranking)
 {
     if (!samples->counter_names->len)
         return;
@@ -189,7 +190,7 @@ static void append_lines(GString *text, const struct samples *samples)
 
 static void append_samples(GString *text, const struct analysis *analysis)
 {
-    struct samples *samples = analysis->samples;
+    const struct samples *samples = analysis->run->samples;
     g_autoptr(GArray) ranking = rank_sampled_functions(samples);
     g_string_append_printf(text,
                            "\nSampled time by function (exclusive, per rank; estimated from %s)\n",
@@ -204,12 +205,12 @@ static void append_samples(GString *text, const struct analysis *analysis)
         const double *classes = function->classes;
         double known = classified_seconds(classes);
         g_autofree char *mix =
-            known * analysis->run.sample_hz < 10
+            known * analysis->run->sample_hz < 10
                 ? g_strdup("-")
                 : g_strdup_printf("%.0f/%.0f/%.0f%%", 100 * classes[INSTRUCTION_SCALAR] / known,
                                   100 * classes[INSTRUCTION_VECTOR] / known,
                                   100 * classes[INSTRUCTION_MEMORY] / known);
-        add_spread(&table, &function->time, analysis_recorded_ranks(analysis), mix, region);
+        add_spread(&table, &function->time, run_recorded_ranks(analysis->run), mix, region);
     }
     table_finish(&table, text, "  ");
     append_lines(text, samples);
@@ -261,23 +262,25 @@ static void append_usage(GString *text, const struct analysis *analysis)
     append_paragraph(text, "Memory:     ", words);
 }
 
-GString *analysis_text(const struct analysis *analysis)
+GString *analysis_text(const struct explanation *explanation)
 {
+    const struct analysis *analysis = explanation->analysis;
     GString *text = g_string_new("");
     g_autofree char *headline = explain_headline(analysis);
     append_paragraph(text, "", headline);
-    append_findings(text, analysis);
-    append_notes(text, analysis);
-    if (analysis_prefers_samples(analysis))
+    append_findings(text, explanation);
+    append_notes(text, explanation);
+    if (run_prefers_samples(analysis->run))
         append_samples(text, analysis);
     append_functions(text, analysis);
     append_waits(text, analysis);
     append_throttled(text, analysis);
-    if (analysis->samples && !analysis_prefers_samples(analysis) && analysis->samples->seconds > 0)
+    if (analysis->run->samples && !run_prefers_samples(analysis->run) &&
+        analysis->run->samples->seconds > 0)
         append_samples(text, analysis);
     append_files(text, analysis);
-    g_autofree char *efficiency = efficiency_text(&analysis->efficiency);
-    g_autofree char *overhead = overhead_text(&analysis->run);
+    g_autofree char *efficiency = efficiency_text(&analysis->breakdown.efficiency);
+    g_autofree char *overhead = overhead_text(analysis->run);
     append_paragraph(g_string_append_c(text, '\n'), "Efficiency: ", efficiency);
     append_usage(text, analysis);
     append_paragraph(text, "Overhead:   ", overhead);

@@ -1,9 +1,6 @@
 #include "analyzer/read/damage.h"
 
-#include "analyzer/explain/words.h"
 #include "analyzer/read/files.h"
-
-enum { MOST_FILES_NAMED = 4 };
 
 void damage_mark(struct rank_facts *facts, enum damage damage, uint64_t location,
                  const char *extension)
@@ -36,32 +33,14 @@ bool damage_check_rank(const struct trace *trace, struct rank_facts *facts)
     return !facts->damage;
 }
 
-static void tell(const struct trace *trace, struct analysis *analysis, enum damage damage,
-                 const char *outcome)
+void damage_list(struct run *run)
 {
-    g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(uint32_t));
-    g_autoptr(GString) files = g_string_new("");
-    FOR_EACH_IN (const struct rank_facts, rank, analysis->ranks) {
-        if (rank->damage != damage)
+    FOR_EACH_IN (const struct rank_facts, rank, run->ranks) {
+        if (!rank->damage)
             continue;
-        g_autofree char *path =
-            location_path(trace->anchor, rank->damaged_location, rank->damaged_extension);
-        if (ranks->len <= MOST_FILES_NAMED)
-            g_string_append_printf(files, "%s%s", ranks->len ? ", " : "",
-                                   ranks->len < MOST_FILES_NAMED ? path : "and more");
-        g_array_append_val(ranks, rank->rank);
+        struct damaged_file file = {
+            rank->rank, rank->damage,
+            location_path(run->trace->anchor, rank->damaged_location, rank->damaged_extension)};
+        g_array_append_val(run->gaps.damaged_files, file);
     }
-    g_autofree char *who = ranks_text(ranks);
-    if (ranks->len)
-        analysis_warn(analysis,
-                      "The trace files of %s are missing or damaged (%s). %s. The critical path "
-                      "and the delay costs are left out, as are waits for the lost events.",
-                      who, files->str, outcome);
-}
-
-void damage_tell(const struct trace *trace, struct analysis *analysis)
-{
-    tell(trace, analysis, DAMAGE_PARTIAL, "Their events were read as far as they go");
-    tell(trace, analysis, DAMAGE_TOTAL,
-         "They fail their checksums, so none of their events is used");
 }

@@ -1,7 +1,7 @@
-/* Finds the files of a trace that have changed since they were written, and tells the user. */
+/* Finds the files of a trace that have changed since they were written. */
 #pragma once
 
-#include "analyzer/read/trace.h"
+#include "analyzer/run/run.h"
 
 /* Keeps the first damaged file of a rank. */
 void damage_mark(struct rank_facts *facts, enum damage damage, uint64_t location,
@@ -13,4 +13,5 @@ void damage_mark(struct rank_facts *facts, enum damage damage, uint64_t location
  */
 bool damage_check_rank(const struct trace *trace, struct rank_facts *facts);
 
-void damage_tell(const struct trace *trace, struct analysis *analysis);
+/* Once all ranks are read: adds their damaged files to the run's gaps. */
+void damage_list(struct run *run);

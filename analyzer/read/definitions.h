@@ -3,7 +3,6 @@
 
 #include <otf2/otf2.h>
 
-#include "runtime/support/errors.h"
 #include "runtime/support/loops.h"
 
 struct raw_region {

@@ -1,25 +1,11 @@
-/* The first stage: each rank's events, read alone, become a call-path profile and letters. */
+/* Reads each rank's events, alone, into the run's facts and the draft of its graph. */
 #pragma once
 
-#include "analyzer/model/letters.h"
+#include "analyzer/graph/draft.h"
 #include "analyzer/read/summaries.h"
-#include "analyzer/read/trace.h"
 
-struct flush {
-    uint32_t location;
-    int64_t start;
-    int64_t end;
-};
-
-struct reading_job {
-    const struct trace *trace;
-    struct analysis *analysis;
-    const struct post_office *office;  /* NULL if only the profile is wanted */
-    const struct summaries *summaries; /* NULL unless they have given the profile already */
-    GArray *flushes;                   /* filled with those of all ranks, by location and time */
-    GArray *facts;
-    struct open_archive *archives; /* by worker */
-};
-
-/* Reads this process's ranks. The caller sets the members up to `flushes`. */
-void events_read(struct reading_job *job);
+/*
+ * Reads this process's ranks. `summaries` is NULL unless they have given the profile already, and
+ * `draft` if only the profile is wanted. All processes must call this.
+ */
+void events_read(struct run *run, const struct summaries *summaries, struct draft *draft);

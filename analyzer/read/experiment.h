@@ -1,20 +1,29 @@
 /* What the user named: an experiment directory or an OTF2 anchor file, finished if it was not. */
 #pragma once
 
+#include "analyzer/graph/draft.h"
 #include "analyzer/read/summaries.h"
-#include "analyzer/read/trace.h"
 
 typedef struct experiment {
     char *directory;             /* where results are saved; NULL if they must not be */
     char *snapshot;              /* a temporary copy, or NULL */
     struct summaries *summaries; /* NULL if the profile must come from the trace */
-    struct trace *trace;         /* NULL if there is none */
+    struct run *run; /* as far as it has been read; even after a failure it has its gaps */
 } Experiment;
 
-/* Reads the definitions and the summaries into the analysis. All processes must call this. */
-struct experiment *experiment_open(const char *path, struct analysis *analysis, GError **error);
+struct experiment *experiment_create(void);
 void experiment_destroy(struct experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_destroy)
+
+/* Reads the definitions and the summaries. All processes must call this, and the next. */
+bool experiment_open(struct experiment *experiment, const char *path, GError **error);
+
+/*
+ * Reads the rest, once, and returns the facts, which the experiment owns; NULL after an error.
+ * `draft` is NULL if no graph is wanted.
+ */
+const struct run *experiment_read(struct experiment *experiment, struct draft *draft,
+                                  GError **error);
 
 /* Saves a result beside the data. A place that cannot be written to is passed over. */
 void experiment_save(const struct experiment *experiment, const char *name, const GString *text);

@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "runtime/support/errors.h"
 #include "runtime/support/loops.h"
 
 enum file_state { FILE_WHOLE, FILE_MISSING, FILE_CUT };

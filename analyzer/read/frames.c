@@ -1,5 +1,6 @@
-/* Events that open and close frames: regions, OpenMP teams, pauses and flushes. */
-#include "analyzer/read/reader.h"
+#include "analyzer/read/frames.h"
+
+#include "analyzer/read/operations.h"
 
 enum { FIRST_FRAMES = 64, BARRIER_BITS = 28 };
 
@@ -28,9 +29,8 @@ static struct cell *child_of(struct reader *reader, const struct cell *parent,
     struct cell *cell = lookup_get(&reader->children, key);
     if (G_LIKELY(cell))
         return cell;
-    return lookup_set(
-        &reader->children, key,
-        cell_of(reader, calltree_child(&reader->analysis->tree, parent->node, region)));
+    return lookup_set(&reader->children, key,
+                      cell_of(reader, calltree_child(&reader->run->tree, parent->node, region)));
 }
 
 static struct frame *push(struct reader *reader, struct cell *cell, struct cell *parent,
@@ -56,26 +56,22 @@ static int64_t recorded_ns(const struct reader *reader)
     return reader->now - reader->first_time - reader->off_ns;
 }
 
-static void post_group_sync(const struct reader *reader, int64_t enter, uint32_t node,
-                            uint32_t group)
+static void add_synchronisation(const struct reader *reader, int64_t enter, uint32_t node,
+                                uint32_t group)
 {
-    if (!reader->office || !reader->office->syncs)
-        return;
-    struct sync_letter *sync =
-        mail_post(reader->office->syncs, offsetof(struct sync_letter, wait_end),
-                  (struct letter){reader->rank, 0, SYNC_GROUP, reader->location, enter});
-    sync->leave = reader->now;
-    sync->node = node;
-    sync->peer = group;
+    if (reader->draft)
+        graph_add_synchronisation(reader->draft->graph,
+                                  &(struct call){enter, reader->now, node, reader->location},
+                                  group);
 }
 
-static void post_member(const struct reader *reader, const struct frame *frame,
-                        struct letter header)
+static void add_part(const struct reader *reader, const struct frame *frame,
+                     struct record_head header)
 {
-    struct member_letter *member = mail_post(reader->office->collectives, sizeof *member, header);
-    *member = (struct member_letter){
-        .letter = member->letter,
-        .call = {frame->enter, reader->now, frame->cell->id, reader->location},
+    struct collective_part *part = shuffle_add(reader->draft->numbered_parts, sizeof *part, header);
+    *part = (struct collective_part){
+        .head = part->head,
+        .call = reader_call(reader, frame),
         .begin = frame->enter,
         .end = reader->now,
         .busy_ns = frame->children_ns,
@@ -88,47 +84,48 @@ static void leave_special(struct reader *reader, const struct frame *frame)
     if (traits & TRAIT_INIT) {
         reader->facts.init_enter = frame->enter;
         reader->parallel_since = recorded_ns(reader);
-        post_group_sync(reader, frame->enter, frame->cell->id, EVERYONE);
+        add_synchronisation(reader, frame->enter, frame->cell->id, EVERYONE);
     } else if (traits & TRAIT_FINALIZE && reader->facts.finalize_enter == NO_TIME) {
         reader->facts.finalize_enter = frame->enter;
         reader->parallel_until = recorded_ns(reader) - (reader->now - frame->enter);
-        if (reader->office)
-            post_member(reader, frame, (struct letter){0, 0, PATTERN_FINALIZE, FINALIZE_GROUP, 0});
-    } else if (traits & TRAIT_TEAM_BARRIER && reader->teams->len && reader->office) {
+        if (reader->draft)
+            add_part(reader, frame,
+                     (struct record_head){0, 0, PATTERN_FINALIZE, FINALIZE_GROUP, 0});
+    } else if (traits & TRAIT_TEAM_BARRIER && reader->teams->len && reader->draft) {
         struct team_visit *team =
             &g_array_index(reader->teams, struct team_visit, reader->teams->len - 1);
         int64_t number = (int64_t)(team->instance << BARRIER_BITS) + team->barriers++;
         if (team->comm && team->comm->local->size > 1)
-            post_member(reader, frame,
-                        (struct letter){reader->rank, 0, PATTERN_TEAM_BARRIER, team->id, number});
+            add_part(reader, frame,
+                     (struct record_head){reader->rank, 0, PATTERN_TEAM_BARRIER, team->id, number});
     }
 }
 
 /* An MPI call does not wait while it runs a callback, or Waitline's own work. */
-static void post_interruption(const struct reader *reader, const struct frame *call,
-                              const struct frame *inner)
+static void add_interruption(const struct reader *reader, const struct frame *call,
+                             const struct frame *inner)
 {
-    if (!reader->office || reader->now == inner->enter)
+    if (!reader->draft || reader->now == inner->enter)
         return;
-    struct wait_letter *interruption = mail_post(
-        reader->office->waits, offsetof(struct wait_letter, node),
-        (struct letter){reader->rank, 0, WAIT_KIND_INTERRUPTION, reader->location, call->enter});
-    interruption->end = reader->now;
-    interruption->ns = reader->now - inner->enter;
+    struct call outer = reader_call(reader, call);
+    struct inner_span *span = graph_add_edge(reader->draft->graph, &outer, EDGE_INTERRUPTION,
+                                             offsetof(struct inner_span, node));
+    span->end = reader->now;
+    span->ns = reader->now - inner->enter;
 }
 
 static void pop(struct reader *reader)
 {
     const struct frame *frame = reader->top;
     if (reader->pending_count > frame->first_pending)
-        traffic_post(reader, frame);
+        operations_leave_call(reader, frame);
     if (G_UNLIKELY(frame->region &&
                    frame->region->traits & (TRAIT_INIT | TRAIT_FINALIZE | TRAIT_TEAM_BARRIER)))
         leave_special(reader, frame);
     reader->top--;
     reader->top->children_ns += reader->now - frame->enter;
     if (G_UNLIKELY(frame_is_mpi(reader->top)))
-        post_interruption(reader, reader->top, frame);
+        add_interruption(reader, reader->top, frame);
 }
 
 /* An enter stands for several calls in a run of polls, and for none where a coroutine resumes. */
@@ -160,10 +157,10 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
     }
     struct cell *cell = child_of(reader, reader->top->parent, region);
     bool is_unwound = region->traits & TRAIT_CALLER && reader->trace->is_ours;
-    struct frame *frame = push(
-        reader,
-        G_UNLIKELY(is_unwound) ? child_of(reader, cell, reader->analysis->tree.after_call) : cell,
-        cell, region);
+    struct frame *frame =
+        push(reader,
+             G_UNLIKELY(is_unwound) ? child_of(reader, cell, reader->run->tree.after_call) : cell,
+             cell, region);
     uint64_t calls = 1;
     if (G_UNLIKELY(OTF2_AttributeList_GetNumberOfElements(attributes)) && reader->trace->is_ours)
         calls = read_calls(reader, attributes, frame, cell);
@@ -203,16 +200,18 @@ static void join_team(struct reader *reader, const struct team_visit *team,
     if (forks)
         push(reader, reader->top->cell,
              cell_of(reader, g_array_index(forks, struct fork, count->fork).node), NULL);
-    if (!reader->office || !reader->office->syncs)
+    if (!reader->draft)
         return;
-    struct wait_letter *fork = mail_post(
-        reader->office->waits, sizeof *fork,
-        (struct letter){reader->rank, 0, WAIT_KIND_FORK, reader->location, reader->now - 1});
-    *fork = (struct wait_letter){
-        .letter = fork->letter,
+    /* Just before the worker's first region, so that the two are not taken for one call. */
+    struct call start = {reader->now - 1, reader->now, ROOT_NODE, reader->location};
+    struct edge *fork = graph_add_edge(reader->draft->graph, &start, EDGE_FORK, sizeof *fork);
+    *fork = (struct edge){
+        .head = fork->head,
+        .metric = METRIC_COUNT,
+        .is_wait = true,
         .leave = reader->now,
         .until = reader->now,
-        .cause = {reader->now, reader->now, ROOT_NODE, team->comm->local->members[0]},
+        .source = {reader->now, reader->now, ROOT_NODE, team->comm->local->members[0]},
     };
 }
 
@@ -234,7 +233,7 @@ static OTF2_CallbackCode on_team_begin(EVENT_PARAMETERS, OTF2_CommRef id)
         note_fork(reader, id, team.instance);
     else
         join_team(reader, &team, count);
-    post_group_sync(reader, reader->now, ROOT_NODE, id);
+    add_synchronisation(reader, reader->now, ROOT_NODE, id);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -270,13 +269,13 @@ static OTF2_CallbackCode on_flush(EVENT_PARAMETERS, OTF2_TimeStamp end_ticks)
     struct reader *reader = data;
     if (!reader_advance(reader, ticks) && ticks > reader->last_ticks)
         return OTF2_CALLBACK_INTERRUPT;
-    struct cell *cell = child_of(reader, reader->top->parent, reader->analysis->tree.flush);
+    struct cell *cell = child_of(reader, reader->top->parent, reader->run->tree.flush);
     cell->visits++;
     struct flush flush = {reader->location, push(reader, cell, cell, NULL)->enter, 0};
     reader_advance(reader, MIN(end_ticks, reader->trace->end_ticks));
     flush.end = reader->now;
     reader->top--;
-    analysis_append(reader->analysis, reader->job->flushes, &flush);
+    workers_append(reader->run->flushes, &flush);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -313,22 +312,24 @@ void frames_begin(struct reader *reader)
     lookup_init(&reader->cells, g_free);
     lookup_init(&reader->team_counts, g_free);
     reader->teams = g_array_new(false, false, sizeof(struct team_visit));
-    struct cell *root = cell_of(reader, reader->analysis->tree.root);
+    struct cell *root = cell_of(reader, reader->run->tree.root);
     reader->top = reader->frames;
     *reader->top = (struct frame){.cell = root, .parent = root};
     reader->last_ticks = 0;
     reader->now = reader->last_stamp = reader->off_ns = reader->parallel_since = 0;
     reader->first_time = reader->resumed_time = reader->off_since = reader->parallel_until =
         NO_TIME;
-    reader->steps.mail = reader->office ? reader->office->steps : NULL;
-    reader->steps.header = (struct letter){.rank = reader->rank, .group = reader->location};
+    bool keeps_stretches = reader->draft && reader->draft->graph->parts & GRAPH_STRETCHES;
+    reader->stretches.shuffle = keeps_stretches ? reader->draft->graph->stretches : NULL;
+    reader->stretches.header =
+        (struct record_head){.rank = reader->rank, .group = reader->location};
 }
 
 void frames_end(struct reader *reader)
 {
     while (reader->top > reader->frames)
         pop(reader);
-    steps_flush(&reader->steps);
+    stretches_flush(&reader->stretches);
     lookup_deinit(&reader->children);
     lookup_deinit(&reader->team_counts);
     g_array_unref(reader->teams);
@@ -338,7 +339,7 @@ void frames_end(struct reader *reader)
     if (reader->off_since != NO_TIME)
         reader->off_ns += reader->now - reader->off_since;
     reader->facts.last_time = reader->now;
-    if (reader->job->summaries)
+    if (reader->summaries)
         return;
     reader->facts.seconds = to_seconds(recorded_ns(reader));
     int64_t until =

@@ -1,229 +1,64 @@
 #include "analyzer/read/profile.h"
 
-#include <math.h>
+#include "analyzer/shuffle/workers.h"
+#include "runtime/support/lookup.h"
 
-#include "analyzer/engine/cluster.h"
-#include "analyzer/model/score.h"
-#include "runtime/format/events.h"
+/* Less time than this outside all functions is the loader's, and is not shown. */
+static const double LEAST_OUTSIDE_SHARE = 0.01;
 
-struct profiler {
-    const struct summary *summary;
-    struct analysis *analysis;
-    double rate;
-    GHashTable *regions; /* by the rank's own id, as are the nodes */
-    GHashTable *nodes;
-    GHashTable *throttled; /* the index of each region's entry, plus one */
-};
-
-static void add_use(const struct profiler *profiler, const struct node_record *record,
-                    const struct region *region)
+static void add_value(struct run *run, const struct path_totals *totals, enum metric metric,
+                      double amount)
 {
-    uint64_t visits = record->totals[0].visits;
-    uint64_t written = region->type == TYPE_TOOL ? 0 : visits - MIN(visits, record->merged_visits);
-    struct region_use use = {profiler->summary->process->rank,
-                             region->id,
-                             visits,
-                             record->buffer_bytes + written * visit_buffer_bytes(),
-                             record->otf2_bytes + written * visit_otf2_bytes(record->region),
-                             (double)record->totals[0].ticks / profiler->rate};
-    g_array_append_val(profiler->analysis->score->uses, use);
+    values_add(run->profile,
+               (struct value){totals->node->id, totals->rank, totals->thread, metric, amount});
 }
 
-static void add_throttled(const struct profiler *profiler, const struct region *region,
-                          const struct node_record *record)
+void profile_add(struct run *run, const struct path_totals *totals, double rank_seconds)
 {
-    GArray *list = profiler->analysis->throttled;
-    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(profiler->throttled, region));
-    if (!number) {
-        g_array_append_vals(list, &(struct throttled){.region = region}, 1);
-        g_hash_table_insert(profiler->throttled, (void *)region,
-                            GUINT_TO_POINTER(number = list->len));
-    }
-    struct throttled *entry = &g_array_index(list, struct throttled, number - 1);
-    entry->calls += record ? record->totals[0].visits : 0;
-    entry->seconds += record ? (double)record->totals[0].ticks / profiler->rate : 0;
-    entry->ranks +=
-        !record && (!entry->ranks || entry->last_rank != profiler->summary->process->rank);
-    entry->last_rank = record ? entry->last_rank : profiler->summary->process->rank;
-}
-
-static void add_node(const struct profiler *profiler, const struct node_record *record)
-{
-    struct analysis *analysis = profiler->analysis;
-    const struct node *node =
-        g_hash_table_lookup(profiler->nodes, GUINT_TO_POINTER(record->parent));
-    const struct region *region =
-        g_hash_table_lookup(profiler->regions, GUINT_TO_POINTER(record->region));
-    bool is_folded = !region || region->traits & TRAITS_FOLDED;
-    node = node ? node : analysis->tree.root;
-    node = is_folded ? node : calltree_child(&analysis->tree, node, region);
-    g_hash_table_insert(profiler->nodes, GUINT_TO_POINTER(record->id), (void *)node);
-    uint32_t rank = profiler->summary->process->rank;
-    uint32_t thread = summary_thread_number(profiler->summary, record->thread);
-    if (thread == NO_ID)
-        return;
+    const struct region *region = totals->region;
     if (region)
-        add_use(profiler, record, region);
-    if (region && region->traits & TRAIT_THROTTLED)
-        add_throttled(profiler, region, record);
-    struct rank_facts *facts = analysis_rank(analysis, rank);
-    double seconds = (double)record->totals[0].ticks / profiler->rate;
-    if (node == analysis->tree.root &&
-        (thread > 0 || seconds < LEAST_OUTSIDE_SHARE * facts->seconds))
+        workers_append(run->region_uses, &(struct region_use){totals->rank, region->id,
+                                                              totals->visits, totals->buffer_bytes,
+                                                              totals->otf2_bytes, totals->seconds});
+    if (totals->node == run->tree.root &&
+        (totals->thread > 0 || totals->seconds < LEAST_OUTSIDE_SHARE * rank_seconds))
         return;
-    if (region && region->traits & TRAIT_CALLER && seconds > 0)
-        node = calltree_child(&analysis->tree, node, analysis->tree.after_call);
-    const double amounts[] = {
-        [METRIC_TIME] = seconds,
-        [METRIC_VISITS] =
-            is_folded || region->traits & TRAIT_CALLER ? 0 : (double)record->totals[0].visits,
-        [METRIC_BYTES_SENT] = (double)record->bytes_sent,
-        [METRIC_BYTES_RECEIVED] = (double)record->bytes_received,
-    };
-    for (uint32_t metric = 0; metric < G_N_ELEMENTS(amounts); metric++)
-        analysis_add_value(analysis,
-                           (struct value){node->id, rank, thread, metric, amounts[metric]});
+    bool has_visits = region && !(region->traits & (TRAIT_CALLER | TRAITS_FOLDED));
+    add_value(run, totals, METRIC_TIME, totals->seconds);
+    add_value(run, totals, METRIC_VISITS, has_visits ? (double)totals->visits : 0);
+    add_value(run, totals, METRIC_BYTES_SENT, (double)totals->bytes_sent);
+    add_value(run, totals, METRIC_BYTES_RECEIVED, (double)totals->bytes_received);
 }
 
-static void add_traffic(const struct summary *summary, struct analysis *analysis)
+void profile_add_transfers(struct run *run, const struct path_totals *totals, uint64_t bytes_put,
+                           uint64_t bytes_got)
 {
-    FOR_EACH (const struct peer_record, peer, summary->records[RECORD_PEER])
-        if (peer->messages_sent && peer->rank < analysis->rank_count)
-            g_array_append_vals(analysis->traffic,
-                                &(struct traffic){summary->process->rank, peer->rank,
-                                                  peer->messages_sent, peer->bytes_sent},
-                                1);
-    for (int class = 0; class < SIZE_CLASSES; class ++)
-        analysis->message_sizes[class] += summary->process->message_sizes[class];
-    analysis->tallies[TALLY_FOREIGN] += summary->process->foreign_messages;
-    analysis->tallies[TALLY_DROPPED_SAMPLES] += summary->process->dropped_samples;
+    add_value(run, totals, METRIC_BYTES_PUT, (double)bytes_put);
+    add_value(run, totals, METRIC_BYTES_GOT, (double)bytes_got);
 }
 
-static void add_files(const struct profiler *profiler)
+void profile_add_idle_threads(struct run *run)
 {
-    FOR_EACH (const struct file_record, record, profiler->summary->records[RECORD_FILE]) {
-        struct file_use file = {.rank = profiler->summary->process->rank};
-        for (int direction = 0; direction < IO_DIRECTIONS; direction++) {
-            file.calls[direction] = record->totals[direction].calls;
-            file.bytes[direction] = record->totals[direction].bytes;
-            file.seconds[direction] = (double)record->totals[direction].ticks / profiler->rate;
-        }
-        if (!file.calls[IO_READ] && !file.calls[IO_WRITE] && !file.calls[IO_METADATA])
+    g_autoptr(GHashTable) seen = g_hash_table_new(lookup_hash, NULL);
+    g_autofree GSList **workers = g_new0(GSList *, run->rank_count);
+    FOR_EACH_IN (const struct value, value, run->profile)
+        if (value->thread > 0 &&
+            calltree_node(&run->tree, value->node)->region->traits & TRAIT_PARALLEL &&
+            g_hash_table_add(seen, GSIZE_TO_POINTER(pair_key(value->rank, value->thread))))
+            workers[value->rank] =
+                g_slist_prepend(workers[value->rank], GUINT_TO_POINTER(value->thread));
+    for (unsigned index = 0, count = run->profile->len; index < count; index++) {
+        struct value value = g_array_index(run->profile, struct value, index);
+        if (value.metric != METRIC_TIME || value.thread > 0 || !workers[value.rank] ||
+            node_is_within(calltree_node(&run->tree, value.node), TRAIT_PARALLEL))
             continue;
-        file.path = g_utf8_make_valid(record->path, -1);
-        memcpy(file.sizes, record->sizes, sizeof file.sizes);
-        g_array_append_val(profiler->analysis->files, file);
+        for (const GSList *worker = workers[value.rank]; worker; worker = worker->next)
+            values_add(run->profile,
+                       (struct value){value.node, value.rank, GPOINTER_TO_UINT(worker->data),
+                                      METRIC_OMP_IDLE, value.amount});
     }
-}
-
-static void add_usage(const struct profiler *profiler, const struct usage_record *record,
-                      uint64_t first_wall_ns)
-{
-    const struct process_record *process = profiler->summary->process;
-    struct usage usage = {
-        .rank = process->rank,
-        .cpus = record->cpus,
-        .seconds =
-            (double)(record->latest.ticks - MIN(process->start.ticks, record->latest.ticks)) /
-            profiler->rate,
-        .cpu_seconds = (double)record->latest.cpu_ns / 1e9,
-        .preemptions = record->latest.preemptions,
-        .peak_resident_bytes = record->peak_resident_bytes,
-        .node_bytes = record->node_bytes,
-        .points = g_array_new(false, false, sizeof(struct usage_point)),
-    };
-    memcpy(usage.cpu_mask, record->cpu_mask, sizeof usage.cpu_mask);
-    g_ptr_array_find_with_equal_func(profiler->analysis->run.hosts, process->host, g_str_equal,
-                                     &usage.host);
-    uint64_t since = process->start.ticks;
-    double weights = 0;
-    for (uint32_t index = 0; index <= record->count; index++) {
-        struct usage_point point = index < record->count ? record->points[index] : record->latest;
-        if (point.ticks <= since)
-            continue;
-        usage.mean_resident_bytes += (double)point.resident_bytes * (double)(point.ticks - since);
-        weights += (double)(point.ticks - since);
-        since = point.ticks;
-        double ns = (double)(point.ticks - process->start.ticks) / profiler->rate * 1e9;
-        point.ticks = process->start.wall_ns - first_wall_ns + (uint64_t)MIN(ns, 1e18);
-        g_array_append_val(usage.points, point);
-    }
-    usage.mean_resident_bytes /= MAX(weights, 1);
-    g_array_append_val(profiler->analysis->usage, usage);
-}
-
-/* Calls are spread over threads that run side by side, so the busiest thread counts. */
-static double overhead_seconds(const struct profiler *profiler)
-{
-    const struct summary *summary = profiler->summary;
-    uint32_t thread_count = summary->records[RECORD_THREAD]->len;
-    g_autofree double *ticks = g_new0(double, thread_count + 1);
-    double most = 0;
-    FOR_EACH (const struct node_record, node, summary->records[RECORD_NODE]) {
-        const struct region *region =
-            g_hash_table_lookup(profiler->regions, GUINT_TO_POINTER(node->region));
-        uint32_t thread = summary_thread_number(summary, node->thread);
-        if (!region || thread == NO_ID)
-            continue;
-        /* Beside its enter and leave, an event costs about what half a call does. */
-        double visits = (double)node->totals[0].visits +
-                        (double)node->buffer_bytes / (double)(2 * event_buffer_bytes(EVENT_SEND));
-        ticks[thread] += region->type == TYPE_TOOL
-                             ? (double)node->totals[0].ticks
-                             : visits * (double)summary->process->visit_cost_ticks;
-        most = MAX(most, ticks[thread]);
-    }
-    return (most + (double)summary->process->tool_ticks) / profiler->rate;
-}
-
-static void add_facts(const struct summary *summary, struct analysis *analysis)
-{
-    double rate = summary_ticks_per_second(summary);
-    struct rank_facts *facts = analysis_rank(analysis, summary->process->rank);
-    facts->is_recorded = true;
-    facts->thread_count = summary->records[RECORD_THREAD]->len;
-    FOR_EACH (const struct node_record, node, summary->records[RECORD_NODE])
-        if (summary_thread_number(summary, node->thread) == 0)
-            facts->seconds += (double)node->totals[0].ticks / rate;
-    facts->parallel_seconds = summary->process->flags & PROCESS_MPI_STARTED
-                                  ? (double)summary->process->parallel_ticks / rate
-                                  : facts->seconds;
-}
-
-static void add_rank(const struct summary *summary, struct analysis *analysis,
-                     GHashTable *throttled, uint64_t first_wall_ns)
-{
-    g_autoptr(GHashTable) regions = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
-    struct profiler profiler = {summary, analysis, summary_ticks_per_second(summary),
-                                regions, nodes,    throttled};
-    FOR_EACH (const struct region_record, record, summary->records[RECORD_REGION]) {
-        struct region *region = summary_region(summary, record->id, &analysis->tree);
-        g_hash_table_insert(regions, GUINT_TO_POINTER(record->id), region);
-        if (region && record->flags & REGION_THROTTLED)
-            add_throttled(&profiler, region, NULL);
-    }
-    FOR_EACH (const struct node_record, record, summary->records[RECORD_NODE])
-        add_node(&profiler, record);
-    add_traffic(summary, analysis);
-    add_files(&profiler);
-    FOR_EACH (const struct usage_record, usage, summary->records[RECORD_USAGE])
-        add_usage(&profiler, usage, first_wall_ns);
-    analysis->run.overhead_seconds =
-        fmax(analysis->run.overhead_seconds, overhead_seconds(&profiler));
-    samples_read(summary, analysis);
-    if (!analysis->run.is_complete)
-        stops_read(summary, nodes, analysis);
-}
-
-void profile_read(const struct summaries *summaries, struct analysis *analysis)
-{
-    g_autoptr(GHashTable) throttled = g_hash_table_new(NULL, NULL);
-    for (uint32_t rank = 0; rank < summaries->offsets->len; rank++) {
-        g_autoptr(Summary) summary = summaries_load(summaries, rank);
-        if (summary)
-            add_facts(summary, analysis);
-        if (summary && cluster_self() == 0)
-            add_rank(summary, analysis, throttled, summaries->first_wall_ns);
+    for (uint32_t rank = 0; rank < run->rank_count; rank++) {
+        run_rank_to_fill(run, rank)->has_teams = workers[rank] != NULL;
+        g_slist_free(workers[rank]);
     }
 }

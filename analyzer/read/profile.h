@@ -1,15 +1,31 @@
-/* Fills the analysis from the ranks' summaries: profile, traffic, files, usage, samples and stops.
+/*
+ * The one place that builds the profile. A rank's summary and its events both come down to totals
+ * for each call path on each thread, and the same rules make values of those.
  */
 #pragma once
 
-#include "analyzer/read/summaries.h"
+#include "analyzer/run/run.h"
 
-/* Less time than this outside all functions is the loader's, and is not shown. */
-static const double LEAST_OUTSIDE_SHARE = 0.01;
+struct path_totals {
+    const struct node *node;
+    const struct region
+        *region; /* that was visited: not the node's if it is folded; NULL outside all */
+    uint32_t rank;
+    uint32_t thread;
+    double seconds;
+    uint64_t visits;
+    uint64_t bytes_sent;
+    uint64_t bytes_received;
+    uint64_t buffer_bytes; /* these two: what the visits and their events take in a trace */
+    uint64_t otf2_bytes;
+};
 
-/* Only process 0 needs more than each rank's facts. */
-void profile_read(const struct summaries *summaries, struct analysis *analysis);
+/* These two are safe on any thread. `rank_seconds` is all that the rank's main thread recorded. */
+void profile_add(struct run *run, const struct path_totals *totals, double rank_seconds);
 
-/* The parts that have files of their own. `nodes` holds the tree's node for each of the rank's. */
-void samples_read(const struct summary *summary, struct analysis *analysis);
-void stops_read(const struct summary *summary, GHashTable *nodes, struct analysis *analysis);
+/* One-sided bytes come from the events alone, since the summaries do not count them. */
+void profile_add_transfers(struct run *run, const struct path_totals *totals, uint64_t bytes_put,
+                           uint64_t bytes_got);
+
+/* Once all ranks are added: finds the ranks with OpenMP workers, and the time that those idled. */
+void profile_add_idle_threads(struct run *run);

@@ -1,9 +1,10 @@
 /* The state of reading one rank's events, which the files that handle them share. */
 #pragma once
 
-#include "analyzer/model/letters.h"
-#include "analyzer/model/steps.h"
-#include "analyzer/read/events.h"
+#include <otf2/otf2.h>
+
+#include "analyzer/graph/draft.h"
+#include "analyzer/read/summaries.h"
 #include "runtime/format/events.h"
 #include "runtime/support/lookup.h"
 
@@ -46,14 +47,34 @@ struct team_visit {
     size_t depth; /* of the frames when it began */
 };
 
+/* An MPI event, with the call that it belongs to. */
+struct operation {
+    struct event event; /* with a world rank for a message's peer */
+    uint64_t request;
+    int64_t stamp;
+    int64_t begin;
+    int64_t time;
+    struct call call;
+    unsigned traits; /* of the call's region */
+    bool is_seen;    /* false if it fell into a pause */
+    bool waits;
+};
+
 struct reader {
-    const struct reading_job *job;
+
     const struct trace *trace;
-    struct analysis *analysis;
-    const struct post_office *office; /* NULL if only the profile is wanted */
+    struct run *run;
+    struct draft *draft;               /* NULL if only the profile is wanted */
+    const struct summaries *summaries; /* NULL unless they have given the profile already */
     uint32_t rank;
     struct rank_facts facts;
-    struct traffic_state *traffic;
+    struct summary *summary; /* NULL unless filters hid messages */
+    GArray *pending;         /* of struct operation */
+    struct lookup comms;
+    struct lookup requests;
+    struct lookup neighbours; /* by communicator: the indices of its sources */
+    struct lookup peers;      /* of struct traffic */
+    uint64_t message_sizes[SIZE_CLASSES];
     struct lookup forks; /* the nodes at which each team was started, in order */
 
     uint32_t location;
@@ -74,7 +95,7 @@ struct reader {
     GArray *teams;
     int64_t last_stamp;
     size_t pending_count; /* of MPI events in the open calls */
-    struct step_writer steps;
+    struct stretch_writer stretches;
 };
 
 /* Charges the time up to this event to the open region. Returns false if time runs backwards. */
@@ -91,8 +112,8 @@ static inline bool reader_advance(struct reader *reader, uint64_t ticks)
         reader->first_time = now;
     else
         reader->top->cell->ns += now - reader->now;
-    if (reader->steps.mail && now > reader->now)
-        steps_write(&reader->steps, reader->top->cell->id, now - reader->now);
+    if (reader->stretches.shuffle && now > reader->now)
+        stretches_write(&reader->stretches, reader->top->cell->id, now - reader->now);
     reader->now = now;
     return true;
 }
@@ -104,15 +125,17 @@ static inline bool reader_advance(struct reader *reader, uint64_t ticks)
     OTF2_LocationRef location, OTF2_TimeStamp ticks, uint64_t position, void *data, \
         OTF2_AttributeList *attributes
 
-/* frames.c: regions, teams, pauses and flushes. */
-void frames_listen(OTF2_EvtReaderCallbacks *callbacks);
-void frames_begin(struct reader *reader);
-void frames_end(struct reader *reader);
+/* The call that a frame stands for, as it is left now. */
+static inline struct call reader_call(const struct reader *reader, const struct frame *frame)
+{
+    return (struct call){frame->enter, reader->now, frame->cell->id, reader->location};
+}
 
-/* traffic.c: messages and collectives. */
-void traffic_listen(OTF2_EvtReaderCallbacks *callbacks);
-void traffic_begin_rank(struct reader *reader);
-void traffic_end_rank(struct reader *reader);
-
-/* For the pending events of the MPI call that is being left. */
-void traffic_post(struct reader *reader, const struct frame *frame);
+/* NULL unless it is a communicator of MPI's. */
+static inline const struct comm *reader_comm(struct reader *reader, uint32_t id)
+{
+    const struct comm *comm = lookup_get(&reader->comms, id);
+    if (G_UNLIKELY(!comm) && (comm = trace_comm(reader->trace, id)) && !comm->local->is_team)
+        lookup_set(&reader->comms, id, (void *)comm);
+    return comm && !comm->local->is_team ? comm : NULL;
+}

@@ -1,7 +1,4 @@
-/* Reads a rank's tree of sampled stacks into call paths, functions and lines. */
-#include "analyzer/model/samples.h"
-
-#include "analyzer/read/profile.h"
+#include "analyzer/read/samples.h"
 
 #define KERNEL_NAME "(in the kernel)"
 #define OFF_CPU_NAME "(not running)"
@@ -50,7 +47,7 @@ static void add_time(struct samples *samples, const struct summary *summary,
     struct sampled_line line = {node->region->id, place ? place->line : 0, g_intern_string(file),
                                 rank, seconds};
     g_array_append_val(samples->lines, line);
-    struct sampled_function *function = samples_function(samples, node->region);
+    struct sampled_function *function = samples_function_to_fill(samples, node->region);
     for (int index = 0; index < MAX_COUNTERS; index++)
         function->counters[index] += record->counters[index];
     samples->count += record->samples;
@@ -60,13 +57,13 @@ static void add_time(struct samples *samples, const struct summary *summary,
     }
 }
 
-void samples_read(const struct summary *summary, struct analysis *analysis)
+void samples_read(const struct summary *summary, struct run *run)
 {
     if (!summary->process->sample_hz)
         return;
-    if (!analysis->samples)
-        analysis->samples = samples_create();
-    struct samples *samples = analysis->samples;
+    if (!run->samples)
+        run->samples = samples_create();
+    struct samples *samples = run->samples;
     bool has_names = samples->counter_names->len > 0;
     FOR_EACH (const struct text_record, text, summary->records[RECORD_TEXT])
         if (text->role == TEXT_COUNTER && !has_names && samples->counter_names->len < MAX_COUNTERS)

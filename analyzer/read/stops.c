@@ -1,7 +1,4 @@
-/* Reads where a rank stopped, and what it was waiting for. */
-#include "analyzer/model/stops.h"
-
-#include "analyzer/read/profile.h"
+#include "analyzer/read/stops.h"
 
 /* A thread that polled this recently, and did nothing since, is taken to be spinning. */
 static const double SPIN_SECONDS = 0.1;
@@ -15,20 +12,20 @@ static void add_members(GArray *members, const struct group_record *group, uint3
     }
 }
 
-static void add_progress(const struct summary *summary, struct analysis *analysis)
+static void add_progress(const struct summary *summary, struct run *run)
 {
     FOR_EACH (const struct comm_record, comm, summary->records[RECORD_COMM]) {
         void *key = GSIZE_TO_POINTER(comm->identity);
-        struct comm_progress *progress = g_hash_table_lookup(analysis->stops->comms, key);
+        struct comm_progress *progress = g_hash_table_lookup(run->stops->comms, key);
         if (!progress) {
             progress = g_new(struct comm_progress, 1);
             *progress = (struct comm_progress){g_array_new(false, false, sizeof(uint32_t)),
                                                g_hash_table_new(NULL, NULL)};
             add_members(progress->members, summary_get(summary, RECORD_GROUP, comm->group),
-                        analysis->rank_count);
+                        run->rank_count);
             add_members(progress->members, summary_get(summary, RECORD_GROUP, comm->remote_group),
-                        analysis->rank_count);
-            g_hash_table_insert(analysis->stops->comms, key, progress);
+                        run->rank_count);
+            g_hash_table_insert(run->stops->comms, key, progress);
         }
         g_hash_table_insert(progress->entered, GUINT_TO_POINTER(summary->process->rank),
                             GSIZE_TO_POINTER(comm->collectives));
@@ -65,7 +62,7 @@ static void add_needs(GArray *needs, const struct summary *summary, const struct
 }
 
 static struct stop locate(const struct summary *summary, const struct thread_record *thread,
-                          GHashTable *nodes, const struct analysis *analysis)
+                          GHashTable *nodes, const struct run *run)
 {
     const struct process_record *process = summary->process;
     double idle_seconds =
@@ -79,32 +76,32 @@ static struct stop locate(const struct summary *summary, const struct thread_rec
     return (struct stop){
         .rank = process->rank,
         .thread = summary_thread_number(summary, thread->id),
-        .node = node ? node : analysis->tree.root,
+        .node = node ? node : run->tree.root,
         .has_exited = process->flags & PROCESS_EXITED,
         .has_finalized = process->flags & PROCESS_MPI_FINISHED,
         .seconds = idle_seconds,
     };
 }
 
-static void add_crash(const struct summary *summary, GHashTable *nodes, struct analysis *analysis)
+static void add_crash(const struct summary *summary, GHashTable *nodes, struct run *run)
 {
     const GPtrArray *threads = summary->records[RECORD_THREAD];
     const struct thread_record *victim = threads->pdata[0];
     FOR_EACH (const struct thread_record, thread, threads)
         victim = thread->has_crashed ? thread : victim;
-    struct stop stop = locate(summary, victim, nodes, analysis);
+    struct stop stop = locate(summary, victim, nodes, run);
     stop.needs = g_array_new(false, false, sizeof(struct need));
     stop.has_exited = false;
     stop.has_crashed = true;
     stop.is_bystander = !victim->has_crashed && threads->len > 1;
     stop.signal = summary->process->exit_status;
-    g_array_append_val(analysis->stops->stops, stop);
+    g_array_append_val(run->stops->stops, stop);
 }
 
 static void add_stop(const struct summary *summary, const struct thread_record *thread,
-                     GHashTable *nodes, struct analysis *analysis)
+                     GHashTable *nodes, struct run *run)
 {
-    struct stop stop = locate(summary, thread, nodes, analysis);
+    struct stop stop = locate(summary, thread, nodes, run);
     if (stop.node->region->type == TYPE_TOOL)
         stop.node = stop.node->parent;
     bool is_in_mpi = stop.node->region->type == TYPE_MPI && !stop.has_exited;
@@ -117,18 +114,18 @@ static void add_stop(const struct summary *summary, const struct thread_record *
         if (is_in_mpi && thread->awaited.kind == BLOCKED_REQUESTS && request->active &&
             request->thread == thread->id && request->wait == thread->awaited.instance)
             add_needs(stop.needs, summary, &request->awaited);
-    g_array_append_val(analysis->stops->stops, stop);
+    g_array_append_val(run->stops->stops, stop);
 }
 
-void stops_read(const struct summary *summary, GHashTable *nodes, struct analysis *analysis)
+void stops_read(const struct summary *summary, GHashTable *nodes, struct run *run)
 {
-    if (!analysis->stops)
-        analysis->stops = stops_create();
-    add_progress(summary, analysis);
+    if (!run->stops)
+        run->stops = stops_create();
+    add_progress(summary, run);
     if (summary->process->flags & PROCESS_CRASHED && summary->records[RECORD_THREAD]->len) {
-        add_crash(summary, nodes, analysis);
+        add_crash(summary, nodes, run);
         return;
     }
     FOR_EACH (const struct thread_record, thread, summary->records[RECORD_THREAD])
-        add_stop(summary, thread, nodes, analysis);
+        add_stop(summary, thread, nodes, run);
 }

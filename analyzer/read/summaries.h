@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "analyzer/model/analysis.h"
+#include "analyzer/run/run.h"
 #include "runtime/writer/summary.h"
 
 typedef struct summaries {
@@ -13,8 +13,7 @@ typedef struct summaries {
 } Summaries;
 
 /* Adds what the ranks say of the run, and their regions. Fails only if no rank can be read. */
-struct summaries *summaries_create(GBytes *file, const char *path, struct analysis *analysis,
-                                   GError **error);
+struct summaries *summaries_create(GBytes *file, const char *path, struct run *run, GError **error);
 void summaries_destroy(struct summaries *summaries);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summaries, summaries_destroy)
 

@@ -5,15 +5,14 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
-#include "analyzer/engine/store.h"
-#include "analyzer/engine/workers.h"
+#include "analyzer/analysis/pipeline.h"
 #include "analyzer/explain/explain.h"
-#include "analyzer/measure/pipeline.h"
+#include "analyzer/passes/causes.h"
 #include "analyzer/present/html.h"
 #include "analyzer/present/text.h"
+#include "analyzer/timeline/drawing.h"
 #include "runtime/format/layout.h"
 #include "runtime/support/removal.h"
-#include "runtime/support/whole_files.h"
 #include "runtime/writer/otf2_errors.h"
 
 #define MARK "BUFFER FOLLOWS"
@@ -27,20 +26,20 @@ static void put_file(const char *folder, const char *name, const void *bytes, si
     g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
 }
 
-static void analyse(const char *folder)
+static void report_on(const char *folder)
 {
-    store_init(1 << 20);
-    g_autoptr(Analysis) analysis = analysis_create();
-    g_autoptr(Experiment) experiment = experiment_open(folder, analysis, NULL);
-    struct analysis_options options = {
-        .repairs_clocks = true, .finds_causes = true, .draws_timeline = true};
-    if (experiment && pipeline_run(experiment, &options, analysis, NULL)) {
-        explain(analysis);
-        g_autoptr(Overview) overview = overview_create(analysis);
-        g_string_free(analysis_text(analysis), true);
-        g_string_free(report_html(analysis, overview, false), true);
-    }
-    store_deinit();
+    g_autoptr(Experiment) experiment = experiment_create();
+    struct analysis_request request = {
+        {find_causes, draw_timeline}, WHOLE_RUN, .repairs_clocks = true};
+    g_autoptr(Analysis) analysis = experiment_open(experiment, folder, NULL)
+                                       ? analyse(experiment, pass_table, &request, NULL)
+                                       : NULL;
+    if (!analysis)
+        return;
+    g_autoptr(Explanation) explanation = explain(analysis);
+    g_autoptr(Overview) overview = overview_create(explanation);
+    g_string_free(analysis_text(explanation), true);
+    g_string_free(report_html(explanation, overview, false), true);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -59,7 +58,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     put_file(raw, "0." STATE_SUFFIX, bytes, state_size);
     if (mark)
         put_file(raw, "0." BUFFER_SUFFIX, mark + strlen(MARK), size - state_size - strlen(MARK));
-    analyse(folder);
+    store_init(1 << 20);
+    report_on(folder);
+    store_deinit();
     remove_tree(folder);
     g_free(otf2_error_take());
     return 0;

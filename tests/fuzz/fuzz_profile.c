@@ -1,7 +1,8 @@
 /* Fuzzes what the analyzer makes of a rank's summary. The input is sealed first, to be let in. */
+
+#include "analyzer/analysis/pipeline.h"
 #include "analyzer/explain/explain.h"
-#include "analyzer/measure/pipeline.h"
-#include "analyzer/read/profile.h"
+#include "analyzer/read/summary_contents.h"
 
 /* A job may really be larger, but then every run of the target would be slow. */
 enum { MOST_RANKS = 8 };
@@ -14,12 +15,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     GByteArray *sealed = g_byte_array_new();
     summary_seal(state, sealed);
     g_autoptr(GBytes) file = g_byte_array_free_to_bytes(sealed);
-    g_autoptr(Analysis) analysis = analysis_create();
-    g_autoptr(Summaries) summaries = summaries_create(file, "input", analysis, NULL);
-    g_assert_nonnull(summaries);
-    profile_read(summaries, analysis);
-    g_assert_true(pipeline_run(&(struct experiment){.summaries = summaries},
-                               &(struct analysis_options){0}, analysis, NULL));
-    explain(analysis);
+    g_autoptr(Experiment) experiment = experiment_create();
+    experiment->summaries = summaries_create(file, "input", experiment->run, NULL);
+    g_assert_nonnull(experiment->summaries);
+    summary_contents_read(experiment->summaries, experiment->run);
+    g_autoptr(Analysis) analysis =
+        analyse(experiment, pass_table, &(struct analysis_request){.window = WHOLE_RUN}, NULL);
+    g_assert_nonnull(analysis);
+    explanation_destroy(explain(analysis));
     return 0;
 }

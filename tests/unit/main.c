@@ -14,7 +14,7 @@ int main(void)
 {
     SRunner *runner = srunner_create(filters_suite());
     srunner_add_suite(runner, formats_suite());
-    srunner_add_suite(runner, mail_suite());
+    srunner_add_suite(runner, shuffle_suite());
     srunner_add_suite(runner, settings_suite());
     srunner_add_suite(runner, words_suite());
     srunner_run_all(runner, CK_ENV);

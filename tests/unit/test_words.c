@@ -1,4 +1,6 @@
+
 #include "analyzer/explain/words.h"
+#include "analyzer/run/regions.h"
 #include "tests/unit/units.h"
 
 START_TEST(figures_have_three_digits_and_a_unit)

@@ -5,7 +5,7 @@
 
 Suite *filters_suite(void);
 Suite *formats_suite(void);
-Suite *mail_suite(void);
+Suite *shuffle_suite(void);
 Suite *settings_suite(void);
 Suite *words_suite(void);
 

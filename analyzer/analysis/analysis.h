@@ -1,0 +1,36 @@
+/*
+ * An analysis is a run's facts with what the passes found, summed up. It is made once and then only
+ * read: text, CSV, JSON and HTML all render it.
+ */
+#pragma once
+
+#include "analyzer/analysis/efficiency.h"
+#include "analyzer/analysis/totals.h"
+#include "analyzer/passes/pass.h"
+
+typedef struct analysis {
+    const struct run *run;
+    struct results results;
+    uint64_t tallies[TALLY_COUNT]; /* the run's and the graph's */
+    GArray *clock_shifts;
+    GArray *values; /* the profile's and the passes': by rank, node, thread and metric, each once */
+    struct totals *totals;
+    struct breakdown breakdown;
+} Analysis;
+
+/* Takes the results. `graph` may be NULL. All processes must call this; only process 0's is whole.
+ */
+struct analysis *analysis_create(const struct run *run, const struct graph *graph,
+                                 struct results results);
+void analysis_destroy(struct analysis *analysis);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_destroy)
+
+/* Whether the trace has every rank and every message, for as long as the run was recorded. */
+bool analysis_has_whole_trace(const struct analysis *analysis);
+
+/* Only then is all other time in MPI known to be no waiting. */
+bool analysis_knows_all_waits(const struct analysis *analysis);
+
+/* The run's time on the mean rank, start-up and shutdown apart. */
+double working_seconds(const struct analysis *analysis);
+double share_of_run(const struct analysis *analysis, double seconds);

@@ -1,0 +1,21 @@
+/* Where the ranks' time went, and POP's efficiencies. */
+#pragma once
+
+#include "analyzer/run/run.h"
+
+/* POP's, as fractions. Each is NAN if it cannot be told. */
+struct efficiency {
+    double parallel;
+    double load_balance;
+    double communication;
+    double serialisation;
+    double transfer;
+};
+
+struct breakdown {
+    double shares[SHARE_COUNT]; /* seconds on the mean rank, start-up and shutdown apart */
+    double startup_seconds;
+    struct efficiency efficiency;
+};
+
+struct breakdown breakdown_of(const struct run *run, const GArray *values, bool knows_all_waits);

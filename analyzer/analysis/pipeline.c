@@ -1,0 +1,33 @@
+#include "analyzer/analysis/pipeline.h"
+
+#include "analyzer/match/matching.h"
+#include "analyzer/shuffle/cluster.h"
+
+static bool check_records(GError **error)
+{
+    bool is_sound = store_check(error);
+    return cluster_agree(is_sound) ||
+           (is_sound &&
+            fail(error, "another process could not keep its records; check TMPDIR on every node"));
+}
+
+struct analysis *analyse(struct experiment *experiment, const struct pass *table,
+                         const struct analysis_request *request, GError **error)
+{
+    g_autoptr(GPtrArray) schedule = schedule_create(table, request->passes);
+    const struct trace *trace = experiment->run->trace;
+    g_autoptr(Draft) draft =
+        trace && schedule->len ? draft_create(trace, schedule_parts(schedule, 0)) : NULL;
+    const struct run *run = experiment_read(experiment, draft, error);
+    if (!run)
+        return NULL;
+    g_autoptr(Graph) graph = draft ? match(run, draft, request->repairs_clocks) : NULL;
+    g_clear_pointer(&draft, draft_destroy);
+    struct results results;
+    results_init(&results);
+    if (graph)
+        schedule_run(schedule, (struct pass_input){run, graph, request->window, request->options},
+                     &results);
+    g_autoptr(Analysis) analysis = analysis_create(run, graph, results);
+    return check_records(error) ? g_steal_pointer(&analysis) : NULL;
+}

@@ -1,0 +1,22 @@
+/* From an open experiment to its analysis: reads it, matches its graph, and runs the passes. */
+#pragma once
+
+#include "analyzer/analysis/analysis.h"
+#include "analyzer/analysis/table.h"
+#include "analyzer/read/experiment.h"
+
+enum { MOST_WANTED_PASSES = 8 };
+
+struct analysis_request {
+    pass_function *passes[MOST_WANTED_PASSES + 1]; /* with none, there is only the profile */
+    struct window window;
+    const void *options; /* for the passes */
+    bool repairs_clocks;
+};
+
+/*
+ * The analysis refers to the experiment's run. Returns NULL after an error. All processes must call
+ * this, and only process 0 has the whole result.
+ */
+struct analysis *analyse(struct experiment *experiment, const struct pass *table,
+                         const struct analysis_request *request, GError **error);

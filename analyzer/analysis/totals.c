@@ -1,0 +1,106 @@
+#include "analyzer/analysis/totals.h"
+
+#include "runtime/support/lookup.h"
+
+/* One rank's time in one call path or region. */
+struct tally_by_thread {
+    struct total *total;
+    GArray *seconds;
+    bool is_in_team;
+};
+
+static void tally_destroy(void *data)
+{
+    g_array_unref(((struct tally_by_thread *)data)->seconds);
+    g_free(data);
+}
+
+static void add_time(struct lookup *tallies, struct total *total, const struct value *value,
+                     bool is_in_team)
+{
+    struct tally_by_thread *tally = lookup_make(tallies, (uintptr_t)total, sizeof *tally);
+    if (!tally->total)
+        *tally = (struct tally_by_thread){total, g_array_new(false, true, sizeof(double)), false};
+    if (value->thread >= tally->seconds->len)
+        g_array_set_size(tally->seconds, value->thread + 1);
+    g_array_index(tally->seconds, double, value->thread) += value->amount;
+    tally->is_in_team |= is_in_team;
+}
+
+static void close_tally(const struct tally_by_thread *tally, uint32_t rank, uint32_t ranks,
+                        uint32_t team_size)
+{
+    double sum = 0;
+    uint32_t threads = 0;
+    uint32_t slowest = 0;
+    const double *seconds = (const double *)tally->seconds->data;
+    for (uint32_t thread = 0; thread < tally->seconds->len; thread++) {
+        sum += seconds[thread];
+        threads += seconds[thread] > 0;
+        if (seconds[thread] > seconds[slowest])
+            slowest = thread;
+    }
+    if (seconds[slowest] > tally->total->time.max)
+        tally->total->max_thread = slowest;
+    spread_add(&tally->total->time, seconds[slowest], rank, ranks);
+    tally->total->thread_mean += sum / MAX(threads, tally->is_in_team ? team_size : 1) / ranks;
+}
+
+/* Returns the first value of the next rank. */
+static const struct value *add_rank(struct totals *totals, const struct run *run,
+                                    const struct value *value, const struct value *end,
+                                    uint32_t ranks)
+{
+    struct lookup tallies;
+    lookup_init(&tallies, tally_destroy);
+    g_autoptr(GHashTable) team = g_hash_table_new(NULL, NULL);
+    uint32_t rank = value->rank;
+    for (; value < end && value->rank == rank; value++) {
+        const struct node *node = calltree_node(&run->tree, value->node);
+        struct total *both[] = {&totals->nodes[node->id], &totals->regions[node->region->id]};
+        bool is_in_team = value->metric == METRIC_TIME && node_is_within(node, TRAIT_PARALLEL);
+        if (is_in_team)
+            g_hash_table_add(team, GUINT_TO_POINTER(value->thread));
+        totals->sums[value->metric] += value->amount;
+        for (size_t index = 0; index < G_N_ELEMENTS(both); index++) {
+            both[index]->sums[value->metric] += value->amount;
+            if (value->metric == METRIC_TIME)
+                add_time(&tallies, both[index], value, is_in_team);
+        }
+    }
+    uint64_t key;
+    struct tally_by_thread *tally;
+    LOOKUP_EACH (&tallies, key, tally)
+        close_tally(tally, rank, ranks, g_hash_table_size(team));
+    lookup_deinit(&tallies);
+    return value;
+}
+
+struct totals *totals_create(const struct run *run, const GArray *values)
+{
+
+    struct totals *totals = g_new0(struct totals, 1);
+    totals->nodes = g_new0(struct total, run->tree.nodes->len);
+    totals->regions = g_new0(struct total, run->tree.regions->len);
+    uint32_t ranks = MAX(run_recorded_ranks(run), 1);
+    const struct value *value = (const struct value *)values->data;
+    for (const struct value *end = value ? value + values->len : NULL; value != end;)
+        value = add_rank(totals, run, value, end, ranks);
+    return totals;
+}
+
+void totals_destroy(struct totals *totals)
+{
+    g_free(totals->nodes);
+    g_free(totals->regions);
+    g_free(totals);
+}
+
+double total_waiting(const struct total *total)
+{
+    double seconds = 0;
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        if (metrics[metric].class == CLASS_WAIT)
+            seconds += total->sums[metric];
+    return seconds;
+}

@@ -1,0 +1,8 @@
+/* What `analyze` and `report` both leave in the experiment. */
+#pragma once
+
+#include "analyzer/explain/explanation.h"
+#include "analyzer/read/experiment.h"
+
+/* Saves analysis.txt and score.txt, and returns the first. */
+GString *save_results(const struct experiment *experiment, const struct explanation *explanation);

@@ -1,0 +1,42 @@
+#include "analyzer/explain/explanation.h"
+
+static void finding_destroy(void *data)
+{
+    struct finding *finding = data;
+    g_free(finding->headline);
+    g_ptr_array_unref(finding->details);
+    g_free(finding->next_step);
+    g_free(finding);
+}
+
+struct explanation *explanation_create(const struct analysis *analysis)
+{
+    struct explanation *explanation = g_new(struct explanation, 1);
+    *explanation = (struct explanation){analysis, g_ptr_array_new_with_free_func(finding_destroy)};
+    notes_init(&explanation->notes);
+    return explanation;
+}
+
+void explanation_destroy(struct explanation *explanation)
+{
+    g_ptr_array_unref(explanation->findings);
+    notes_deinit(&explanation->notes);
+    g_free(explanation);
+}
+
+struct finding *finding_add(struct explanation *explanation, const char *kind, char *headline)
+{
+    struct finding *finding = g_new(struct finding, 1);
+    *finding = (struct finding){kind, headline, g_ptr_array_new_with_free_func(g_free),
+                                .metric = METRIC_TIME, .rank = NO_ID};
+    g_ptr_array_add(explanation->findings, finding);
+    return finding;
+}
+
+void finding_detail(struct finding *finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(finding->details, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}

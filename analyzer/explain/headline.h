@@ -1,0 +1,12 @@
+/* The sentences on a run as a whole. */
+#pragma once
+
+#include "analyzer/analysis/analysis.h"
+
+/* One or two sentences on the whole run. */
+char *explain_headline(const struct analysis *analysis);
+
+/* What to say if there is no finding. */
+char *explain_no_finding(const struct analysis *analysis);
+
+char *overhead_text(const struct run *run);

@@ -1,0 +1,53 @@
+/*
+ * A graph in the making. Reading, which sees one rank at a time, leaves the ends of messages and
+ * the parts of collectives here. Matching joins them into edges.
+ */
+#pragma once
+
+#include "analyzer/graph/graph.h"
+
+/* A stamp orders a location's events even where they share a time. */
+enum { STAMPS_PER_NS = 16 };
+
+/*
+ * One end of a message. Its rank is the receiver; the group is the channel, the order the stamp of
+ * its sending or posting. `end` is there only if another call completed it.
+ */
+enum end_flag {
+    END_WAITS = 1 << 0,  /* the call that completes it can wait for the other side */
+    END_PROBE = 1 << 1,  /* it leaves the message for the next receive */
+    END_UNSEEN = 1 << 2, /* it stands for `count` that fell into a pause */
+    END_HIDDEN = 1 << 3, /* a filtered call may have used this channel too */
+    END_ALONE = 1 << 4,  /* the other rank was not recorded */
+    END_OPEN = 1 << 5,   /* the call that completes it is not in the trace */
+};
+
+struct message_end {
+    struct record_head head;
+    union {
+        struct call start; /* its enter is NO_TIME if it fell into a pause */
+        uint64_t count;
+    };
+    struct call end;
+};
+
+static inline const struct call *completing_call(const struct message_end *end)
+{
+    return end->head.size == sizeof *end ? &end->end : &end->start;
+}
+
+typedef struct draft {
+    struct graph *graph;   /* with its stretches, and the edges that lie within one rank */
+    struct shuffle *sends; /* these two of struct message_end */
+    struct shuffle *receives;
+    /* Of struct collective_part. First for its own rank, by communicator and stamp, to be numbered.
+     */
+    struct shuffle *unnumbered_parts;
+    /* Then for any one rank, by communicator and number, so that all members come together. */
+    struct shuffle *numbered_parts;
+} Draft;
+
+/* For a graph with these of enum graph_part. */
+struct draft *draft_create(const struct trace *trace, unsigned parts);
+void draft_destroy(struct draft *draft);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_destroy)

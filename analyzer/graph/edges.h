@@ -1,0 +1,92 @@
+/*
+ * The graph's edges. An edge leads from a source, a call that had to be entered, to the call that
+ * could not end before then. It stands with that second call: the record's group is its location,
+ * and the order its enter. So all that one call depended on comes together, and calls come by time.
+ */
+#pragma once
+
+#include "analyzer/graph/calls.h"
+
+enum edge_kind {
+    /* These are a struct edge. */
+    EDGE_MESSAGE, /* from the call that starts a send, to one that probes or completes the receive
+                   */
+    EDGE_POSTING, /* from the call that posts a receive, to the one that completes the send */
+    EDGE_COLLECTIVE, /* from the member that was waited for; EDGE_MEMBERSHIP has all the others */
+    EDGE_FORK,       /* from a team's first thread, to a worker's start */
+    /* These have structs of their own. */
+    EDGE_MEMBERSHIP,
+    EDGE_RECEIPT,
+    EDGE_COMPLETION, /* these two are a struct inner_span */
+    EDGE_INTERRUPTION,
+};
+
+struct edge {
+    struct record_head head;
+    int64_t ready; /* aligned: when the source had done its part */
+    int64_t
+        wait_ns; /* from the enter; the call's other edges and its interruptions may overlap it */
+    uint32_t node;
+    uint8_t metric; /* of the wait; METRIC_COUNT for a fork, which is charged to none */
+    bool is_wait;   /* else the source came in time, or the call is one that does not wait */
+    bool is_probe;
+    bool synchronises_all; /* all members, not just these two */
+    int64_t leave;
+    int64_t until; /* where the critical path leaves this location; NO_TIME if it does not */
+    struct call source;
+};
+
+/* What an EDGE_MESSAGE is with GRAPH_MESSAGES, and an EDGE_POSTING with GRAPH_POSTINGS. */
+struct message_edge {
+    struct edge edge;
+    uint64_t channel; /* these two are the same in both edges of a message */
+    int64_t stamp;
+};
+
+/* Without GRAPH_MESSAGES, all that is kept of an EDGE_MESSAGE that is no wait. */
+struct receipt {
+    struct record_head head;
+    int64_t ready;
+};
+
+/*
+ * The edges of a collective would be as many as its members squared. So each member has one record,
+ * and who depends on whom follows from the pattern. Members share their part's group and order.
+ */
+struct membership {
+    struct record_head head;
+    uint64_t member_count;
+    struct collective_part part;
+};
+
+/*
+ * Time in a call that is no waiting: a collective's completion, or an interruption, in which the
+ * call ran a callback or Waitline's own work.
+ */
+struct inner_span {
+    struct record_head head;
+    int64_t end;
+    int64_t ns;
+    uint32_t node; /* these two for a completion */
+    uint32_t metric;
+};
+
+/* NULL if the record is of one of the other kinds. */
+static inline const struct edge *edge_of(const struct record_head *record)
+{
+    return record->kind <= EDGE_FORK ? (const struct edge *)record : NULL;
+}
+
+/* A call at which a location synchronised. The group is the location, the order the call's enter.
+ */
+struct synchronisation {
+    struct record_head head;
+    int64_t leave;
+    uint32_t node;
+    uint32_t peer; /* for SYNC_GROUP, a communicator or EVERYONE; else a location */
+};
+
+/* The graph has only the first. Who really waited for whom is the result of a pass. */
+enum sync_kind { SYNC_GROUP, SYNC_CAUSER, SYNC_WAITER };
+
+#define EVERYONE UINT32_MAX

@@ -1,0 +1,67 @@
+/*
+ * The graph of a run: each location's stretches of time, and the edges between its calls and those
+ * of others, both by time. Its parts are shuffles, so it keeps to the memory budget and is spread
+ * over the processes. Only the parts that some pass asks for are kept.
+ */
+#pragma once
+
+#include "analyzer/graph/clocks.h"
+#include "analyzer/graph/edges.h"
+#include "analyzer/graph/stretches.h"
+#include "analyzer/run/tallies.h"
+
+enum graph_part {
+    GRAPH_STRETCHES = 1 << 0,
+    GRAPH_WAITS = 1 << 1, /* the edges that may have made a call wait; any other kind brings them */
+    GRAPH_MESSAGES = 1 << 2,    /* an EDGE_MESSAGE for every message */
+    GRAPH_POSTINGS = 1 << 3,    /* an EDGE_POSTING for every message */
+    GRAPH_MEMBERSHIPS = 1 << 4, /* an EDGE_MEMBERSHIP for every member of every collective */
+
+    GRAPH_SYNCHRONISATIONS = 1 << 5, /* of whole groups: MPI_Init, barriers, N-to-N and teams */
+    GRAPH_EDGES = GRAPH_WAITS | GRAPH_MESSAGES | GRAPH_POSTINGS | GRAPH_MEMBERSHIPS,
+};
+
+typedef struct graph {
+    const struct trace *trace;
+    unsigned parts;
+    unsigned consumed_parts; /* these are freed as they are read, and so can be read only once */
+    struct shuffle *stretches;
+    struct shuffle *edges;
+    struct shuffle *synchronisations;
+    struct clocks *clocks;
+    uint64_t tallies[TALLY_COUNT]; /* of all processes, on process 0 */
+} Graph;
+
+struct graph *graph_create(const struct trace *trace, unsigned parts);
+void graph_destroy(struct graph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_destroy)
+
+/* For building it. Each returns or makes a record that stands with the call. */
+static inline void *graph_add_edge(struct graph *graph, const struct call *call,
+                                   enum edge_kind kind, size_t size)
+{
+    uint32_t rank = trace_location(graph->trace, call->location)->rank;
+    return shuffle_add(graph->edges, size,
+                       (struct record_head){rank, 0, kind, call->location, call->enter});
+}
+
+void graph_add_synchronisation(struct graph *graph, const struct call *call, uint32_t group);
+
+/* After the last record is added. All processes must call this. */
+void graph_finish(struct graph *graph);
+
+/* Each starts a merge of one rank's records, by location and time. The graph must have the part. */
+void graph_read_stretches(const struct graph *graph, uint32_t rank, struct merge *merge);
+void graph_read_edges(const struct graph *graph, uint32_t rank, struct merge *merge);
+void graph_read_synchronisations(const struct graph *graph, uint32_t rank, struct merge *merge);
+
+/* These two are aligned. */
+static inline int64_t graph_enter(const struct graph *graph, const struct call *call)
+{
+    return clocks_aligned(graph->clocks, call->location, call->enter);
+}
+
+static inline int64_t graph_leave(const struct graph *graph, const struct call *call)
+{
+    return clocks_aligned(graph->clocks, call->location, call->leave);
+}

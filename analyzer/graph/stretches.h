@@ -1,0 +1,91 @@
+/* A location's time line, packed. A stretch is a span of time that it spent in one call path. */
+#pragma once
+
+#include "analyzer/shuffle/merge.h"
+
+/* A short stretch is one word. A long one is a zero word, the node, and two words of time. */
+enum { STRETCH_NS_BITS = 21, STRETCH_WORDS_MAX = 4, STRETCH_PACK_WORDS = 500 };
+
+struct stretch_writer {
+    struct shuffle *shuffle;
+    struct record_head header;
+    size_t used;
+    uint32_t words[STRETCH_PACK_WORDS];
+};
+
+struct stretch_pack {
+    struct record_head head;
+    uint32_t used;
+    uint32_t words[];
+};
+
+static inline void stretches_flush(struct stretch_writer *writer)
+{
+    if (!writer->used)
+        return;
+    size_t bytes = writer->used * sizeof *writer->words;
+    struct stretch_pack *pack =
+        shuffle_add(writer->shuffle, offsetof(struct stretch_pack, words) + bytes, writer->header);
+    pack->used = writer->used;
+    memcpy(pack->words, writer->words, bytes);
+    writer->header.order++;
+    writer->used = 0;
+}
+
+static inline void stretches_write(struct stretch_writer *writer, uint32_t node, uint64_t ns)
+{
+    if (G_UNLIKELY(writer->used + STRETCH_WORDS_MAX > STRETCH_PACK_WORDS))
+        stretches_flush(writer);
+    uint32_t *words = writer->words + writer->used;
+    if (G_LIKELY(node + 1 < 1u << (32 - STRETCH_NS_BITS) && ns < 1u << STRETCH_NS_BITS)) {
+        *words = (node + 1) << STRETCH_NS_BITS | ns;
+        writer->used++;
+    } else {
+        memcpy(words, (uint32_t[]){0, node, (uint32_t)ns, ns >> 32},
+               STRETCH_WORDS_MAX * sizeof *words);
+        writer->used += STRETCH_WORDS_MAX;
+    }
+}
+
+struct stretch_reader {
+    struct merge *merge; /* of the location's rank; its locations must be read in order */
+    uint32_t location;
+    const uint32_t *word;
+    const uint32_t *last_word;
+    uint32_t node;
+    int64_t start;
+    int64_t end;
+};
+
+static inline bool stretches_next_pack(struct stretch_reader *reader)
+{
+    struct merge *merge = reader->merge;
+    if (reader->word)
+        merge_advance(merge);
+    while (merge->record && merge->record->group < reader->location)
+        merge_advance(merge);
+    const struct stretch_pack *pack =
+        merge_is_in(merge, reader->location) ? (const void *)merge->record : NULL;
+    reader->word = pack ? pack->words : NULL;
+    reader->last_word = pack ? pack->words + pack->used : NULL;
+    return pack != NULL;
+}
+
+/* The first stretch starts at time 0. Returns false after the last. */
+static inline bool stretches_next(struct stretch_reader *reader)
+{
+    if (G_UNLIKELY(reader->word == reader->last_word) && !stretches_next_pack(reader))
+        return false;
+    const uint32_t *words = reader->word;
+    reader->start = reader->end;
+    if (G_LIKELY(*words)) {
+        reader->node = (*words >> STRETCH_NS_BITS) - 1;
+        reader->end += *words & ((1 << STRETCH_NS_BITS) - 1);
+        reader->word++;
+    } else {
+        reader->node = words[1];
+        reader->end += (int64_t)((uint64_t)words[3] << 32 | words[2]);
+        reader->word += STRETCH_WORDS_MAX;
+    }
+    return true;
+}

@@ -1,0 +1,25 @@
+/*
+ * The pass that measures waiting. Of the edges into a call, it settles on the one that the call
+ * waited for, and takes out the time that was no waiting.
+ */
+#pragma once
+
+#include "analyzer/passes/pass.h"
+
+/* It gives the wait states as values. If later passes read it, it also keeps every wait. */
+pass_function measure_waits;
+
+/* A wait, seen from the call that waited (SYNC_WAITER) or the one that ended it (SYNC_CAUSER). */
+struct settled_wait {
+    struct synchronisation sync;
+    int64_t wait_end; /* aligned */
+    uint32_t serial;  /* counts the waiter's waits */
+    uint8_t metric;
+    bool has_cost;
+    bool synchronises_all;
+    int64_t ns; /* these two for SYNC_WAITER only */
+    int64_t until;
+};
+
+/* For a later pass: adds a rank's settled waits to a merge, by location and the call's enter. */
+void waits_include(const struct pass_input *input, uint32_t rank, struct merge *merge);

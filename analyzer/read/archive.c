@@ -1,0 +1,286 @@
+#include "analyzer/read/archive.h"
+
+#include <stdlib.h>
+
+#include "analyzer/read/definitions.h"
+#include "analyzer/read/files.h"
+#include "analyzer/run/classify.h"
+#include "runtime/support/lookup.h"
+
+enum { MAX_REGION_ID = 1 << 24 };
+
+/* Tables of numbers, in which a missing key reads as NO_ID. */
+static void set_number(GHashTable *table, uint64_t key, uint32_t number)
+{
+    g_hash_table_insert(table, GSIZE_TO_POINTER(key), GUINT_TO_POINTER(number + 1));
+}
+
+static uint32_t get_number(GHashTable *table, uint64_t key)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(table, GSIZE_TO_POINTER(key))) - 1;
+}
+
+static const struct raw_group *locations_of(const struct raw_definitions *raw,
+                                            OTF2_Paradigm paradigm)
+{
+    FOR_EACH_IN (const struct raw_group, group, raw->groups)
+        if (group->type == OTF2_GROUP_TYPE_COMM_LOCATIONS && group->paradigm == paradigm)
+            return group;
+    return NULL;
+}
+
+static int compare_locations(const void *left, const void *right)
+{
+    const struct location *first = left;
+    const struct location *second = right;
+    return first->rank != second->rank ? COMPARE(first->rank, second->rank)
+                                       : COMPARE(first->id, second->id);
+}
+
+/* The processes' ranks: as MPI numbers them, then in the order of their definitions. */
+static GHashTable *number_processes(const struct raw_definitions *raw)
+{
+    g_autoptr(GHashTable) processes = g_hash_table_new(lookup_hash, NULL);
+    FOR_EACH_IN (const struct raw_location, location, raw->locations)
+        set_number(processes, location->id, location->process);
+    GHashTable *ranks = g_hash_table_new(NULL, NULL);
+    const struct raw_group *world = locations_of(raw, OTF2_PARADIGM_MPI);
+    for (uint32_t index = 0; world && index < world->size; index++) {
+        uint32_t process = get_number(processes, world->members[index]);
+        if (process != NO_ID && get_number(ranks, process) == NO_ID)
+            set_number(ranks, process, g_hash_table_size(ranks));
+    }
+    FOR_EACH_IN (const struct raw_location, location, raw->locations)
+        if (get_number(ranks, location->process) == NO_ID)
+            set_number(ranks, location->process, g_hash_table_size(ranks));
+    return ranks;
+}
+
+static void add_locations(struct trace *trace, const struct raw_definitions *raw)
+{
+    g_autoptr(GHashTable) ranks = number_processes(raw);
+    g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
+    FOR_EACH_IN (const struct raw_link, process, raw->processes)
+        set_number(hosts, process->id, process->first);
+    FOR_EACH_IN (const struct raw_location, found, raw->locations) {
+        struct location location = {found->id, found->events, get_number(ranks, found->process), 0,
+                                    get_number(hosts, found->process)};
+        g_array_append_val(trace->locations, location);
+    }
+    g_array_sort(trace->locations, compare_locations);
+    trace->rank_count = g_hash_table_size(ranks);
+    trace->first_locations = g_new0(uint32_t, trace->rank_count + 1);
+    for (uint32_t index = 0; index < trace->locations->len; index++) {
+        struct location *location = &g_array_index(trace->locations, struct location, index);
+        location->thread = index - trace->first_locations[location->rank];
+        trace->first_locations[location->rank + 1] = index + 1;
+    }
+}
+
+static void group_destroy(void *data)
+{
+    struct group *group = data;
+    g_free(group->members);
+    g_clear_pointer(&group->indices, g_hash_table_unref);
+    g_free(group);
+}
+
+/* NULL if a member is not known. */
+static struct group *resolve_group(const struct trace *trace, const struct raw_group *found,
+                                   const struct raw_group *all, GHashTable *indices)
+{
+    struct group *group = g_new(struct group, 1);
+    *group = (struct group){
+        .size = found->type == OTF2_GROUP_TYPE_COMM_SELF ? 1 : found->size,
+        .is_team = found->paradigm != OTF2_PARADIGM_MPI,
+        .is_self = found->type == OTF2_GROUP_TYPE_COMM_SELF,
+        .has_world_peers = found->flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
+        .members = g_new0(uint32_t, found->size + 1),
+    };
+    bool is_identity = true;
+    for (uint32_t index = 0; index < found->size && !group->is_self; index++) {
+        uint32_t location = all && found->members[index] < all->size
+                                ? get_number(indices, all->members[found->members[index]])
+                                : NO_ID;
+        if (location == NO_ID) {
+            group_destroy(group);
+            return NULL;
+        }
+        group->members[index] = group->is_team ? location : trace_location(trace, location)->rank;
+        is_identity &= group->members[index] == index;
+    }
+    group->indices = is_identity ? NULL : g_hash_table_new(NULL, NULL);
+    for (uint32_t index = 0; group->indices && index < group->size; index++)
+        set_number(group->indices, group->members[index], index);
+    return group;
+}
+
+static GHashTable *index_locations(const struct trace *trace)
+{
+    GHashTable *indices = g_hash_table_new(lookup_hash, NULL);
+    for (uint32_t index = 0; index < trace->locations->len; index++)
+        set_number(indices, trace_location(trace, index)->id, index);
+    return indices;
+}
+
+static void add_seals(struct trace *trace, const struct raw_definitions *raw, GHashTable *indices)
+{
+    FOR_EACH_IN (const struct raw_property, property, raw->properties) {
+        uint32_t index = get_number(indices, property->location);
+        for (int seal = 0; index != NO_ID && seal < SEAL_COUNT; seal++)
+            if (g_str_equal(raw_string(raw, property->name), seal_names[seal]))
+                g_array_index(trace->locations, struct location, index).seals[seal] =
+                    property->value;
+    }
+}
+
+static void add_comms(struct trace *trace, const struct raw_definitions *raw, GHashTable *indices)
+{
+    const struct raw_group *ranks = locations_of(raw, OTF2_PARADIGM_MPI);
+    const struct raw_group *threads = locations_of(raw, OTF2_PARADIGM_OPENMP);
+    FOR_EACH_IN (const struct raw_group, found, raw->groups) {
+        bool is_mpi = found->paradigm == OTF2_PARADIGM_MPI;
+        if ((found->type != OTF2_GROUP_TYPE_COMM_GROUP &&
+             found->type != OTF2_GROUP_TYPE_COMM_SELF) ||
+            (!is_mpi && found->paradigm != OTF2_PARADIGM_OPENMP))
+            continue;
+        struct group *group = resolve_group(trace, found, is_mpi ? ranks : threads, indices);
+        if (group)
+            g_hash_table_insert(trace->groups, GUINT_TO_POINTER(found->id), group);
+    }
+    FOR_EACH_IN (const struct raw_link, found, raw->comms) {
+        struct comm comm = {g_hash_table_lookup(trace->groups, GUINT_TO_POINTER(found->first)),
+                            g_hash_table_lookup(trace->groups, GUINT_TO_POINTER(found->second))};
+        if (comm.local && comm.local->size &&
+            (comm.remote ? !comm.remote->is_team : found->second == OTF2_UNDEFINED_GROUP))
+            g_hash_table_insert(trace->comms, GUINT_TO_POINTER(found->id),
+                                g_memdup2(&comm, sizeof comm));
+    }
+}
+
+static void add_regions(struct trace *trace, const struct raw_definitions *raw,
+                        struct calltree *tree)
+{
+    FOR_EACH_IN (const struct raw_region, found, raw->regions) {
+        if (found->id >= MAX_REGION_ID)
+            continue;
+        struct region model = classify_otf2(found->paradigm, found->role);
+        model.name = raw_string(raw, found->name);
+        model.linkage = raw_string(raw, found->linkage);
+        model.file = raw_string(raw, found->file);
+        model.line = found->line;
+        if (found->id >= trace->regions->len)
+            g_ptr_array_set_size(trace->regions, (int)found->id + 1);
+        trace->regions->pdata[found->id] = calltree_region(tree, &model);
+    }
+}
+
+static void find_names(const struct raw_definitions *raw, const GArray *links,
+                       const char *const *names, size_t count, uint32_t *ids)
+{
+    for (size_t index = 0; index < count; index++) {
+        ids[index] = NO_ID;
+        FOR_EACH_IN (const struct raw_link, link, links)
+            if (g_str_equal(raw_string(raw, link->first), names[index]))
+                ids[index] = link->id;
+    }
+}
+
+static void add_hosts(const struct trace *trace, const struct raw_definitions *raw,
+                      GPtrArray *names)
+{
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    FOR_EACH_IN (const struct location, location, trace->locations)
+        if (location->events)
+            g_hash_table_add(used, GUINT_TO_POINTER(location->host));
+    FOR_EACH_IN (const struct raw_link, host, raw->hosts)
+        if (g_hash_table_contains(used, GUINT_TO_POINTER(host->id)))
+            g_ptr_array_add(names, g_strdup(raw_string(raw, host->first)));
+}
+
+static bool has_property(OTF2_Reader *reader, const char *name)
+{
+    bool value = false;
+    OTF2_Reader_GetBoolProperty(reader, name, &value);
+    return value;
+}
+
+static bool read_properties(struct trace *trace, OTF2_Reader *reader, struct run *run,
+                            GError **error)
+{
+    char *creator = NULL;
+    char *version = NULL;
+    OTF2_Reader_GetCreator(reader, &creator);
+    OTF2_Reader_GetProperty(reader, PROPERTY_VERSION, &version);
+    g_free(run->creator);
+    run->creator = g_utf8_make_valid(creator ? creator : "", -1);
+    run->is_ours = trace->is_ours = version != NULL;
+    run->is_complete &= !has_property(reader, PROPERTY_INCOMPLETE);
+    trace->hides_messages = has_property(reader, PROPERTY_MESSAGES_FILTERED);
+    bool is_known = !version || g_ascii_strtoull(version, NULL, 10) <= TRACE_FORMAT_VERSION;
+    free(creator);
+    free(version);
+    return is_known || fail(error, "%s is from a later Waitline (%s); use that one", trace->anchor,
+                            run->creator);
+}
+
+static void adopt(struct trace *trace, const struct raw_definitions *raw, struct run *run)
+{
+    trace->ns_per_tick = 1e9 / (double)raw->ticks_per_second;
+    trace->origin_ticks = raw->origin_ticks;
+    trace->end_ticks = raw->origin_ticks + raw->length_ticks;
+    add_locations(trace, raw);
+    g_autoptr(GHashTable) indices = index_locations(trace);
+    add_seals(trace, raw, indices);
+    add_comms(trace, raw, indices);
+    add_regions(trace, raw, &run->tree);
+    find_names(raw, raw->attributes, attribute_names, ATTRIBUTE_COUNT, trace->attributes);
+    find_names(raw, raw->parameters, parameter_names, PARAMETER_COUNT, trace->parameters);
+    if (!run->hosts->len)
+        add_hosts(trace, raw, run->hosts);
+    if (!run->start_unix_seconds)
+        run->start_unix_seconds = (int64_t)(raw->wall_ns / 1000000000);
+    run_set_rank_count(run, trace->rank_count);
+}
+
+OTF2_Reader *archive_open(const char *anchor)
+{
+    OTF2_Reader *reader = OTF2_Reader_Open(anchor);
+    if (reader)
+        OTF2_Reader_SetSerialCollectiveCallbacks(reader);
+    return reader;
+}
+
+bool archive_read(const char *anchor, struct run *run, GError **error)
+{
+    uint64_t definitions_hash;
+    OTF2_Reader *reader = anchor_is_whole(anchor, &definitions_hash) ? archive_open(anchor) : NULL;
+    if (!reader)
+        return fail(error, "%s is not an OTF2 anchor file, or it is damaged", anchor);
+    g_autoptr(Trace) trace = g_new0(struct trace, 1);
+    trace->anchor = g_strdup(anchor);
+    trace->locations = g_array_new(false, false, sizeof(struct location));
+    trace->regions = g_ptr_array_new();
+    trace->groups = g_hash_table_new_full(NULL, NULL, NULL, group_destroy);
+    trace->comms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autofree char *path = archive_path(anchor, ".def");
+    bool is_read = read_properties(trace, reader, run, error);
+    if (is_read && file_state(path) != FILE_WHOLE)
+        is_read =
+            fail(error, "cannot read the trace's definitions: %s is missing or cut short", path);
+    if (is_read && !file_has_hash(path, definitions_hash))
+        is_read =
+            fail(error, "cannot read the trace's definitions: the checksum of %s is wrong", path);
+    if (is_read) {
+        struct raw_definitions raw;
+        is_read = (raw_definitions_read(&raw, reader) && raw.locations->len) ||
+                  fail(error, "cannot read the trace's definitions: %s is damaged", path);
+        if (is_read)
+            adopt(trace, &raw, run);
+        raw_definitions_deinit(&raw);
+    }
+    OTF2_Reader_Close(reader);
+    if (is_read)
+        run->trace = g_steal_pointer(&trace);
+    return is_read;
+}

@@ -1,0 +1,213 @@
+#include "analyzer/read/summary_contents.h"
+
+#include <math.h>
+
+#include "analyzer/read/profile.h"
+#include "analyzer/read/samples.h"
+#include "analyzer/read/stops.h"
+#include "analyzer/shuffle/cluster.h"
+#include "runtime/format/events.h"
+
+struct summary_reader {
+    const struct summary *summary;
+    struct run *run;
+    double rate;
+    GHashTable *regions; /* by the rank's own id, as are the nodes */
+    GHashTable *nodes;
+    GHashTable *throttled; /* the index of each region's entry, plus one */
+};
+
+static void add_throttled(const struct summary_reader *reader, const struct region *region,
+                          const struct node_record *record)
+{
+    GArray *list = reader->run->throttled;
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(reader->throttled, region));
+    if (!number) {
+        g_array_append_vals(list, &(struct throttled){.region = region}, 1);
+        g_hash_table_insert(reader->throttled, (void *)region,
+                            GUINT_TO_POINTER(number = list->len));
+    }
+    struct throttled *entry = &g_array_index(list, struct throttled, number - 1);
+    entry->calls += record ? record->totals[0].visits : 0;
+    entry->seconds += record ? (double)record->totals[0].ticks / reader->rate : 0;
+    entry->ranks +=
+        !record && (!entry->ranks || entry->last_rank != reader->summary->process->rank);
+    entry->last_rank = record ? entry->last_rank : reader->summary->process->rank;
+}
+
+static void add_node(const struct summary_reader *reader, const struct node_record *record)
+{
+    struct run *run = reader->run;
+    const struct node *node = g_hash_table_lookup(reader->nodes, GUINT_TO_POINTER(record->parent));
+    const struct region *region =
+        g_hash_table_lookup(reader->regions, GUINT_TO_POINTER(record->region));
+    bool is_folded = !region || region->traits & TRAITS_FOLDED;
+    node = node ? node : run->tree.root;
+    node = is_folded ? node : calltree_child(&run->tree, node, region);
+    g_hash_table_insert(reader->nodes, GUINT_TO_POINTER(record->id), (void *)node);
+    uint32_t rank = reader->summary->process->rank;
+    uint32_t thread = summary_thread_number(reader->summary, record->thread);
+    if (thread == NO_ID)
+        return;
+    if (region && region->traits & TRAIT_THROTTLED)
+        add_throttled(reader, region, record);
+    uint64_t visits = record->totals[0].visits;
+    uint64_t written =
+        region && region->type == TYPE_TOOL ? 0 : visits - MIN(visits, record->merged_visits);
+    struct path_totals totals = {
+        .node = node,
+        .region = region,
+        .rank = rank,
+        .thread = thread,
+        .seconds = (double)record->totals[0].ticks / reader->rate,
+        .visits = visits,
+        .bytes_sent = record->bytes_sent,
+        .bytes_received = record->bytes_received,
+        .buffer_bytes = record->buffer_bytes + written * visit_buffer_bytes(),
+        .otf2_bytes = record->otf2_bytes + written * visit_otf2_bytes(record->region),
+    };
+    if (region && region->traits & TRAIT_CALLER && totals.seconds > 0)
+        totals.node = calltree_child(&run->tree, node, run->tree.after_call);
+    profile_add(run, &totals, run_rank(run, rank)->seconds);
+}
+
+static void add_traffic(const struct summary *summary, struct run *run)
+{
+    FOR_EACH (const struct peer_record, peer, summary->records[RECORD_PEER])
+        if (peer->messages_sent && peer->rank < run->rank_count)
+            g_array_append_vals(run->traffic,
+                                &(struct traffic){summary->process->rank, peer->rank,
+                                                  peer->messages_sent, peer->bytes_sent},
+                                1);
+    for (int class = 0; class < SIZE_CLASSES; class ++)
+        run->message_sizes[class] += summary->process->message_sizes[class];
+    run->tallies[TALLY_FOREIGN] += summary->process->foreign_messages;
+    run->tallies[TALLY_DROPPED_SAMPLES] += summary->process->dropped_samples;
+}
+
+static void add_files(const struct summary_reader *reader)
+{
+    FOR_EACH (const struct file_record, record, reader->summary->records[RECORD_FILE]) {
+        struct file_use file = {.rank = reader->summary->process->rank};
+        for (int direction = 0; direction < IO_DIRECTIONS; direction++) {
+            file.calls[direction] = record->totals[direction].calls;
+            file.bytes[direction] = record->totals[direction].bytes;
+            file.seconds[direction] = (double)record->totals[direction].ticks / reader->rate;
+        }
+        if (!file.calls[IO_READ] && !file.calls[IO_WRITE] && !file.calls[IO_METADATA])
+            continue;
+        file.path = g_utf8_make_valid(record->path, -1);
+        memcpy(file.sizes, record->sizes, sizeof file.sizes);
+        g_array_append_val(reader->run->files, file);
+    }
+}
+
+static void add_usage(const struct summary_reader *reader, const struct usage_record *record,
+                      uint64_t first_wall_ns)
+{
+    const struct process_record *process = reader->summary->process;
+    struct usage usage = {
+        .rank = process->rank,
+        .cpus = record->cpus,
+        .seconds =
+            (double)(record->latest.ticks - MIN(process->start.ticks, record->latest.ticks)) /
+            reader->rate,
+        .cpu_seconds = (double)record->latest.cpu_ns / 1e9,
+        .preemptions = record->latest.preemptions,
+        .peak_resident_bytes = record->peak_resident_bytes,
+        .node_bytes = record->node_bytes,
+        .points = g_array_new(false, false, sizeof(struct usage_point)),
+    };
+    memcpy(usage.cpu_mask, record->cpu_mask, sizeof usage.cpu_mask);
+    g_ptr_array_find_with_equal_func(reader->run->hosts, process->host, g_str_equal, &usage.host);
+    uint64_t since = process->start.ticks;
+    double weights = 0;
+    for (uint32_t index = 0; index <= record->count; index++) {
+        struct usage_point point = index < record->count ? record->points[index] : record->latest;
+        if (point.ticks <= since)
+            continue;
+        usage.mean_resident_bytes += (double)point.resident_bytes * (double)(point.ticks - since);
+        weights += (double)(point.ticks - since);
+        since = point.ticks;
+        double ns = (double)(point.ticks - process->start.ticks) / reader->rate * 1e9;
+        point.ticks = process->start.wall_ns - first_wall_ns + (uint64_t)MIN(ns, 1e18);
+        g_array_append_val(usage.points, point);
+    }
+    usage.mean_resident_bytes /= MAX(weights, 1);
+    g_array_append_val(reader->run->usage, usage);
+}
+
+/* Calls are spread over threads that run side by side, so the busiest thread counts. */
+static double overhead_seconds(const struct summary_reader *reader)
+{
+    const struct summary *summary = reader->summary;
+    uint32_t thread_count = summary->records[RECORD_THREAD]->len;
+    g_autofree double *ticks = g_new0(double, thread_count + 1);
+    double most = 0;
+    FOR_EACH (const struct node_record, node, summary->records[RECORD_NODE]) {
+        const struct region *region =
+            g_hash_table_lookup(reader->regions, GUINT_TO_POINTER(node->region));
+        uint32_t thread = summary_thread_number(summary, node->thread);
+        if (!region || thread == NO_ID)
+            continue;
+        /* Beside its enter and leave, an event costs about what half a call does. */
+        double visits = (double)node->totals[0].visits +
+                        (double)node->buffer_bytes / (double)(2 * event_buffer_bytes(EVENT_SEND));
+        ticks[thread] += region->type == TYPE_TOOL
+                             ? (double)node->totals[0].ticks
+                             : visits * (double)summary->process->visit_cost_ticks;
+        most = MAX(most, ticks[thread]);
+    }
+    return (most + (double)summary->process->tool_ticks) / reader->rate;
+}
+
+static void add_facts(const struct summary *summary, struct run *run)
+{
+    double rate = summary_ticks_per_second(summary);
+    struct rank_facts *facts = run_rank_to_fill(run, summary->process->rank);
+    facts->is_recorded = true;
+    facts->thread_count = summary->records[RECORD_THREAD]->len;
+    FOR_EACH (const struct node_record, node, summary->records[RECORD_NODE])
+        if (summary_thread_number(summary, node->thread) == 0)
+            facts->seconds += (double)node->totals[0].ticks / rate;
+    facts->parallel_seconds = summary->process->flags & PROCESS_MPI_STARTED
+                                  ? (double)summary->process->parallel_ticks / rate
+                                  : facts->seconds;
+}
+
+static void add_rank(const struct summary *summary, struct run *run, GHashTable *throttled,
+                     uint64_t first_wall_ns)
+{
+    g_autoptr(GHashTable) regions = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
+    struct summary_reader reader = {summary, run,   summary_ticks_per_second(summary),
+                                    regions, nodes, throttled};
+    FOR_EACH (const struct region_record, record, summary->records[RECORD_REGION]) {
+        struct region *region = summary_region(summary, record->id, &run->tree);
+        g_hash_table_insert(regions, GUINT_TO_POINTER(record->id), region);
+        if (region && record->flags & REGION_THROTTLED)
+            add_throttled(&reader, region, NULL);
+    }
+    FOR_EACH (const struct node_record, record, summary->records[RECORD_NODE])
+        add_node(&reader, record);
+    add_traffic(summary, run);
+    add_files(&reader);
+    FOR_EACH (const struct usage_record, usage, summary->records[RECORD_USAGE])
+        add_usage(&reader, usage, first_wall_ns);
+    run->overhead_seconds = fmax(run->overhead_seconds, overhead_seconds(&reader));
+    samples_read(summary, run);
+    if (!run->is_complete)
+        stops_read(summary, nodes, run);
+}
+
+void summary_contents_read(const struct summaries *summaries, struct run *run)
+{
+    g_autoptr(GHashTable) throttled = g_hash_table_new(NULL, NULL);
+    for (uint32_t rank = 0; rank < summaries->offsets->len; rank++) {
+        g_autoptr(Summary) summary = summaries_load(summaries, rank);
+        if (summary)
+            add_facts(summary, run);
+        if (summary && cluster_self() == 0)
+            add_rank(summary, run, throttled, summaries->first_wall_ns);
+    }
+}

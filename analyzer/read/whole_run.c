@@ -1,0 +1,95 @@
+#include "analyzer/read/whole_run.h"
+
+#include "analyzer/read/profile.h"
+#include "analyzer/shuffle/cluster.h"
+
+struct node_link {
+    uint32_t parent;
+    uint32_t region;
+};
+
+/* Regions have the same ids on all processes. Each process's nodes follow its root. */
+static void join_trees(struct calltree *tree, GPtrArray *maps)
+{
+    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct node_link));
+    FOR_EACH (const struct node, node, tree->nodes)
+        g_array_append_vals(
+            links, &(struct node_link){node->parent ? node->parent->id : NO_ID, node->region->id},
+            1);
+    cluster_gather(links);
+    GArray *map = NULL;
+    FOR_EACH_IN (const struct node_link, link, links) {
+        uint32_t id = ROOT_NODE;
+        if (link->parent == NO_ID || !map)
+            g_ptr_array_add(maps, map = g_array_new(false, false, sizeof id));
+        else
+            id = calltree_child(tree,
+                                calltree_node(tree, g_array_index(map, uint32_t, link->parent)),
+                                tree->regions->pdata[link->region])
+                     ->id;
+        g_array_append_val(map, id);
+    }
+}
+
+void whole_run_gather(struct run *run)
+{
+    join_trees(&run->tree, run->node_maps);
+    run_gather_values(run, run->profile);
+    cluster_gather(run->traffic);
+    cluster_gather(run->region_uses);
+    cluster_sum(run->tallies, TALLY_COUNT);
+    cluster_sum(run->message_sizes, SIZE_CLASSES);
+}
+
+static void find_crowding(struct run *run)
+{
+    enum { MASK_WORDS = G_N_ELEMENTS(((struct usage *)NULL)->cpu_mask) };
+    struct crowd {
+        uint64_t mask[MASK_WORDS];
+        uint64_t threads;
+        uint64_t preemptions;
+    };
+    const GPtrArray *hosts = run->hosts;
+    g_autofree struct crowd *crowds = g_new0(struct crowd, hosts->len + 1);
+    FOR_EACH_IN (const struct usage, usage, run->usage) {
+        const struct rank_facts *rank = run_rank(run, usage->rank);
+        crowds[usage->host].threads += rank->has_teams ? rank->thread_count : 1;
+        crowds[usage->host].preemptions += usage->preemptions;
+        for (int word = 0; word < MASK_WORDS; word++)
+            crowds[usage->host].mask[word] |= usage->cpu_mask[word];
+    }
+    for (unsigned host = 0; host < hosts->len; host++) {
+        unsigned cores = 0;
+        for (int word = 0; word < MASK_WORDS; word++)
+            cores += __builtin_popcountll(crowds[host].mask[word]);
+        if (cores && crowds[host].threads > cores) {
+            run->crowding =
+                (struct crowding){host, cores, crowds[host].threads, crowds[host].preemptions};
+            run->is_crowded = true;
+            return;
+        }
+    }
+}
+
+static int compare_uses(const void *left, const void *right)
+{
+    const struct region_use *first = left;
+    const struct region_use *second = right;
+    return first->rank != second->rank ? COMPARE(first->rank, second->rank)
+                                       : COMPARE(first->region, second->region);
+}
+
+void whole_run_conclude(struct run *run)
+{
+    if (run->samples)
+        samples_finish(run->samples, run_recorded_ranks(run));
+    profile_add_idle_threads(run);
+    g_array_sort(run->region_uses, compare_uses);
+    FOR_EACH (const struct node, node, run->tree.nodes)
+        run->uses_mpi |= node->region->type == TYPE_MPI;
+    FOR_EACH_IN (const struct rank_facts, rank, run->ranks)
+        run->seconds = MAX(run->seconds, rank->seconds);
+    if (run->trace && !run->is_trace_cut)
+        run->traced_seconds = run->seconds;
+    find_crowding(run);
+}

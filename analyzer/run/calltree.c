@@ -1,0 +1,114 @@
+#include "analyzer/run/calltree.h"
+
+#include "analyzer/run/classify.h"
+#include "runtime/format/conventions.h"
+#include "runtime/format/records.h"
+#include "runtime/support/lookup.h"
+
+#define AFTER_CALL_NAME "(code after the call)"
+#define OUTSIDE_NAME "(outside functions)"
+
+static void region_destroy(void *data)
+{
+    struct region *region = data;
+    g_free(region->name);
+    g_free(region->linkage);
+    g_free(region->file);
+    g_free(region);
+}
+
+void calltree_init(struct calltree *tree)
+{
+    *tree = (struct calltree){
+        .regions = g_ptr_array_new_with_free_func(region_destroy),
+        .regions_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .nodes = g_ptr_array_new_with_free_func(g_free),
+        .children = g_hash_table_new(lookup_hash, NULL),
+    };
+    struct node *root = g_new0(struct node, 1);
+    root->region = calltree_region(
+        tree,
+        &(struct region){.traits = TRAIT_CALLER, .name = OUTSIDE_NAME, .linkage = "", .file = ""});
+    g_ptr_array_add(tree->nodes, root);
+    tree->root = root;
+    tree->after_call = calltree_region(
+        tree, &(struct region){
+                  .traits = TRAIT_CALLER, .name = AFTER_CALL_NAME, .linkage = "", .file = ""});
+    tree->flush = calltree_region(
+        tree,
+        &(struct region){.type = TYPE_TOOL, .name = FLUSH_REGION_NAME, .linkage = "", .file = ""});
+    tree->pool = calltree_region(
+        tree, &(struct region){.name = POOL_REGION_NAME, .linkage = POOL_REGION_NAME, .file = ""});
+}
+
+void calltree_deinit(struct calltree *tree)
+{
+    g_ptr_array_unref(tree->regions);
+    g_hash_table_unref(tree->regions_by_key);
+    g_ptr_array_unref(tree->nodes);
+    g_hash_table_unref(tree->children);
+}
+
+struct region *calltree_region(struct calltree *tree, const struct region *model)
+{
+    g_autofree char *name = g_utf8_make_valid(model->name, -1);
+    g_autofree char *file = g_utf8_make_valid(model->file, -1);
+    g_autofree char *key = g_strdup_printf("%d %u %s\n%s", model->type, model->line, name, file);
+    struct region *region = g_hash_table_lookup(tree->regions_by_key, key);
+    if (!region) {
+        region = g_new(struct region, 1);
+        *region = (struct region){
+            .id = tree->regions->len,
+            .type = model->type,
+            .traits = classify_name(model->type, name),
+            .line = model->line,
+            .linkage = g_utf8_make_valid(model->linkage, -1),
+        };
+        region->name = g_steal_pointer(&name);
+        region->file = g_steal_pointer(&file);
+        g_ptr_array_add(tree->regions, region);
+        g_hash_table_insert(tree->regions_by_key, g_steal_pointer(&key), region);
+    }
+    region->traits |= model->traits;
+    return region;
+}
+
+const struct node *calltree_child(struct calltree *tree, const struct node *parent,
+                                  const struct region *region)
+{
+    for (const struct node *above = parent; above->depth >= FOLD_DEPTH; above = above->parent)
+        if (above->region == region)
+            return above;
+    if (parent->depth == MOST_DEPTH)
+        parent = calltree_child(tree, tree->root, tree->pool);
+    void *key = GSIZE_TO_POINTER(pair_key(parent->id, region->id));
+    g_mutex_lock(&tree->lock);
+    struct node *node = g_hash_table_lookup(tree->children, key);
+    if (!node) {
+        node = g_new(struct node, 1);
+        *node = (struct node){tree->nodes->len, parent->depth + 1, parent, region,
+                              parent->path_traits | region->traits};
+        g_ptr_array_add(tree->nodes, node);
+        g_hash_table_insert(tree->children, key, node);
+    }
+    g_mutex_unlock(&tree->lock);
+    return node;
+}
+
+char *node_path(const struct node *node, const char *separator, unsigned most)
+{
+    unsigned count = MAX(most ? MIN(most, node->depth) : node->depth, 1);
+    g_auto(GStrv) names = g_new0(char *, count + 1);
+    for (const struct node *last = node; count > 0; node = node->parent) {
+        bool is_call_site = node == last->parent && node->region->traits & TRAIT_CALLER;
+        names[--count] = !most          ? g_strdup(node->region->name)
+                         : is_call_site ? place_text(node->region)
+                                        : region_short_name(node->region);
+    }
+    return g_strjoinv(separator, names);
+}
+
+char *node_callpath(const struct node *node)
+{
+    return node_path(node, ";", 0);
+}

@@ -1,0 +1,117 @@
+#include "analyzer/run/classify.h"
+
+#include "mpi_functions.h"
+
+static const struct region classes[REGION_KIND_COUNT] = {
+    [REGION_MPI] = {.type = TYPE_MPI},
+    [REGION_OMP_PARALLEL] = {.type = TYPE_OMP, .traits = TRAIT_PARALLEL},
+    [REGION_OMP_BARRIER] = {.type = TYPE_OMP, .traits = TRAIT_TEAM_BARRIER},
+    [REGION_OMP_IMPLICIT_BARRIER] = {.type = TYPE_OMP, .traits = TRAIT_TEAM_BARRIER},
+    [REGION_OMP_CRITICAL] = {.type = TYPE_OMP},
+    [REGION_OMP_TASK] = {.type = TYPE_OMP},
+    [REGION_OMP_TASKWAIT] = {.type = TYPE_OMP},
+    [REGION_IO] = {.type = TYPE_IO},
+    [REGION_CALLER] = {.traits = TRAIT_CALLER},
+    [REGION_CALL_SITE] = {.traits = TRAIT_CALLER},
+    [REGION_FLUSH] = {.type = TYPE_TOOL},
+};
+
+struct region classify_record(const struct region_record *record)
+{
+    struct region model = classes[record->kind];
+    model.traits |= (record->flags & REGION_THROTTLED ? TRAIT_THROTTLED : 0) |
+                    (record->flags & REGION_INLINED ? TRAIT_INLINED : 0);
+    return model;
+}
+
+static enum region_kind openmp_kind(OTF2_RegionRole role)
+{
+    switch (role) {
+    case OTF2_REGION_ROLE_PARALLEL:
+        return REGION_OMP_PARALLEL;
+    case OTF2_REGION_ROLE_BARRIER:
+        return REGION_OMP_BARRIER;
+    case OTF2_REGION_ROLE_IMPLICIT_BARRIER:
+        return REGION_OMP_IMPLICIT_BARRIER;
+    default:
+        return REGION_OMP_TASK; /* the other constructs have no traits either */
+    }
+}
+
+struct region classify_otf2(OTF2_Paradigm paradigm, OTF2_RegionRole role)
+{
+    bool is_io = role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA;
+    switch (paradigm) {
+    case OTF2_PARADIGM_MPI:
+        return classes[REGION_MPI];
+    case OTF2_PARADIGM_OPENMP:
+        return classes[openmp_kind(role)];
+    case OTF2_PARADIGM_MEASUREMENT_SYSTEM:
+        return classes[REGION_FLUSH];
+    case OTF2_PARADIGM_SAMPLING:
+        return classes[REGION_CALLER];
+    default:
+        return classes[is_io ? REGION_IO : REGION_FUNCTION];
+    }
+}
+
+static bool is_collective(OTF2_RegionRole role)
+{
+    return role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_COLL_ONE2ALL ||
+           role == OTF2_REGION_ROLE_COLL_ALL2ONE || role == OTF2_REGION_ROLE_COLL_ALL2ALL ||
+           role == OTF2_REGION_ROLE_COLL_OTHER;
+}
+
+/* From the table that the runtime's wrappers are made of. */
+static unsigned listed_traits(const char *name)
+{
+    static const struct {
+        const char *name;
+        OTF2_RegionRole role;
+        bool is_kept;
+    } functions[] = {
+#define X(name, role, is_kept, is_internal) {"MPI_" #name, OTF2_REGION_ROLE_##role, is_kept},
+        MPI_FUNCTIONS(X)
+#undef X
+    };
+    /* A trace from a later MPI may have persistent collectives, and calls with large counts. */
+    static const char *const variants[] = {"", "_c", "_init", "_init_c", NULL};
+    unsigned traits = 0;
+    for (size_t index = 0; index < G_N_ELEMENTS(functions); index++) {
+        if (!g_str_has_prefix(name, functions[index].name))
+            continue;
+        const char *rest = name + strlen(functions[index].name);
+        if (functions[index].is_kept && !*rest)
+            traits |= TRAIT_KEPT;
+        if (is_collective(functions[index].role) && g_strv_contains(variants, rest))
+            traits |= TRAIT_COLLECTIVE;
+    }
+    return traits;
+}
+
+unsigned classify_name(enum region_type type, const char *name)
+{
+    static const struct {
+        const char *pattern;
+        enum region_trait trait;
+    } rules[] = {
+        {"MPI_Init", TRAIT_INIT},
+        {"MPI_Init_thread", TRAIT_INIT},
+        {"MPI_Finalize", TRAIT_FINALIZE},
+        {"MPI_Test*", TRAIT_POLL},
+        {"MPI_I*probe", TRAIT_POLL},
+        {"MPI_Send", TRAIT_SEND_WAITS},
+        {"MPI_Ssend", TRAIT_SEND_WAITS},
+        {"MPI_Wait*", TRAIT_SEND_WAITS},
+        {"MPI_*eighbor_*", TRAIT_NEIGHBOURHOOD},
+        {"MPI_*any", TRAIT_NEEDS_ANY},
+        {"MPI_*some", TRAIT_NEEDS_ANY},
+    };
+    if (type != TYPE_MPI)
+        return g_str_has_prefix(name, ".omp") ? TRAIT_OUTLINED : 0;
+    unsigned traits = listed_traits(name);
+    for (size_t index = 0; index < G_N_ELEMENTS(rules); index++)
+        if (g_pattern_match_simple(rules[index].pattern, name))
+            traits |= rules[index].trait;
+    return traits;
+}

@@ -1,0 +1,33 @@
+#include "analyzer/run/regions.h"
+
+enum activity_share region_activity(const struct region *region)
+{
+    static const enum activity_share shares[] = {[TYPE_USER] = SHARE_COMPUTE,
+                                                 [TYPE_MPI] = SHARE_MPI,
+                                                 [TYPE_OMP] = SHARE_COMPUTE,
+                                                 [TYPE_IO] = SHARE_IO,
+                                                 [TYPE_TOOL] = SHARE_TOOL};
+    return shares[region->type];
+}
+
+char *region_short_name(const struct region *region)
+{
+    const char *name = region->name;
+    const char *end = strrchr(name, ')');
+    if (!end || !g_str_has_prefix(region->linkage, "_Z"))
+        return g_strdup(name);
+    for (int depth = 0; end > name; end--)
+        if ((depth += (*end == ')') - (*end == '(')) == 0)
+            break;
+    return end > name ? g_strndup(name, end - name) : g_strdup(name);
+}
+
+char *place_text(const struct region *region)
+{
+    g_autofree char *name = region_short_name(region);
+    g_autofree char *file = g_path_get_basename(region->file);
+    if (region->type != TYPE_USER || !*region->file)
+        return g_steal_pointer(&name);
+    return region->line ? g_strdup_printf("%s (%s:%u)", name, file, region->line)
+                        : g_strdup_printf("%s (%s)", name, file);
+}

@@ -1,0 +1,54 @@
+/* A region is a function, or another stretch of code with a name. */
+#pragma once
+
+#include "runtime/support/loops.h"
+
+enum region_type { TYPE_USER, TYPE_MPI, TYPE_OMP, TYPE_IO, TYPE_TOOL };
+
+enum region_trait {
+    TRAIT_INIT = 1 << 0,
+    TRAIT_FINALIZE = 1 << 1,
+    TRAIT_POLL = 1 << 2,
+    TRAIT_SEND_WAITS = 1 << 3, /* a send that it completes can have a late receiver */
+    TRAIT_NEIGHBOURHOOD = 1 << 4,
+    TRAIT_PARALLEL = 1 << 5,
+    TRAIT_TEAM_BARRIER = 1 << 6,
+    TRAIT_CALLER = 1 << 7,    /* found by unwinding: its visits are not known */
+    TRAIT_THROTTLED = 1 << 8, /* on any rank; it is folded into its callers on all */
+    TRAIT_INLINED = 1 << 9,
+    TRAIT_OUTLINED = 1 << 10, /* the body that Clang makes of an OpenMP construct */
+    TRAIT_COLLECTIVE = 1 << 11,
+    TRAIT_NEEDS_ANY = 1 << 12, /* it returns once any of its requests is complete */
+    TRAIT_KEPT = 1 << 13,      /* an MPI call that no filter excludes */
+    TRAITS_STARTUP = TRAIT_INIT | TRAIT_FINALIZE,
+    TRAITS_FOLDED = TRAIT_THROTTLED | TRAIT_OUTLINED,
+};
+
+struct region {
+    uint32_t id;
+    enum region_type type;
+    unsigned traits;
+    uint32_t line;
+    char *name;
+    char *linkage;
+    char *file;
+};
+
+/* As in the runtime, no filter takes these out. */
+static inline bool region_is_kept(const struct region *region)
+{
+    return region->type == TYPE_MPI ? region->traits & TRAIT_KEPT
+                                    : region->type != TYPE_USER || region->traits & TRAIT_CALLER;
+}
+
+/* What a thread's time goes to. */
+enum activity_share { SHARE_COMPUTE, SHARE_MPI, SHARE_WAITING, SHARE_IO, SHARE_TOOL, SHARE_COUNT };
+
+/* For the part of its time that is no waiting. */
+enum activity_share region_activity(const struct region *region);
+
+/* The name without a C++ parameter list, for sentences and narrow tables. */
+char *region_short_name(const struct region *region);
+
+/* "solve (solver.c:18)". */
+char *place_text(const struct region *region);

@@ -1,0 +1,90 @@
+#include "analyzer/run/run.h"
+
+#include <math.h>
+
+#include "analyzer/shuffle/cluster.h"
+
+struct run *run_create(void)
+{
+    struct run *run = g_new(struct run, 1);
+    *run = (struct run){
+        .program = g_strdup(""),
+        .command = g_strdup(""),
+        .creator = g_strdup(""),
+        .hosts = g_ptr_array_new_with_free_func(g_free),
+        .is_complete = true,
+        .overhead_seconds = NAN,
+        .node_maps = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+        .ranks = LIST_OF(rank_facts),
+        .profile = LIST_OF(value),
+        .region_uses = LIST_OF(region_use),
+        .traffic = LIST_OF(traffic),
+        .throttled = LIST_OF(throttled),
+        .files = LIST_OF(file_use),
+        .usage = LIST_OF(usage),
+        .flushes = LIST_OF(flush),
+    };
+    calltree_init(&run->tree);
+    gaps_init(&run->gaps);
+    return run;
+}
+
+void run_destroy(struct run *run)
+{
+    g_free(run->program);
+    g_free(run->command);
+    g_free(run->creator);
+    g_ptr_array_unref(run->hosts);
+    g_ptr_array_unref(run->node_maps);
+    FOR_EACH_IN (struct file_use, file, run->files)
+        g_free(file->path);
+    FOR_EACH_IN (struct usage, usage, run->usage)
+        g_array_unref(usage->points);
+    GArray *lists[] = {run->ranks,     run->profile, run->region_uses, run->traffic,
+                       run->throttled, run->files,   run->usage,       run->flushes};
+    for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
+        g_array_unref(lists[index]);
+    g_clear_pointer(&run->trace, trace_destroy);
+    g_clear_pointer(&run->samples, samples_destroy);
+    g_clear_pointer(&run->stops, stops_destroy);
+    gaps_deinit(&run->gaps);
+    calltree_deinit(&run->tree);
+    g_free(run);
+}
+
+void run_set_rank_count(struct run *run, uint32_t count)
+{
+    for (; run->rank_count < count; run->rank_count++) {
+        struct rank_facts facts = {.rank = run->rank_count,
+                                   .init_enter = NO_TIME,
+                                   .finalize_enter = NO_TIME,
+                                   .last_time = NO_TIME};
+        g_array_append_val(run->ranks, facts);
+    }
+}
+
+uint32_t run_recorded_ranks(const struct run *run)
+{
+    uint32_t count = 0;
+    FOR_EACH_IN (const struct rank_facts, rank, run->ranks)
+        count += rank->is_recorded;
+    return count;
+}
+
+uint32_t run_home_node(const struct run *run, uint32_t rank, uint32_t node)
+{
+    if (G_LIKELY(run->node_maps->len <= 1))
+        return node;
+    const GArray *map = run->node_maps->pdata[cluster_owner(rank, run->trace->rank_count)];
+    return g_array_index(map, uint32_t, node);
+}
+
+void run_gather_values(const struct run *run, GArray *values)
+{
+    unsigned own_values = values->len;
+    cluster_gather(values);
+    for (unsigned index = own_values; index < values->len; index++) {
+        struct value *value = &g_array_index(values, struct value, index);
+        value->node = run_home_node(run, value->rank, value->node);
+    }
+}

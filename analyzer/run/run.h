@@ -1,0 +1,171 @@
+/*
+ * The facts of one run: what was recorded, and nothing that has to be worked out from two ranks'
+ * events. Only read/ fills them in; all later code has a const pointer.
+ */
+#pragma once
+
+#include "analyzer/run/calltree.h"
+#include "analyzer/run/gaps.h"
+#include "analyzer/run/samples.h"
+#include "analyzer/run/stops.h"
+#include "analyzer/run/tallies.h"
+#include "analyzer/run/trace.h"
+#include "analyzer/run/values.h"
+
+/* Times in the trace are nanoseconds since its start. */
+#define NO_TIME INT64_MIN
+
+struct rank_facts {
+    uint32_t rank;
+    uint32_t thread_count;
+    bool is_recorded;
+    bool has_teams;
+    enum damage damage;
+    uint64_t damaged_location; /* these two name the first file at fault */
+    char damaged_extension[4];
+    int64_t init_enter;
+    int64_t finalize_enter;
+    int64_t last_time;
+    double seconds;          /* recorded on its main thread */
+    double parallel_seconds; /* of those, between MPI_Init and MPI_Finalize */
+};
+
+struct traffic {
+    uint32_t sender;
+    uint32_t receiver;
+    uint64_t messages;
+    uint64_t bytes;
+};
+
+struct throttled {
+    const struct region *region;
+    uint32_t ranks;
+    uint32_t last_rank; /* of those */
+    uint64_t calls;     /* recorded, on all ranks */
+    double seconds;     /* of those, with what they called */
+};
+
+struct file_use {
+    char *path;
+    uint32_t rank;
+    uint64_t calls[IO_DIRECTIONS];
+    uint64_t bytes[IO_DIRECTIONS];
+    double seconds[IO_DIRECTIONS];
+    uint64_t sizes[SIZE_CLASSES];
+};
+
+struct usage {
+    uint32_t rank;
+    uint32_t host;
+    uint32_t cpus;
+    uint64_t cpu_mask[16];
+    double seconds;
+    double cpu_seconds;
+    uint64_t preemptions;
+    double mean_resident_bytes;
+    uint64_t peak_resident_bytes;
+    uint64_t node_bytes;
+    GArray *points; /* of struct usage_point, with nanoseconds for ticks */
+};
+
+/* What a region adds to a rank's trace. */
+struct region_use {
+    uint32_t rank;
+    uint32_t region;
+    uint64_t visits;
+    uint64_t buffer_bytes;
+    uint64_t otf2_bytes;
+    double seconds;
+};
+
+struct flush {
+    uint32_t location;
+    int64_t start;
+    int64_t end;
+};
+
+/* The first host that had more threads than cores. */
+struct crowding {
+    uint32_t host;
+    uint32_t cores;
+    uint64_t threads;
+    uint64_t preemptions;
+};
+
+/* Strings are never NULL. With several processes, only process 0 has all ranks in its lists. */
+struct run {
+    char *program;
+    char *command;
+    char *creator;
+    int64_t start_unix_seconds; /* 0 if not known */
+    GPtrArray *hosts;
+    bool is_ours;
+    bool is_complete;
+    bool is_running;
+    bool is_windowed;  /* recording was paused or ended early on purpose */
+    bool is_trace_cut; /* the trace ended before the profile did */
+    bool is_crowded;   /* cores are oversubscribed */
+    bool has_hooks;
+    bool watched_io;
+    bool uses_mpi;
+    uint64_t memory_bytes;
+    double seconds;
+    double traced_seconds;   /* less than `seconds` if the trace ended early */
+    double overhead_seconds; /* on the rank with most; NAN if not known */
+    uint32_t sample_hz;
+    struct crowding crowding;
+
+    struct calltree tree;
+    GPtrArray *node_maps; /* on process 0: by process, its nodes' ids in this one's tree */
+    uint32_t rank_count;
+    GArray *ranks;       /* of struct rank_facts, by rank; on all processes */
+    GArray *profile;     /* of struct value, in no order; several may have one place */
+    GArray *region_uses; /* by rank and region; a region may come more than once for a rank */
+    uint64_t tallies[TALLY_COUNT];
+    GArray *traffic;
+    uint64_t message_sizes[SIZE_CLASSES];
+    GArray *throttled;
+    GArray *files;
+    GArray *usage;
+    GArray *flushes;         /* by location and time; on all processes */
+    struct trace *trace;     /* NULL if there is none */
+    struct samples *samples; /* NULL if the run was not sampled */
+    struct stops *stops;     /* NULL if the run is complete */
+    struct gaps gaps;
+};
+
+struct run *run_create(void);
+void run_destroy(struct run *run);
+
+/* Only ever adds ranks. */
+void run_set_rank_count(struct run *run, uint32_t count);
+
+static inline struct rank_facts *run_rank_to_fill(struct run *run, uint32_t rank)
+{
+    return &g_array_index(run->ranks, struct rank_facts, rank);
+}
+
+static inline const struct rank_facts *run_rank(const struct run *run, uint32_t rank)
+{
+    return &g_array_index(run->ranks, struct rank_facts, rank);
+}
+
+uint32_t run_recorded_ranks(const struct run *run);
+
+/* On process 0: where a node from this rank's process stands in the tree. */
+uint32_t run_home_node(const struct run *run, uint32_t rank, uint32_t node);
+
+/* On process 0: appends the other processes' values, with their nodes at home. All must call it. */
+void run_gather_values(const struct run *run, GArray *values);
+
+/* Whether time outside all regions is the program's own, and not before its start or in a pause. */
+static inline bool run_works_outside_regions(const struct run *run)
+{
+    return run->is_ours && !run->has_hooks && !run->is_windowed;
+}
+
+/* Without hooks, only the samples tell functions apart. */
+static inline bool run_prefers_samples(const struct run *run)
+{
+    return run->samples && run->samples->seconds > 0 && !run->has_hooks;
+}

@@ -1,0 +1,58 @@
+/* What sampling found: time by call path, by function and by source line. All are estimates. */
+#pragma once
+
+#include "analyzer/run/calltree.h"
+#include "analyzer/run/values.h"
+#include "runtime/format/records.h"
+
+struct sampled_line {
+    uint32_t region;
+    uint32_t line;
+    const char *file; /* interned */
+    uint32_t rank;
+    double seconds;
+};
+
+struct sampled_function {
+    struct spread time; /* of each rank's threads together */
+    double seconds;
+    double classes[INSTRUCTION_CLASSES];
+    uint64_t counters[MAX_COUNTERS];
+};
+
+/* Its regions and nodes are those of a tree of its own. */
+struct samples {
+    struct calltree tree;
+    GArray *values; /* of struct value: exclusive time */
+    GArray *lines;
+    GArray *functions; /* by region */
+    GPtrArray *counter_names;
+    uint64_t count;
+    double seconds;
+    double classes[INSTRUCTION_CLASSES];
+};
+
+struct samples *samples_create(void);
+void samples_destroy(struct samples *samples);
+
+struct sampled_function *samples_function_to_fill(struct samples *samples,
+                                                  const struct region *region);
+
+/* After samples_finish. */
+static inline const struct sampled_function *samples_function(const struct samples *samples,
+                                                              const struct region *region)
+{
+    return &g_array_index(samples->functions, struct sampled_function, region->id);
+}
+
+/* Joins the lines that are alike and fills in the spreads, once all ranks have been added. */
+void samples_finish(struct samples *samples, uint32_t ranks);
+
+/* The index of a counter, or -1. */
+int samples_counter(const struct samples *samples, const char *name);
+
+static inline double classified_seconds(const double classes[INSTRUCTION_CLASSES])
+{
+    return classes[INSTRUCTION_SCALAR] + classes[INSTRUCTION_VECTOR] + classes[INSTRUCTION_MEMORY] +
+           classes[INSTRUCTION_OTHER];
+}

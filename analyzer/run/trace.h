@@ -1,0 +1,73 @@
+/* What a trace is made of: its ranks, their locations, and its communicators. */
+#pragma once
+
+#include "runtime/format/conventions.h"
+#include "runtime/format/records.h"
+#include "runtime/support/loops.h"
+
+struct location {
+    uint64_t id;
+    uint64_t events;
+    uint32_t rank;
+    uint32_t thread;
+    uint32_t host;
+    uint64_t seals[SEAL_COUNT];
+};
+
+/* Of world ranks, or of locations for an OpenMP team. */
+struct group {
+    uint32_t size;
+    bool is_team;
+    bool is_self;
+    bool has_world_peers; /* events name world ranks, not indices */
+    uint32_t *members;
+    GHashTable *indices; /* NULL if each member is its own index */
+};
+
+struct comm {
+    const struct group *local;
+    const struct group *remote; /* NULL unless it is an inter-communicator */
+};
+
+typedef struct trace {
+    char *anchor;
+    bool is_ours;
+    bool hides_messages;
+    double ns_per_tick;
+    uint64_t origin_ticks;
+    uint64_t end_ticks;
+    uint32_t rank_count;
+    GArray *locations;         /* by rank and thread */
+    uint32_t *first_locations; /* by rank, and one more */
+    GPtrArray *regions;        /* by OTF2's id; NULL in the gaps */
+    GHashTable *groups;
+    GHashTable *comms;
+    uint32_t attributes[ATTRIBUTE_COUNT];
+    uint32_t parameters[PARAMETER_COUNT];
+} Trace;
+
+void trace_destroy(struct trace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_destroy)
+
+static inline const struct location *trace_location(const struct trace *trace, uint32_t index)
+{
+    return &g_array_index(trace->locations, struct location, index);
+}
+
+static inline const struct comm *trace_comm(const struct trace *trace, uint32_t id)
+{
+    return g_hash_table_lookup(trace->comms, GUINT_TO_POINTER(id));
+}
+
+/* NO_ID if it is no member. */
+static inline uint32_t group_index(const struct group *group, uint32_t member)
+{
+    if (group->indices)
+        return GPOINTER_TO_UINT(g_hash_table_lookup(group->indices, GUINT_TO_POINTER(member))) - 1;
+    return member < group->size ? member : NO_ID;
+}
+
+static inline uint32_t comm_size(const struct comm *comm)
+{
+    return comm->local->size + (comm->remote ? comm->remote->size : 0);
+}

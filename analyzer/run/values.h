@@ -1,0 +1,52 @@
+/* A value is an amount of one metric. A spread tells how such amounts differ between ranks. */
+#pragma once
+
+#include "analyzer/run/metrics.h"
+#include "runtime/support/loops.h"
+
+struct value {
+    uint32_t node;
+    uint32_t rank;
+    uint32_t thread;
+    uint32_t metric;
+    double amount; /* times are in seconds */
+};
+
+static inline double to_seconds(int64_t ns)
+{
+    return (double)ns / 1e9;
+}
+
+/* Safe on any thread. A value of zero is left out. */
+void values_add(GArray *values, struct value value);
+
+/* Sorts the values, and adds up those that compare equal. */
+void values_join(GArray *values, GCompareFunc compare);
+
+/* Over the recorded ranks; one that never ran the code counts as zero. */
+struct spread {
+    double mean;
+    double max;
+    uint32_t max_rank;
+};
+
+static inline double spread_imbalance(const struct spread *spread)
+{
+    return MAX(spread->max - spread->mean, 0);
+}
+
+static inline double spread_imbalance_percent(const struct spread *spread, uint32_t ranks)
+{
+    return ranks > 1 && spread->max > 0
+               ? 100 * spread_imbalance(spread) / spread->max * ranks / (ranks - 1)
+               : 0;
+}
+
+static inline void spread_add(struct spread *spread, double amount, uint32_t rank, uint32_t ranks)
+{
+    spread->mean += amount / ranks;
+    if (amount > spread->max) {
+        spread->max = amount;
+        spread->max_rank = rank;
+    }
+}

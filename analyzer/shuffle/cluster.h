@@ -1,0 +1,31 @@
+/*
+ * The analyzer's processes, when a launcher starts several. Each owns a range of the trace's ranks.
+ * Alone, as is usual, none of this calls MPI.
+ */
+#pragma once
+
+#include "runtime/support/loops.h"
+
+/* Joins the others if a launcher has started any. */
+void cluster_start(void);
+void cluster_stop(void);
+
+unsigned cluster_size(void);
+unsigned cluster_self(void);
+
+/* The first of a process's ranks; `process` may be one past the last. */
+uint32_t cluster_first_rank(unsigned process, uint32_t rank_count);
+unsigned cluster_owner(uint32_t rank, uint32_t rank_count);
+
+/* Whether it holds on all processes. All must call this, and each of the following. */
+bool cluster_agree(bool holds);
+
+/* Sends to the process `shift` places on, and receives from the one `shift` places back. */
+GBytes *cluster_shift(unsigned shift, const void *bytes, size_t size);
+
+/* Process 0 ends with the sums over all processes. */
+void cluster_sum(uint64_t *counts, size_t length);
+
+/* Process 0, or every process, ends with the elements of all, in the order of the processes. */
+void cluster_gather(GArray *array);
+void cluster_share(GArray *array);

@@ -1,0 +1,50 @@
+/* A merge reads one rank's records from the sorted runs of a shuffle, by group and order. */
+#pragma once
+
+#include "analyzer/shuffle/shuffle.h"
+
+enum reading { READ_AND_KEEP, READ_LAST_TIME };
+
+struct merge_cursor {
+    const struct record_head *record;
+    const char *end; /* of the bytes at hand */
+    struct sorted_run *run;
+    size_t next_offset; /* in the run, of the bytes after those */
+    size_t end_offset;
+    GByteArray *buffer;
+    enum reading reading;
+};
+
+struct merge {
+    const struct record_head *record; /* NULL after the last; valid until the merge advances */
+    struct merge_cursor **heap;
+    size_t count;
+    size_t buffer_bytes;
+};
+
+void merge_init(struct merge *merge, struct shuffle *shuffle, uint32_t rank, enum reading reading);
+
+/* Before the first advance: reads the records of another shuffle too, in one order with these. */
+void merge_include(struct merge *merge, struct shuffle *shuffle, uint32_t rank,
+                   enum reading reading);
+
+void merge_deinit(struct merge *merge);
+void merge_advance(struct merge *merge);
+
+static inline bool merge_is_in(const struct merge *merge, uint64_t group)
+{
+    return merge->record && merge->record->group == group;
+}
+
+/* The records that share the next one's group and order. They are copied, and stay valid together.
+ */
+struct batch {
+    char *bytes;
+    size_t capacity;
+    struct record_head **records;
+    size_t count;
+    size_t record_capacity;
+};
+
+void merge_take_batch(struct merge *merge, struct batch *batch);
+void batch_deinit(struct batch *batch);

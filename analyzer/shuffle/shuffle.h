@@ -1,0 +1,59 @@
+/*
+ * A shuffle is an external sort. Any worker adds records for any rank, and the rank's owner later
+ * reads them in order. It is the one way in which records pass between stages, threads and
+ * processes. They are kept in sorted runs, in memory or on disk, which merge.h joins.
+ */
+#pragma once
+
+#include "analyzer/shuffle/sorting.h"
+#include "analyzer/shuffle/store.h"
+#include "analyzer/shuffle/workers.h"
+
+struct shuffle_buffer {
+    struct block block;
+    size_t used;
+} __attribute__((aligned(64)));
+
+struct shuffle {
+    uint32_t rank_count;
+    struct shuffle_buffer *buffers; /* by worker */
+    GMutex lock;
+    GPtrArray *runs;
+};
+
+struct shuffle *shuffle_create(uint32_t rank_count);
+void shuffle_destroy(struct shuffle *shuffle);
+
+void shuffle_make_room(struct shuffle *shuffle, size_t size);
+
+/* Returns the record, whose body the caller fills before it adds another. */
+static inline void *shuffle_add(struct shuffle *shuffle, size_t size, struct record_head header)
+{
+    size = (size + 7) & ~(size_t)7;
+    struct shuffle_buffer *buffer = &shuffle->buffers[worker_index];
+    if (G_UNLIKELY(buffer->used + size > buffer->block.capacity))
+        shuffle_make_room(shuffle, size);
+    struct record_head *record = (struct record_head *)(buffer->block.bytes + buffer->used);
+    buffer->used += size;
+    header.size = size;
+    *record = header;
+    return record;
+}
+
+/* Between the stage that adds and the one that reads. All processes must call this. */
+void shuffle_finish(struct shuffle *shuffle);
+
+/* A sorted block. Its parts, by rank, end where the next begins; the last only marks the end. */
+struct sorted_run {
+    struct block block;
+    GArray *parts;
+    unsigned unread_parts;
+};
+
+struct run_part {
+    uint32_t rank;
+    uint32_t offset;
+};
+
+/* The first part for this rank or a later one. */
+const struct run_part *sorted_run_find(const struct sorted_run *run, uint32_t rank);

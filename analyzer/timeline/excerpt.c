@@ -1,0 +1,61 @@
+#include "analyzer/timeline/excerpt.h"
+
+#include "analyzer/timeline/arrows.h"
+#include "runtime/support/rank_lists.h"
+
+/* Closes and opens visits so that the open ones are the node's path. */
+static void move_to(const struct visitor *visitor, GArray *open, struct visit visit)
+{
+    const struct node *shared = visit.node;
+    while (shared->depth > open->len ||
+           (shared->depth && g_array_index(open, struct visit, shared->depth - 1).node != shared))
+        shared = shared->parent;
+    for (unsigned depth = open->len; depth > shared->depth; depth--) {
+        struct visit *ended = &g_array_index(open, struct visit, depth - 1);
+        ended->end = visit.start;
+        visitor->take(ended, visitor->data);
+    }
+    g_array_set_size(open, visit.node->depth);
+    for (; visit.node != shared; visit.node = visit.node->parent)
+        g_array_index(open, struct visit, visit.node->depth - 1) = visit;
+}
+
+static void walk_location(const struct pass_input *input, struct stretch_reader stretches)
+{
+    const struct calltree *tree = &input->run->tree;
+    const struct location *location = trace_location(input->run->trace, stretches.location);
+    g_autoptr(GArray) open = g_array_new(false, false, sizeof(struct visit));
+    int64_t end = 0;
+    while (end < input->window.until_ns && stretches_next(&stretches)) {
+        end = MIN(clocks_aligned(input->graph->clocks, stretches.location, stretches.end),
+                  input->window.until_ns);
+        int64_t start =
+            MAX(clocks_aligned(input->graph->clocks, stretches.location, stretches.start),
+                input->window.from_ns);
+        if (end > start)
+            move_to(input->options, open,
+                    (struct visit){location->rank, location->thread,
+                                   calltree_node(tree, stretches.node), start});
+    }
+    move_to(input->options, open, (struct visit){.node = tree->root, .start = end});
+}
+
+struct pass_result walk_excerpt(const struct pass_input *input)
+{
+    const struct trace *trace = input->run->trace;
+    struct timeline *timeline = timeline_create(trace);
+    for (uint32_t rank = 0; rank < trace->rank_count; rank++) {
+        if (!rank_list_has(input->window.ranks, rank))
+            continue;
+        const uint32_t *first = &trace->first_locations[rank];
+        struct merge packs;
+        graph_read_stretches(input->graph, rank, &packs);
+        for (uint32_t location = first[0]; location < first[1]; location++) {
+            timeline_add_row(timeline, trace, location);
+            walk_location(input, (struct stretch_reader){&packs, location});
+        }
+        merge_deinit(&packs);
+    }
+    arrows_collect(timeline, input);
+    return (struct pass_result){.data = timeline, .destroy = (GDestroyNotify)timeline_destroy};
+}

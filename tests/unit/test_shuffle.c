@@ -1,0 +1,92 @@
+#include "analyzer/graph/stretches.h"
+#include "analyzer/shuffle/merge.h"
+#include "runtime/support/lookup.h"
+#include "tests/unit/units.h"
+
+enum { RANKS = 5, WORKERS = 3, RECORDS_PER_WORKER = 4000 };
+
+struct test_record {
+    struct record_head head;
+    uint64_t words[];
+};
+
+struct source {
+    struct shuffle *shuffle;
+    int seed;
+    uint64_t checksums[RANKS];
+};
+
+static void add_records(uint32_t worker, void *data)
+{
+    struct source *source = data;
+    g_autoptr(GRand) dice = g_rand_new_with_seed(source->seed * WORKERS + worker);
+    for (int count = 0; count < RECORDS_PER_WORKER; count++) {
+        size_t words = count % 1000 == 0 ? 2000 : g_rand_int_range(dice, 1, 9);
+        int64_t orders[] = {count, -count, g_rand_int_range(dice, -50, 50)};
+        struct record_head header = {g_rand_int_range(dice, 0, RANKS), 0, 0,
+                                     g_rand_int_range(dice, 0, 1 + source->seed * 40),
+                                     orders[worker]};
+        struct test_record *record =
+            shuffle_add(source->shuffle, sizeof *record + words * sizeof(uint64_t), header);
+        uint64_t mark = mix_key(header.group, header.order);
+        for (size_t index = 0; index < words; index++)
+            record->words[index] = mark;
+        __atomic_add_fetch(&source->checksums[header.rank], mark * words, __ATOMIC_RELAXED);
+    }
+}
+
+START_TEST(every_record_comes_back_once_and_in_order)
+{
+    workers_set_count(WORKERS);
+    store_init(_i % 2 ? 64 << 10 : 64 << 20);
+    struct source source = {shuffle_create(RANKS), _i};
+    workers_run("", 0, WORKERS, add_records, &source);
+    shuffle_finish(source.shuffle);
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        struct merge merge;
+        struct record_head last = {.order = INT64_MIN};
+        uint64_t checksum = 0;
+        bool is_sorted = true;
+        for (merge_init(&merge, source.shuffle, rank, READ_LAST_TIME); merge.record;
+             merge_advance(&merge)) {
+            is_sorted &= merge.record->rank == rank && !record_precedes(merge.record, &last);
+            last = *merge.record;
+            for (size_t index = 0; index < (last.size - sizeof last) / sizeof(uint64_t); index++)
+                checksum += ((const struct test_record *)merge.record)->words[index];
+        }
+        merge_deinit(&merge);
+        ck_assert(is_sorted);
+        ck_assert_uint_eq(checksum, source.checksums[rank]);
+    }
+    ck_assert(store_check(NULL));
+    shuffle_destroy(source.shuffle);
+    store_deinit();
+}
+END_TEST
+
+START_TEST(stretches_come_back_as_written)
+{
+    enum { STRETCHES = 3000, LOCATION = 7 };
+    workers_set_count(1);
+    store_init(64 << 10);
+    g_autoptr(GRand) dice = g_rand_new_with_seed(_i);
+    struct stretch_writer writer = {shuffle_create(1), {.group = LOCATION}};
+    for (int stretch = 0; stretch < STRETCHES; stretch++)
+        stretches_write(&writer, stretch, 1ull << g_rand_int_range(dice, 0, 40));
+    stretches_flush(&writer);
+    shuffle_finish(writer.shuffle);
+    struct merge merge;
+    merge_init(&merge, writer.shuffle, 0, READ_LAST_TIME);
+    struct stretch_reader reader = {&merge, LOCATION};
+    g_rand_set_seed(dice, _i);
+    for (uint32_t stretch = 0; stretch < STRETCHES; stretch++)
+        ck_assert(stretches_next(&reader) && reader.node == stretch &&
+                  reader.end - reader.start == 1ll << g_rand_int_range(dice, 0, 40));
+    ck_assert(!stretches_next(&reader));
+    merge_deinit(&merge);
+    shuffle_destroy(writer.shuffle);
+    store_deinit();
+}
+END_TEST
+
+SUITE(shuffle, 6, every_record_comes_back_once_and_in_order, stretches_come_back_as_written)
