@@ -7,13 +7,16 @@ FUZZ_LIMIT := $(if $(FUZZ_RUNS),-runs=$(FUZZ_RUNS),-max_total_time=$(FUZZ_SECOND
 # The one that goes through files is too slow for a count of runs.
 ALL_FUZZERS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZERS ?= $(filter-out $(if $(FUZZ_RUNS),experiment),$(ALL_FUZZERS))
-TEST_TOOLS := $(BUILD)/tests/units $(BUILD)/tests/generate
+TEST_TOOLS := $(BUILD)/tests/units $(BUILD)/tests/generate $(BUILD)/tests/list_graph
 
 .PHONY: check sanitized checked-programs bench fuzz lint lint-format lint-others
 
 $(BUILD)/tests/units: $(call objects,$(wildcard tests/unit/*.c)) $(ANALYZER_OBJECTS) \
 		$(OBJ)/runtime/core/settings.o
 	$(LINK) $(ANALYZER_LIBS) $(shell pkg-config --libs check)
+
+$(BUILD)/tests/list_graph: $(OBJ)/tests/passes/list_graph.o $(ANALYZER_OBJECTS)
+	$(LINK) $(ANALYZER_LIBS)
 
 $(BUILD)/tests/generate: $(OBJ)/tests/bench/generate.o
 	$(LINK) $(WRITER_LIBS)
@@ -23,7 +26,8 @@ $(ALL_FUZZERS:%=$(BUILD)/tests/fuzz_%): $(BUILD)/tests/%: $(OBJ)/tests/fuzz/%.o 
 
 $(BUILD)/tests/fuzz_events: LDFLAGS += -Wl,--wrap=OTF2_EvtWriter_Enter,--wrap=OTF2_EvtWriter_Leave
 
-checked-programs: $(BUILD)/tests/units $(LIBEXEC)/waitline-analyzer $(BUILD)/bin/waitline
+checked-programs: $(BUILD)/tests/units $(BUILD)/tests/list_graph $(LIBEXEC)/waitline-analyzer \
+	$(BUILD)/bin/waitline
 
 sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(SANITIZED) checked-programs \

@@ -36,3 +36,14 @@ void clocks_list_shifts(const struct clocks *clocks, GArray *shifts)
                 shifts, &(struct clock_shift){clock->rank, clock->offset_ns / 1e9, clock->drift},
                 1);
 }
+
+int64_t clocks_unaligned(const struct clocks *clocks, uint32_t location, int64_t time)
+{
+    /* Reading refuses times past 1e17, where a double is exact to 16 ns. */
+    enum { ROUNDING_NS = 64 };
+    if (!clocks->is_shifted)
+        return time;
+    const struct clock *clock = &clocks->clocks[clocks->of_location[location]];
+    double own = ((double)time - clock->offset_ns) / (1 + clock->drift);
+    return (int64_t)CLAMP(own, -1e18, 1e18) - ROUNDING_NS;
+}

@@ -30,6 +30,9 @@ void clocks_destroy(struct clocks *clocks);
 /* Appends a struct clock_shift for each clock that is not taken as it was recorded. */
 void clocks_list_shifts(const struct clocks *clocks, GArray *shifts);
 
+/* The location's own time at an aligned one, or a few nanoseconds before it; never after. */
+int64_t clocks_unaligned(const struct clocks *clocks, uint32_t location, int64_t time);
+
 static inline int64_t clocks_aligned(const struct clocks *clocks, uint32_t location, int64_t time)
 {
     if (G_LIKELY(!clocks->is_shifted))

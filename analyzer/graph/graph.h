@@ -1,7 +1,7 @@
 /*
  * The graph of a run: each location's stretches of time, and the edges between its calls and those
- * of others, both by time. Its parts are shuffles, so it keeps to the memory budget and is spread
- * over the processes. Only the parts that some pass asks for are kept.
+ * of others, both indexed by time. Its parts are shuffles, so it keeps to the memory budget and is
+ * spread over the processes. Only the parts that some pass asks for are kept.
  */
 #pragma once
 
@@ -36,7 +36,7 @@ struct graph *graph_create(const struct trace *trace, unsigned parts);
 void graph_destroy(struct graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_destroy)
 
-/* For building it. Each returns or makes a record that stands with the call. */
+/* These two build it. The caller fills in the edge, which stands with the call. */
 static inline void *graph_add_edge(struct graph *graph, const struct call *call,
                                    enum edge_kind kind, size_t size)
 {
@@ -54,6 +54,16 @@ void graph_finish(struct graph *graph);
 void graph_read_stretches(const struct graph *graph, uint32_t rank, struct merge *merge);
 void graph_read_edges(const struct graph *graph, uint32_t rank, struct merge *merge);
 void graph_read_synchronisations(const struct graph *graph, uint32_t rank, struct merge *merge);
+
+/*
+ * Moves such a merge on to a location at an aligned time, by its index: to the first call that is
+ * entered then, or the stretches around it. A few records just before that time may still follow.
+ */
+static inline void graph_seek(const struct graph *graph, struct merge *merge, uint32_t location,
+                              int64_t time)
+{
+    merge_seek(merge, location, clocks_unaligned(graph->clocks, location, time));
+}
 
 /* These two are aligned. */
 static inline int64_t graph_enter(const struct graph *graph, const struct call *call)

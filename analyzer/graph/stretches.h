@@ -9,12 +9,16 @@ enum { STRETCH_NS_BITS = 21, STRETCH_WORDS_MAX = 4, STRETCH_PACK_WORDS = 500 };
 struct stretch_writer {
     struct shuffle *shuffle;
     struct record_head header;
+    int64_t start; /* of the pack at hand */
     size_t used;
     uint32_t words[STRETCH_PACK_WORDS];
 };
 
+/* The group is its location, and the order its end: a seek to a time finds the pack that holds it.
+ */
 struct stretch_pack {
     struct record_head head;
+    int64_t start;
     uint32_t used;
     uint32_t words[];
 };
@@ -26,9 +30,10 @@ static inline void stretches_flush(struct stretch_writer *writer)
     size_t bytes = writer->used * sizeof *writer->words;
     struct stretch_pack *pack =
         shuffle_add(writer->shuffle, offsetof(struct stretch_pack, words) + bytes, writer->header);
+    pack->start = writer->start;
     pack->used = writer->used;
     memcpy(pack->words, writer->words, bytes);
-    writer->header.order++;
+    writer->start = writer->header.order;
     writer->used = 0;
 }
 
@@ -36,6 +41,7 @@ static inline void stretches_write(struct stretch_writer *writer, uint32_t node,
 {
     if (G_UNLIKELY(writer->used + STRETCH_WORDS_MAX > STRETCH_PACK_WORDS))
         stretches_flush(writer);
+    writer->header.order += (int64_t)ns;
     uint32_t *words = writer->words + writer->used;
     if (G_LIKELY(node + 1 < 1u << (32 - STRETCH_NS_BITS) && ns < 1u << STRETCH_NS_BITS)) {
         *words = (node + 1) << STRETCH_NS_BITS | ns;
@@ -68,10 +74,12 @@ static inline bool stretches_next_pack(struct stretch_reader *reader)
         merge_is_in(merge, reader->location) ? (const void *)merge->record : NULL;
     reader->word = pack ? pack->words : NULL;
     reader->last_word = pack ? pack->words + pack->used : NULL;
+    reader->end = pack ? pack->start : reader->end;
     return pack != NULL;
 }
 
-/* The first stretch starts at time 0. Returns false after the last. */
+/* The first stretch starts at time 0, or after a seek somewhat before its time. Returns false after
+ * the last. */
 static inline bool stretches_next(struct stretch_reader *reader)
 {
     if (G_UNLIKELY(reader->word == reader->last_word) && !stretches_next_pack(reader))

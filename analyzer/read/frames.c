@@ -321,6 +321,7 @@ void frames_begin(struct reader *reader)
         NO_TIME;
     bool keeps_stretches = reader->draft && reader->draft->graph->parts & GRAPH_STRETCHES;
     reader->stretches.shuffle = keeps_stretches ? reader->draft->graph->stretches : NULL;
+    reader->stretches.start = 0;
     reader->stretches.header =
         (struct record_head){.rank = reader->rank, .group = reader->location};
 }

@@ -8,11 +8,16 @@ static bool has_whole_record(const struct merge_cursor *cursor)
     return left >= sizeof(struct record_head) && left >= cursor->record->size;
 }
 
+static size_t position_of(const struct merge_cursor *cursor)
+{
+    return cursor->next_offset - (cursor->end - (const char *)cursor->record);
+}
+
 /* Reads on from the start of the record that is cut off. Returns false at the part's end. */
 static bool refill(struct merge_cursor *cursor, size_t size)
 {
     while (!has_whole_record(cursor)) {
-        size_t start = cursor->next_offset - (cursor->end - (const char *)cursor->record);
+        size_t start = position_of(cursor);
         if (!cursor->buffer || start == cursor->end_offset)
             return false;
         size = MIN(size, cursor->end_offset - start);
@@ -49,6 +54,13 @@ static void sift_down(struct merge *merge, size_t place)
         heap[place] = heap[child];
     }
     heap[place] = cursor;
+}
+
+static void make_heap(struct merge *merge)
+{
+    for (size_t place = merge->count / 2; place-- > 0;)
+        sift_down(merge, place);
+    merge->record = merge->count ? merge->heap[0]->record : NULL;
 }
 
 static void open_cursor(struct merge *merge, struct sorted_run *run, const struct run_part *part,
@@ -90,9 +102,7 @@ void merge_include(struct merge *merge, struct shuffle *shuffle, uint32_t rank,
     }
     size_t share = store_reading_bytes() / MAX(merge->count, 1);
     merge->buffer_bytes = CLAMP(share, SMALLEST_BUFFER, LARGEST_BUFFER);
-    for (size_t place = merge->count / 2; place-- > 0;)
-        sift_down(merge, place);
-    merge->record = merge->count ? merge->heap[0]->record : NULL;
+    make_heap(merge);
 }
 
 void merge_deinit(struct merge *merge)
@@ -114,6 +124,34 @@ void merge_advance(struct merge *merge)
     if (merge->count > 1)
         sift_down(merge, 0);
     merge->record = merge->count ? merge->heap[0]->record : NULL;
+}
+
+/* Goes on to the last mark before the key, if that lies ahead. Returns false if it cannot be read.
+ */
+static bool jump(struct merge_cursor *cursor, const struct record_head *key)
+{
+    const struct run_mark *mark = sorted_run_mark_before(cursor->run, key);
+    if (!mark || mark->offset <= position_of(cursor))
+        return true;
+    cursor->next_offset = MAX(cursor->next_offset, mark->offset);
+    cursor->record =
+        (const struct record_head *)(cursor->end - (cursor->next_offset - mark->offset));
+    return refill(cursor, SMALLEST_BUFFER);
+}
+
+void merge_seek(struct merge *merge, uint64_t group, int64_t order)
+{
+    if (!merge->record)
+        return;
+    struct record_head key = {.rank = merge->record->rank, .group = group, .order = order};
+    for (size_t index = merge->count; index-- > 0;)
+        if (!jump(merge->heap[index], &key)) {
+            close_cursor(merge->heap[index]);
+            merge->heap[index] = merge->heap[--merge->count];
+        }
+    make_heap(merge);
+    while (merge->record && record_precedes(merge->record, &key))
+        merge_advance(merge);
 }
 
 void merge_take_batch(struct merge *merge, struct batch *batch)

@@ -31,6 +31,9 @@ void merge_include(struct merge *merge, struct shuffle *shuffle, uint32_t rank,
 void merge_deinit(struct merge *merge);
 void merge_advance(struct merge *merge);
 
+/* Skips the records before this group and order, and reads few of them. It never goes back. */
+void merge_seek(struct merge *merge, uint64_t group, int64_t order);
+
 static inline bool merge_is_in(const struct merge *merge, uint64_t group)
 {
     return merge->record && merge->record->group == group;

@@ -2,6 +2,8 @@
 
 #include "analyzer/shuffle/cluster.h"
 
+enum { BYTES_PER_MARK = 32 << 10 };
+
 static GPrivate sorting_space = G_PRIVATE_INIT((GDestroyNotify)g_byte_array_unref);
 
 static void sorted_run_destroy(void *data)
@@ -9,6 +11,7 @@ static void sorted_run_destroy(void *data)
     struct sorted_run *run = data;
     block_destroy(&run->block);
     g_array_unref(run->parts);
+    g_array_unref(run->marks);
     g_free(run);
 }
 
@@ -35,13 +38,17 @@ void shuffle_destroy(struct shuffle *shuffle)
 static void add_run(struct shuffle *shuffle, struct block block, size_t size)
 {
     struct sorted_run *run = g_new(struct sorted_run, 1);
-    *run = (struct sorted_run){block, g_array_new(false, false, sizeof(struct run_part)), 0};
+    *run = (struct sorted_run){block, LIST_OF(run_part), LIST_OF(run_mark), 0};
     struct run_part part = {UINT32_MAX, 0};
-    for (size_t offset = 0; offset < size;) {
+    for (size_t offset = 0, marked = 0; offset < size;) {
         const struct record_head *record = (const struct record_head *)(block.bytes + offset);
         if (record->rank != part.rank) {
             part = (struct run_part){record->rank, offset};
             g_array_append_val(run->parts, part);
+        }
+        if (offset - marked >= BYTES_PER_MARK || offset + record->size == size) {
+            g_array_append_vals(run->marks, &(struct run_mark){*record, offset}, 1);
+            marked = offset;
         }
         offset += record->size;
     }
@@ -88,6 +95,22 @@ const struct run_part *sorted_run_find(const struct sorted_run *run, uint32_t ra
             high = middle;
     }
     return &parts[low];
+}
+
+const struct run_mark *sorted_run_mark_before(const struct sorted_run *run,
+                                              const struct record_head *key)
+{
+    const struct run_mark *marks = (const struct run_mark *)run->marks->data;
+    size_t low = 0;
+    for (size_t high = run->marks->len; low < high;) {
+        size_t middle = (low + high) / 2;
+        const struct record_head *head = &marks[middle].head;
+        if (head->rank != key->rank ? head->rank < key->rank : record_precedes(head, key))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &marks[low - 1] : NULL;
 }
 
 /* The records for one process from the next run that has any; NULL after the last. */

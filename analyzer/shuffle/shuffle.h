@@ -47,6 +47,7 @@ void shuffle_finish(struct shuffle *shuffle);
 struct sorted_run {
     struct block block;
     GArray *parts;
+    GArray *marks; /* its index */
     unsigned unread_parts;
 };
 
@@ -54,6 +55,16 @@ struct run_part {
     uint32_t rank;
     uint32_t offset;
 };
+
+/* A copy of the head of every so many records, and of the last. */
+struct run_mark {
+    struct record_head head;
+    uint32_t offset;
+};
+
+/* The last mark that sorts before this rank, group and order; NULL if there is none. */
+const struct run_mark *sorted_run_mark_before(const struct sorted_run *run,
+                                              const struct record_head *key);
 
 /* The first part for this rank or a later one. */
 const struct run_part *sorted_run_find(const struct sorted_run *run, uint32_t rank);

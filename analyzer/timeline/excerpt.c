@@ -52,6 +52,7 @@ struct pass_result walk_excerpt(const struct pass_input *input)
         graph_read_stretches(input->graph, rank, &packs);
         for (uint32_t location = first[0]; location < first[1]; location++) {
             timeline_add_row(timeline, trace, location);
+            graph_seek(input->graph, &packs, location, input->window.from_ns);
             walk_location(input, (struct stretch_reader){&packs, location});
         }
         merge_deinit(&packs);

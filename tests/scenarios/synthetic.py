@@ -11,6 +11,7 @@ ROLES = {
     "!$omp parallel": RegionRole.PARALLEL,
     "!$omp barrier": RegionRole.BARRIER,
     "!$omp task": RegionRole.TASK,
+    "write": RegionRole.FILE_IO,
 }
 
 
@@ -120,7 +121,7 @@ class Trace:
             Paradigm.MPI
             if name.startswith("MPI_")
             else Paradigm.OPENMP
-            if name in ROLES
+            if name.startswith("!$omp")
             else Paradigm.MEASUREMENT_SYSTEM
             if name == GROWTH
             else Paradigm.COMPILER

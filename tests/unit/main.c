@@ -13,6 +13,8 @@ Suite *suite_of(const char *name, const TTest *const *tests, size_t count, int s
 int main(void)
 {
     SRunner *runner = srunner_create(filters_suite());
+    srunner_add_suite(runner, advice_suite());
+    srunner_add_suite(runner, classify_suite());
     srunner_add_suite(runner, formats_suite());
     srunner_add_suite(runner, shuffle_suite());
     srunner_add_suite(runner, settings_suite());

@@ -64,6 +64,38 @@ START_TEST(every_record_comes_back_once_and_in_order)
 }
 END_TEST
 
+START_TEST(a_seek_finds_the_first_record_at_its_key)
+{
+    enum { GROUPS = 3, RECORDS = 60000, GAP = 10 };
+    workers_set_count(1);
+    store_init(_i % 3 == 0 ? 64 << 10 : _i % 3 == 1 ? 8 << 20 : 256 << 20);
+    struct shuffle *shuffle = shuffle_create(RANKS);
+    for (int64_t index = 0; index < RECORDS; index++)
+        for (uint32_t place = 0; place < RANKS * GROUPS; place++)
+            shuffle_add(shuffle, sizeof(struct record_head),
+                        (struct record_head){place / GROUPS, 0, 0, place % GROUPS, index * GAP});
+    shuffle_finish(shuffle);
+    g_autoptr(GRand) dice = g_rand_new_with_seed(_i);
+    struct merge merge;
+    merge_init(&merge, shuffle, _i % RANKS, READ_LAST_TIME);
+    for (uint64_t group = 0; group < GROUPS; group++)
+        for (int64_t order = 0; order < (RECORDS - 2) * GAP;
+             order += g_rand_int_range(dice, 2 * GAP, RECORDS * GAP / 8)) {
+            int64_t expected = (order + GAP - 1) / GAP * GAP;
+            merge_seek(&merge, group, order);
+            ck_assert(merge_is_in(&merge, group) && merge.record->order == expected);
+            merge_seek(&merge, 0, 0);
+            merge_advance(&merge);
+            ck_assert(merge_is_in(&merge, group) && merge.record->order == expected + GAP);
+        }
+    merge_seek(&merge, GROUPS, 0);
+    ck_assert(!merge.record && store_check(NULL));
+    merge_deinit(&merge);
+    shuffle_destroy(shuffle);
+    store_deinit();
+}
+END_TEST
+
 START_TEST(stretches_come_back_as_written)
 {
     enum { STRETCHES = 3000, LOCATION = 7 };
@@ -89,4 +121,5 @@ START_TEST(stretches_come_back_as_written)
 }
 END_TEST
 
-SUITE(shuffle, 6, every_record_comes_back_once_and_in_order, stretches_come_back_as_written)
+SUITE(shuffle, 6, a_seek_finds_the_first_record_at_its_key,
+      every_record_comes_back_once_and_in_order, stretches_come_back_as_written)

@@ -3,6 +3,8 @@
 
 #include <check.h>
 
+Suite *advice_suite(void);
+Suite *classify_suite(void);
 Suite *filters_suite(void);
 Suite *formats_suite(void);
 Suite *shuffle_suite(void);
