@@ -8,22 +8,29 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 MPICC ?= mpicc
 PYTHON ?= python3
-ARCH := x86_64
 
-# Everything below asks pkg-config and mpicc for flags, so it must wait until setup has run.
-ifneq ($(filter setup,$(MAKECMDGOALS)),)
-LATER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
-.PHONY: $(MAKECMDGOALS)
-setup:
-	@share/setup/install-packages $(LATER_GOALS)
+# Everything below asks pkg-config and mpicc for flags, and reads what is built. So it must wait
+# until setup and clean have run.
+FIRST_GOALS := $(filter setup clean,$(MAKECMDGOALS))
+ifneq ($(FIRST_GOALS),)
+LATER_GOALS := $(filter-out $(FIRST_GOALS),$(MAKECMDGOALS))
+.PHONY: $(MAKECMDGOALS) first-goals
+first-goals:
+	$(if $(filter clean,$(FIRST_GOALS)),rm -rf $(BUILD))
+	$(if $(filter setup,$(FIRST_GOALS)),@share/setup/install-packages $(LATER_GOALS))
 	$(if $(LATER_GOALS),@$(MAKE) --no-print-directory -j$(shell nproc) $(LATER_GOALS))
-$(LATER_GOALS): setup
+$(MAKECMDGOALS): first-goals
 	@:
 else
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
+
+.DELETE_ON_ERROR:
+
+ARCH_FOLDER := runtime/arch/x86_64
+include $(ARCH_FOLDER)/arch.mk
 
 OBJ := $(BUILD)/obj
 LIB := $(BUILD)/lib/waitline
@@ -33,38 +40,43 @@ system_includes = $(patsubst -I%,-isystem %,$(1))
 LIBRARY_FLAGS := $(call system_includes,$(shell $(MPICC) --showme:compile) \
 	$(shell pkg-config --cflags glib-2.0 otf2 libdw jansson capstone))
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DSONAME='"$(SONAME)"' \
-	-I. -Iruntime/arch/$(ARCH) -I$(OBJ) $(LIBRARY_FLAGS) -Wall -Wextra -Wno-unused-parameter \
+	-DARCH_HOOK_FLAGS='$(ARCH_HOOK_FLAGS:%="%",)' \
+	-I. -I$(ARCH_FOLDER) -I$(OBJ) $(LIBRARY_FLAGS) -Wall -Wextra -Wno-unused-parameter \
 	-Wno-missing-field-initializers
 WRITER_LIBS := $(shell pkg-config --libs glib-2.0 otf2 libdw libelf capstone) -liberty -lm
 
 objects = $(patsubst %,$(OBJ)/%.o,$(basename $(1)))
 SHOW = @printf '  %s\n' $@; mkdir -p $(@D);
-COMPILE = $(SHOW) $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) $(WERROR) -MMD -MP -c $< -o $@
+COMPILE = $(SHOW) $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) $(WERROR) -MD -MP -c $< -o $@
 LINK = $(SHOW) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^)
+
+# All that is built depends on this file, which is written only when its text changes.
+SETTINGS := $(OBJ)/settings
+SETTINGS_TEXT := '$(subst ','\'',$(CC) $(MPICC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS))'
 
 FILTER_OBJECTS := $(call objects,$(wildcard filters/*.c))
 PRODUCTS :=
 
-.PHONY: all install clean
+.PHONY: all install always
 all:
 
 include compiler-wrapper/build.mk runtime/build.mk analyzer/build.mk share/build.mk tests/build.mk
 
 all: $(PRODUCTS)
 
-$(OBJ)/%.o: %.c | $(OBJ)/mpi_functions.h
+$(SETTINGS): always
+	@mkdir -p $(@D); echo $(SETTINGS_TEXT) | cmp -s - $@ || echo $(SETTINGS_TEXT) > $@
+
+$(OBJ)/%.o: %.c $(SETTINGS) | $(OBJ)/mpi_functions.h
 	$(COMPILE)
 
-$(OBJ)/%.o: %.S
+$(OBJ)/%.o: %.S $(SETTINGS)
 	$(COMPILE)
 
 install: all
 	mkdir -p "$(DESTDIR)$(PREFIX)"
 	cd $(BUILD) && tar -cf - --mode=go+rX $(PRODUCTS:$(BUILD)/%=%) | \
 		(cd "$(CURDIR)" && umask 022 && tar -xf - --no-same-owner -C "$(DESTDIR)$(PREFIX)")
-
-clean:
-	rm -rf $(BUILD)
 
 -include $(shell find $(OBJ) -name '*.d' 2>/dev/null)
 endif

@@ -8,16 +8,16 @@ $(BUILD)/bin/waitline: $(call objects,$(wildcard compiler-wrapper/*.c)) $(FILTER
 $(ONE_WORD): | $(BUILD)/bin/waitline
 	@ln -sf waitline $@
 
-$(LIB)/link/$(SONAME): compiler-wrapper/shims/stub.c
-	$(SHOW) $(CC) -shared -nostdlib -fPIC -Wl,-soname,$(SONAME) $< -o $@
+$(LIB)/link/$(SONAME): compiler-wrapper/stub/stub.c $(SETTINGS)
+	$(SHOW) $(CC) $(LDFLAGS) -shared -nostdlib -fPIC -Wl,-soname,$(SONAME) $< -o $@
 
-$(LIB)/link/%.s: compiler-wrapper/shims/%.s
+$(LIB)/link/%.s: $(ARCH_FOLDER)/shims/%.s
 	$(SHOW) cp $< $@
 
-$(LIB)/link/%.o: compiler-wrapper/shims/%.s
+$(LIB)/link/%.o: $(ARCH_FOLDER)/shims/%.s $(SETTINGS)
 	$(SHOW) $(CC) -Wa,--noexecstack -c $< -o $@
 
 # Clang's assembler takes no second file, so Clang gets the same text as a header.
-$(LIB)/link/unlinked.h: compiler-wrapper/shims/unlinked.s
+$(LIB)/link/unlinked.h: $(ARCH_FOLDER)/shims/unlinked.s
 	$(SHOW) { printf '#pragma GCC system_header\n#ifndef __ASSEMBLER__\n__asm__(\n'; \
 		sed '/^[ /]\*/d; s/[\\"]/\\&/g; s/.*/"&\\n"/' $<; printf ');\n#endif\n'; } > $@

@@ -136,10 +136,8 @@ static void add_hooks(struct rewriter *rewriter)
         add_source_hooks(rewriter);
     else if (hooks == HOOKS_AFTER_INLINING && rewriter->family == FAMILY_CLANG)
         add_words(rewriter->words, "-finstrument-functions-after-inlining", NULL);
-    /* With a red zone, the unwind data still points there when the return hook overwrites it. */
     else if (hooks == HOOKS_AFTER_INLINING)
-        add_words(rewriter->words, "-fprofile", "-mfentry", "-minstrument-return=call",
-                  "-mno-red-zone", NULL);
+        add_words(rewriter->words, ARCH_HOOK_FLAGS NULL);
     if (hooks == HOOKS_NONE || rewriter->family == FAMILY_OTHER)
         return;
     /* A jump in place of a call would hide the caller, or reach a hook that cannot be taken out. */

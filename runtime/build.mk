@@ -1,18 +1,20 @@
 PRODUCTS += $(LIB)/$(SONAME) $(addprefix $(LIBEXEC)/waitline-,writer attendant run)
 
-RUNTIME_FOLDERS := runtime $(addprefix runtime/,arch/$(ARCH) core hooks mpi openmp user io sampling signals)
+RUNTIME_FOLDERS := runtime $(ARCH_FOLDER) \
+	$(addprefix runtime/,core hooks mpi openmp user io sampling signals)
 # The rest of support/ needs GLib, which the measured process must not load.
-LIBC_SUPPORT_OBJECTS := $(call objects,$(addprefix runtime/support/,quantities.c rank_lists.c))
+LIBC_SUPPORT_OBJECTS := $(call objects,$(addprefix runtime/support/,launchers.c quantities.c rank_lists.c))
 SUPPORT_OBJECTS := $(call objects,$(wildcard runtime/support/*.c))
 RUNTIME_OBJECTS := $(call objects,$(wildcard $(RUNTIME_FOLDERS:=/*.[cS])) runtime/attendant/vitals.c) \
 	$(LIBC_SUPPORT_OBJECTS) $(OBJ)/mpi_wrappers.o
-WRITER_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard runtime/writer/*.c))) \
+WRITER_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard runtime/writer/*.c)) \
+	$(wildcard $(ARCH_FOLDER)/writer/*.c) $(ARCH_FOLDER)/code.c) \
 	$(SUPPORT_OBJECTS) $(FILTER_OBJECTS)
 
-# Optimised whatever CFLAGS says: some wrappers must end in a jump. The hooks after inlining must
-# leave the vector registers alone, and a signal may come at any instruction.
+# Optimised whatever CFLAGS says: some wrappers must end in a jump. A signal may come at any
+# instruction, and its handler may unwind.
 $(RUNTIME_OBJECTS): OWN_FLAGS := -O2 -fPIC -fvisibility=hidden -fno-plt -U_FORTIFY_SOURCE \
-	-fno-stack-protector -mgeneral-regs-only -fasynchronous-unwind-tables
+	-fno-stack-protector $(ARCH_RUNTIME_FLAGS) -fasynchronous-unwind-tables
 
 # An MPI call passes through several small files, which GCC then inlines into each other.
 WHOLE_PROGRAM := $(if $(findstring Free Software,$(shell $(CC) --version)),-flto=auto)
@@ -27,10 +29,11 @@ $(addprefix $(OBJ)/runtime/,core/dynamic.o core/shelter.o user/user_regions.o): 
 $(LIB)/$(SONAME): $(RUNTIME_OBJECTS) runtime/exports.map
 	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=runtime/exports.map \
 		-Wl,-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions -static-libgcc
-	@if nm -DuP $@ | grep -v '^_'; then rm $@; \
+	@if nm -DuP $@ | grep -v '^_'; then \
 		echo "The runtime must not import these: see runtime/core/libc_functions.h"; exit 1; fi
 
-$(LIBEXEC)/waitline-attendant: $(call objects,$(wildcard runtime/attendant/*.c) runtime/core/clock.c)
+$(LIBEXEC)/waitline-attendant: $(call objects,$(wildcard runtime/attendant/*.c) runtime/core/clock.c \
+		$(ARCH_FOLDER)/counter.c)
 	$(LINK)
 
 $(LIBEXEC)/waitline-writer: $(OBJ)/runtime/writer/main.o $(WRITER_OBJECTS)
@@ -40,9 +43,11 @@ $(LIBEXEC)/waitline-run: $(call objects,$(wildcard runtime/launcher/*.c)) \
 		$(OBJ)/runtime/core/settings.o $(LIBC_SUPPORT_OBJECTS) $(FILTER_OBJECTS)
 	$(LINK) $(shell pkg-config --libs glib-2.0) -liberty
 
-$(OBJ)/mpi_functions.h: runtime/mpi/generate.py runtime/mpi/functions.table
-	$(SHOW) echo '#include <mpi.h>' | $(MPICC) -E -P -x c - -o $(OBJ)/mpi.i
-	@$(PYTHON) $^ $(OBJ)/mpi.i $(OBJ)
+$(OBJ)/mpi.i: $(SETTINGS)
+	$(SHOW) echo '#include <mpi.h>' | $(MPICC) -E -P -MD -MP -MF $(OBJ)/mpi.d -MT $@ -x c - -o $@
+
+$(OBJ)/mpi_functions.h: runtime/mpi/generate.py runtime/mpi/functions.table $(OBJ)/mpi.i
+	$(SHOW) $(PYTHON) $^ $(OBJ)
 
 $(OBJ)/mpi_wrappers.c: $(OBJ)/mpi_functions.h ;
 

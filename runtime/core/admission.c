@@ -7,6 +7,7 @@
 #include "runtime/core/modules.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/sys.h"
+#include "runtime/support/launchers.h"
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -16,59 +17,17 @@ static bool starts_with(const char *text, const char *prefix)
 /* Judged by the executable, since a script's process is named after the script. */
 static bool only_starts_others(void)
 {
-    static const char *const names[] = {"mpirun",
-                                        "mpirun.mpich",
-                                        "mpirun.openmpi",
-                                        "mpiexec",
-                                        "mpiexec.hydra",
-                                        "mpiexec.mpich",
-                                        "mpiexec.openmpi",
-                                        "mpirun_rsh",
-                                        "mpispawn",
-                                        "hydra_pmi_proxy",
-                                        "hydra_bstrap_proxy",
-                                        "orterun",
-                                        "orted",
-                                        "ompi_info",
-                                        "prte",
-                                        "prterun",
-                                        "prun",
-                                        "prted",
-                                        "srun",
-                                        "salloc",
-                                        "sbatch",
-                                        "aprun",
-                                        "jsrun",
-                                        "ibrun",
-                                        "flux",
-                                        "flux-broker",
-                                        "flux-shell",
-                                        "waitline",
-                                        "waitline-run",
-                                        "waitline-analyzer",
-                                        "ssh",
-                                        "timeout",
-                                        "nohup",
-                                        "taskset",
-                                        "numactl",
-                                        "stdbuf",
-                                        "busybox",
-                                        "sh",
-                                        "dash",
-                                        "bash",
-                                        "zsh",
-                                        "ksh",
-                                        "csh",
-                                        "tcsh",
-                                        "env",
-                                        "time",
-                                        "nice",
-                                        "make",
-                                        "setsid",
-                                        "prlimit"};
+    static const char *const names[] = {"waitline", "waitline-run", "waitline-analyzer",
+                                        "ssh",      "timeout",      "nohup",
+                                        "taskset",  "numactl",      "stdbuf",
+                                        "busybox",  "sh",           "dash",
+                                        "bash",     "zsh",          "ksh",
+                                        "csh",      "tcsh",         "env",
+                                        "time",     "nice",         "make",
+                                        "setsid",   "prlimit"};
     char path[PATH_MAX] = "";
     SYS(readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1);
-    bool found = false;
+    bool found = launcher_has_program(file_name(path));
     for (size_t index = 0; index < LENGTH(names); index++)
         found |= strcmp(file_name(path), names[index]) == 0;
     return found;

@@ -17,22 +17,20 @@ enum {
     OTF2_GROWTH = 2, /* OTF2 takes about twice the bytes, and needs room beside the raw files */
 };
 
-static struct lock lock;
+static struct lock lock; /* is not held while chunks are written */
 static struct raw_file buffer_file;
 static struct raw_file spill_file;
 static struct list full_chunks;
-static struct list used_chunks; /* flushed, and free from `next_used` on */
-static size_t next_used;
+static struct list flushed_chunks; /* the next to be used stands last */
 static struct chunk *fresh_chunks; /* never written to */
 static size_t fresh_count;
 static bool has_ended;
-static enum stall_kind present_stall;
+static bool is_growing;
 
 /* With no error, at WAITLINE_MAX_TRACE. */
 static void end_trace(long error)
 {
-    STORE(has_ended, true);
-    if (LOAD(process.phase) == PHASE_ENDED)
+    if (EXCHANGE(has_ended, true) || LOAD(process.phase) == PHASE_ENDED)
         return;
     enum trace_end reason = !error             ? TRACE_AT_LIMIT
                             : error == -EFBIG  ? TRACE_FILE_LIMIT
@@ -83,13 +81,14 @@ static long extend(size_t allowed_chunks)
     return error;
 }
 
-/* Writes full chunks from `*next` on, neighbours in one piece, and moves `*next` past them. */
-static long spill_some(size_t *next)
+/* Writes the chunks from `*next` on, neighbours in one piece, and moves `*next` past them. */
+static long spill_some(const struct list *chunks, size_t *next, uint64_t start)
 {
+    uint64_t offset = start + *next * CHUNK_BYTES;
     struct iovec pieces[PIECES_PER_WRITE];
     int count = 0;
-    for (size_t end = *next + CHUNKS_PER_WRITE; *next < full_chunks.count && *next < end; ++*next) {
-        char *chunk = full_chunks.items[*next];
+    for (size_t end = *next + CHUNKS_PER_WRITE; *next < chunks->count && *next < end; ++*next) {
+        char *chunk = chunks->items[*next];
         if (count && (char *)pieces[count - 1].iov_base + pieces[count - 1].iov_len == chunk)
             pieces[count - 1].iov_len += CHUNK_BYTES;
         else if (count < PIECES_PER_WRITE)
@@ -97,22 +96,39 @@ static long spill_some(size_t *next)
         else
             break;
     }
-    return raw_file_append(&spill_file, pieces, count, spare_bytes());
+    return raw_file_write(&spill_file, offset, pieces, count, spare_bytes());
 }
 
+/* A thread that needs a chunk meanwhile does not wait for this: it flushes the one that it has. */
 static long flush(void)
 {
     long error = *spill_file.path ? 0 : raw_file_init(&spill_file, SPILL_SUFFIX, false);
-    for (size_t next = 0; !error && next < full_chunks.count;)
-        error = spill_some(&next);
-    if (!error) {
-        struct list emptied = used_chunks;
-        used_chunks = full_chunks;
-        full_chunks = emptied;
-        full_chunks.count = 0;
-        next_used = 0;
-        process.record->flushes++;
-    }
+    struct list chunks = full_chunks;
+    full_chunks = (struct list){0};
+    uint64_t start = spill_file.size;
+    spill_file.size += chunks.count * CHUNK_BYTES;
+    lock_release(&lock);
+    for (size_t next = 0; !error && next < chunks.count;)
+        error = spill_some(&chunks, &next, start);
+    lock_take(&lock);
+    while (!error && chunks.count)
+        error = list_add(&flushed_chunks, chunks.items[--chunks.count]) ? 0 : -ENOMEM;
+    list_deinit(&chunks);
+    process.record->flushes += !error;
+    return error;
+}
+
+static long find_chunks(enum stall_kind *stall)
+{
+    size_t budget = process.settings.memory_bytes / CHUNK_BYTES;
+    size_t mapped = buffer_file.size / CHUNK_BYTES;
+    /* Every thread needs a chunk of its own, even if that exceeds the budget. */
+    *stall = mapped >= budget && full_chunks.count ? STALL_FLUSH : STALL_GROWTH;
+    if (*stall == STALL_FLUSH)
+        return flush();
+    STORE(is_growing, true);
+    long error = extend(mapped < budget ? budget - mapped : 1);
+    STORE(is_growing, false);
     return error;
 }
 
@@ -122,26 +138,17 @@ static struct chunk *take(enum stall_kind *stall)
         end_trace(0);
         return NULL;
     }
-    if (!fresh_count && next_used == used_chunks.count) {
-        size_t budget = process.settings.memory_bytes / CHUNK_BYTES;
-        size_t mapped = buffer_file.size / CHUNK_BYTES;
-        /* Every thread needs a chunk of its own, even if that exceeds the budget. */
-        bool must_flush = mapped >= budget && full_chunks.count;
-        *stall = must_flush ? STALL_FLUSH : STALL_GROWTH;
-        STORE(present_stall, *stall);
-        long error = must_flush ? flush() : extend(mapped < budget ? budget - mapped : 1);
-        STORE(present_stall, STALL_NONE);
-        if (error) {
-            end_trace(error);
-            return NULL;
-        }
-    }
+    long error = fresh_count || flushed_chunks.count ? 0 : find_chunks(stall);
+    if (error)
+        end_trace(error);
+    if (has_ended)
+        return NULL;
     process.record->chunks++;
     if (fresh_count) {
         fresh_count--;
         return fresh_chunks++;
     }
-    struct chunk *chunk = used_chunks.items[next_used++];
+    struct chunk *chunk = flushed_chunks.items[--flushed_chunks.count];
     STORE(chunk->owner, 0);
     SIGNAL_FENCE();
     memset(chunk, 0, sizeof *chunk);
@@ -153,7 +160,7 @@ struct chunk *buffer_exchange(struct chunk *full, enum stall_kind *stall)
     *stall = STALL_NONE;
     if (LOAD(has_ended) || !process_is_recording())
         return NULL;
-    *stall = LOAD(present_stall);
+    *stall = LOAD(is_growing) ? STALL_GROWTH : STALL_NONE;
     lock_take(&lock);
     if (full && !list_add(&full_chunks, full))
         end_trace(-ENOMEM);

@@ -1,6 +1,5 @@
 #include "runtime/core/clock.h"
 
-#include <cpuid.h>
 #include <string.h>
 
 #include "runtime/core/sys.h"
@@ -14,14 +13,12 @@ static bool counter_is_invariant(void)
     char source[32];
     sys_read_text("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
                   sizeof source);
-    if (strcmp(source, "tsc\n") == 0)
+    if (strcmp(source, ARCH_COUNTER_NAME "\n") == 0)
         return true;
     char available[128];
     sys_read_text("/sys/devices/system/clocksource/clocksource0/available_clocksource", available,
                   sizeof available);
-    unsigned eax, ebx, ecx, edx;
-    return strstr(available, "tsc") && __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) &&
-           edx & 1u << 8;
+    return strstr(available, ARCH_COUNTER_NAME) && arch_counter_is_steady();
 }
 
 void clock_init(void)

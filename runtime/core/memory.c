@@ -1,5 +1,6 @@
 #include "runtime/core/memory.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 #include "runtime/core/lock.h"
@@ -85,5 +86,23 @@ RARE bool list_add(struct list *list, void *item)
     list->items[list->count] = item;
     SIGNAL_FENCE();
     list->count++;
+    return true;
+}
+
+void list_deinit(struct list *list)
+{
+    pages_destroy(list->items, list->capacity * sizeof *list->items);
+}
+
+RARE bool scratch_grow(struct scratch_space *space, size_t bytes)
+{
+    size_t size = 2 * bytes + PAGE_BYTES;
+    void *grown = pages_create(size);
+    if (!grown)
+        return false;
+    if (space->size)
+        memcpy(grown, space->bytes, space->size);
+    STORE(space->bytes, grown);
+    STORE(space->size, size);
     return true;
 }

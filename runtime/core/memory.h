@@ -29,3 +29,12 @@ struct list {
 };
 
 bool list_add(struct list *list, void *item);
+void list_deinit(struct list *list);
+
+struct scratch_space {
+    void *bytes;
+    size_t size;
+};
+
+/* Makes it this large, with what it holds. The old pages stay, for whoever may yet use them. */
+bool scratch_grow(struct scratch_space *space, size_t bytes);

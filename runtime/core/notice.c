@@ -11,6 +11,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/sys.h"
+#include "runtime/support/launchers.h"
 
 enum { NOTICE_MAX = 1024, SPEAKING_RANKS = 16, TOPICS_MAX = 32 };
 
@@ -28,11 +29,10 @@ static bool is_first_in_process(uint64_t topic)
     return false;
 }
 
-/* The launcher's folder for this job on this node is shared by its ranks and removed with it. */
 bool notice_is_due(const char *topic, char marker[PATH_MAX])
 {
     uint64_t key = hash_text(0, topic);
-    const char *folder = getenv("PMIX_SERVER_TMPDIR");
+    const char *folder = launcher_node_folder();
     *marker = '\0';
     if (folder && process.launch.has_launcher)
         snprintf(marker, PATH_MAX, "%s/waitline-%" PRIx64, folder,

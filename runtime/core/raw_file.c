@@ -65,9 +65,10 @@ static bool has_room(int descriptor, uint64_t bytes, uint64_t spare_bytes)
     return disk.f_bavail * disk.f_bsize >= bytes + spare_bytes + reserve;
 }
 
-static int open_to_grow(const struct raw_file *file, uint64_t bytes, uint64_t spare_bytes)
+static int open_to_grow(const struct raw_file *file, uint64_t offset, uint64_t bytes,
+                        uint64_t spare_bytes)
 {
-    if (!process_may_write(file->size + bytes))
+    if (!process_may_write(offset + bytes))
         return -EFBIG;
     int descriptor = sys_open(file->path, O_RDWR);
     if (descriptor < 0 || has_room(descriptor, bytes, spare_bytes))
@@ -78,7 +79,7 @@ static int open_to_grow(const struct raw_file *file, uint64_t bytes, uint64_t sp
 
 long raw_file_extend(struct raw_file *file, size_t bytes, uint64_t spare_bytes, void **mapping)
 {
-    int descriptor = open_to_grow(file, bytes, spare_bytes);
+    int descriptor = open_to_grow(file, file->size, bytes, spare_bytes);
     if (descriptor < 0)
         return descriptor;
     /* A write to a mapped page that has no block behind it raises SIGBUS on a full disk. */
@@ -98,19 +99,18 @@ long raw_file_extend(struct raw_file *file, size_t bytes, uint64_t spare_bytes, 
     return 0;
 }
 
-long raw_file_append(struct raw_file *file, const struct iovec *pieces, int count,
-                     uint64_t spare_bytes)
+long raw_file_write(const struct raw_file *file, uint64_t offset, const struct iovec *pieces,
+                    int count, uint64_t spare_bytes)
 {
     size_t bytes = 0;
     for (int index = 0; index < count; index++)
         bytes += pieces[index].iov_len;
-    int descriptor = open_to_grow(file, bytes, spare_bytes);
+    int descriptor = open_to_grow(file, offset, bytes, spare_bytes);
     if (descriptor < 0)
         return descriptor;
-    long written = SYS(pwritev, descriptor, pieces, count, file->size, 0L);
+    long written = SYS(pwritev, descriptor, pieces, count, offset, 0L);
     long error = SYS(close, descriptor);
     if (written != (long)bytes || error)
         return written < 0 ? written : error ? error : -ENOSPC;
-    file->size += bytes;
     return 0;
 }

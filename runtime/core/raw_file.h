@@ -22,5 +22,6 @@ long raw_file_init(struct raw_file *file, const char *suffix, bool is_mapped);
 /* Adds zeroed space, reserved on disk, and maps it. Fails unless `spare_bytes` stay free. */
 long raw_file_extend(struct raw_file *file, size_t bytes, uint64_t spare_bytes, void **mapping);
 
-long raw_file_append(struct raw_file *file, const struct iovec *pieces, int count,
-                     uint64_t spare_bytes);
+/* At an offset that the caller has set aside. Several threads may write at once. */
+long raw_file_write(const struct raw_file *file, uint64_t offset, const struct iovec *pieces,
+                    int count, uint64_t spare_bytes);

@@ -13,6 +13,7 @@
 #include <stdint.h>
 
 #include "runtime/core/buffer.h"
+#include "runtime/core/memory.h"
 #include "runtime/core/monitor.h"
 #include "runtime/core/paths.h"
 #include "runtime/core/sys.h"
@@ -122,11 +123,9 @@ struct thread {
     } landings[16]; /* of recent setjmp calls */
     struct team *spare_teams;
     struct sampler *sampler;
-    struct table known_stacks; /* for a program without hooks */
-    struct scratch_space {
-        void *bytes;
-        size_t size;
-    } call_spaces[MAX_CALL_LEVELS]; /* for the arrays that one MPI call needs */
+    struct table known_stacks;                         /* for a program without hooks */
+    struct scratch_space call_spaces[MAX_CALL_LEVELS]; /* for the arrays that one MPI call needs */
+    struct scratch_space staged_events;
     struct thread *next;
     struct thread *next_idle;
 };

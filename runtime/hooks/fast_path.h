@@ -55,7 +55,7 @@ ALWAYS_INLINE bool hook_enter_quickly(const struct hook *hook)
                  node->totals[thread->paused].visits % VISITS_PER_SAMPLE == 0))
         return hook_give_way(thread, hook);
     struct thread_record *record = thread->record;
-    uint64_t now = clock_counter();
+    uint64_t now = arch_counter();
     uint64_t delta = now - record->last_ticks;
     if (UNLIKELY(delta >= EVENT_DELTA_LIMIT)) {
         thread_release(thread);
@@ -93,7 +93,7 @@ ALWAYS_INLINE bool hook_leave_quickly(const struct hook *hook)
                  thread->cursor > thread->cursor_limit))
         return hook_give_way(thread, hook);
     struct thread_record *record = thread->record;
-    uint64_t now = clock_counter();
+    uint64_t now = arch_counter();
     uint64_t delta = now - record->last_ticks;
     if (UNLIKELY(delta >= EVENT_DELTA_LIMIT)) {
         thread_release(thread);

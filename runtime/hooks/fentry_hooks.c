@@ -4,16 +4,10 @@
  */
 #include "runtime/hooks/slow_path.h"
 
-#define KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
-
 /* `slot` is where the function's own return address stands. */
 ALWAYS_INLINE struct hook describe_entry(uintptr_t site, uintptr_t slot)
 {
-    /* A nested function saves its static chain around the hook: `pop %r10` follows. */
-    enum { POP_R10 = 0x5a41 };
-    uint16_t next;
-    __builtin_memcpy(&next, (const void *)site, sizeof next);
-    slot += next == POP_R10 ? sizeof(void *) : 0;
+    slot = arch_entry_slot(site, slot);
     /* One byte back, so that the key lies inside even a function that ends in this call. */
     return (struct hook){site - 1, slot, slot, slot + 1, 0, site};
 }
@@ -23,19 +17,19 @@ ALWAYS_INLINE struct hook describe_exit(uintptr_t site, uintptr_t slot)
     return (struct hook){0, slot, slot, 0, 0, site};
 }
 
-static RARE KEEPS_REGISTERS void enter_slowly(uintptr_t site, uintptr_t slot)
+static RARE ARCH_KEEPS_REGISTERS void enter_slowly(uintptr_t site, uintptr_t slot)
 {
     struct hook hook = describe_entry(site, slot);
     hook_enter_slowly(&hook);
 }
 
-static RARE KEEPS_REGISTERS void leave_slowly(uintptr_t site, uintptr_t slot)
+static RARE ARCH_KEEPS_REGISTERS void leave_slowly(uintptr_t site, uintptr_t slot)
 {
     struct hook hook = describe_exit(site, slot);
     hook_leave_slowly(&hook);
 }
 
-EXPORT KEEPS_REGISTERS void waitline_fentry(void)
+EXPORT ARCH_KEEPS_REGISTERS void waitline_fentry(void)
 {
     uintptr_t site = (uintptr_t)__builtin_return_address(0);
     uintptr_t slot = (uintptr_t)__builtin_dwarf_cfa();
@@ -44,7 +38,7 @@ EXPORT KEEPS_REGISTERS void waitline_fentry(void)
         enter_slowly(site, slot);
 }
 
-EXPORT KEEPS_REGISTERS void waitline_return(void)
+EXPORT ARCH_KEEPS_REGISTERS void waitline_return(void)
 {
     uintptr_t site = (uintptr_t)__builtin_return_address(0);
     uintptr_t slot = (uintptr_t)__builtin_dwarf_cfa();

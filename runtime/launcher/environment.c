@@ -5,13 +5,11 @@
 
 #include "filters/filter.h"
 #include "runtime/core/settings.h"
+#include "runtime/support/launchers.h"
 
 /* Open MPI sends all variables with this prefix to all nodes. Slurm sends every variable. */
 #define SENT_PREFIX "OMPI_WAITLINE_SENT_"
 #define AGENT_VARIABLE "OMPI_MCA_orte_fork_agent"
-
-static const char *const rank_variables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
-                                             "SLURM_STEP_NUM_TASKS", "PMIX_RANK", NULL};
 
 static char *first_problem;
 
@@ -34,10 +32,7 @@ char *environment_check(void)
 
 bool environment_is_rank(void)
 {
-    for (const char *const *variable = rank_variables; *variable; variable++)
-        if (g_getenv(*variable))
-            return true;
-    return false;
+    return launcher_rank() >= 0;
 }
 
 static char *runtime_path(const char *self)
@@ -102,7 +97,8 @@ void environment_receive(const char *self)
 char **environment_for_analysis(char **original)
 {
     char **environment = g_strdupv(original);
-    for (const char *const *variable = rank_variables; *variable; variable++)
-        environment = g_environ_unsetenv(environment, *variable);
+    for (size_t index = 0; index < launcher_count; index++)
+        if (launchers[index].size)
+            environment = g_environ_unsetenv(environment, launchers[index].size);
     return environment;
 }

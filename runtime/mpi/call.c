@@ -2,6 +2,7 @@
 
 #include "runtime/core/exclusion.h"
 #include "runtime/core/polls.h"
+#include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
 #include "runtime/mpi/origins.h"
@@ -26,6 +27,30 @@ static struct region *define_region(enum mpi_function function)
         state_add_text(TEXT_EXCLUDED_CALL, name);
     STORE(regions[function], region);
     return region;
+}
+
+struct staged_event {
+    struct event event;
+    enum moment moment;
+};
+
+RARE void call_stage(struct call *call, enum moment moment, const struct event *event)
+{
+    struct scratch_space *space = &call->thread->staged_events;
+    size_t bytes = (call->staged_count + 1) * sizeof(struct staged_event);
+    if (bytes > space->size && !scratch_grow(space, bytes))
+        process_give_up(-ENOMEM);
+    else
+        ((struct staged_event *)space->bytes)[call->staged_count++] =
+            (struct staged_event){*event, moment};
+}
+
+static RARE void emit_staged(struct call *call)
+{
+    const struct staged_event *staged = call->thread->staged_events.bytes;
+    for (size_t index = 0; index < call->staged_count; index++)
+        call_emit_now(call, staged[index].moment, &staged[index].event);
+    call->staged_count = 0;
 }
 
 /* Returns false if a call that is made within another is not to be recorded. */
@@ -67,13 +92,16 @@ ALWAYS_INLINE bool prepare(struct call *call, enum mpi_function function, struct
     call->caller = caller;
     call->request = NULL;
     call->held_count = 0;
+    call->staged_count = 0;
     thread->record->awaited.kind = BLOCKED_NOT;
     if (LIKELY(!call->before))
         stack_check(thread, caller.position);
     if (call->region && !call->before)
         callers_enter(thread, caller.position, caller.address);
-    if (UNLIKELY(unrecorded_is_pending) && !thread->paused)
-        unrecorded_report(thread);
+    if (UNLIKELY(unrecorded_is_pending) && !thread->paused) {
+        unrecorded_report(call);
+        emit_staged(call);
+    }
     /* Now, or the wait for a chunk would count as the call's. */
     if (UNLIKELY(thread->cursor > thread->cursor_limit || thread->stall.end_ticks)) {
         emit_make_room(thread);
@@ -125,6 +153,8 @@ bool call_poll_found(struct call *call, bool found)
 void call_end(struct call *call)
 {
     struct thread *thread = call->thread;
+    if (UNLIKELY(call->staged_count))
+        emit_staged(call);
     /* A jump within a callback may have left more frames open, or fewer. */
     while (call->depth && thread->top >= thread->frames + call->depth) {
         thread_advance(thread, call->end_ticks);

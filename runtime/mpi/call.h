@@ -2,8 +2,8 @@
  * One call of an MPI function, from the wrapper's start to its end.
  *
  * Its events are written after the real call has returned, so a call that fails leaves none and
- * only arguments that MPI has accepted are read. They carry the time of the call's start until
- * call_reach_end moves the thread's time to its end.
+ * only arguments that MPI has accepted are read. Those that carry the time of the call's start
+ * must come before those of its end.
  */
 #pragma once
 
@@ -39,6 +39,7 @@ struct call {
     MPI_Request *held;    /* the requests as they were before the call */
     MPI_Request *current; /* and the program's own array */
     MPI_Status status;
+    size_t staged_count;
     uintptr_t before; /* not 0 in a call from one of MPI's callbacks; then also: */
     struct outcall outer_call;
     struct awaited outer_awaited;
@@ -66,10 +67,27 @@ ALWAYS_INLINE bool call_back(struct call *call, int result)
     return thread_call_back(call->thread, call->caller.position);
 }
 
-ALWAYS_INLINE void call_reach_end(struct call *call)
+enum moment { AT_START, AT_END };
+
+void call_stage(struct call *call, enum moment moment, const struct event *event);
+
+ALWAYS_INLINE void call_emit_now(struct call *call, enum moment moment, const struct event *event)
 {
-    if (call->region)
+    if (moment == AT_END && call->region)
         thread_advance(call->thread, call->end_ticks);
+    emit(call->thread, event);
+}
+
+/* An event may need a flush. Where the caller may hold mpi_lock, it waits for the call's end. */
+ALWAYS_INLINE void call_emit(struct call *call, enum moment moment, const struct event *event)
+{
+    if (UNLIKELY(mpi.is_threaded)) {
+        /* A copy, so that the usual path need not keep the event in memory. */
+        struct event copy = *event;
+        call_stage(call, moment, &copy);
+    } else {
+        call_emit_now(call, moment, event);
+    }
 }
 
 /* A truncated message is an error, but it has been received. */

@@ -62,9 +62,8 @@ static void finish(struct call *call, OTF2_CollectiveOp operation, uint32_t root
     if (call->request) {
         collective_requested(call, call->comm, &end);
     } else if (call->is_recorded) {
-        emit(call->thread, &(struct event){.kind = EVENT_COLLECTIVE_BEGIN});
-        call_reach_end(call);
-        emit(call->thread, &end);
+        call_emit(call, AT_START, &(struct event){.kind = EVENT_COLLECTIVE_BEGIN});
+        call_emit(call, AT_END, &end);
     }
 }
 
@@ -152,9 +151,10 @@ void collective_neighbours(struct call *call, OTF2_CollectiveOp operation, MPI_C
     if (call->is_recorded && !neighbours->is_reported) {
         for (int index = 0; index < neighbours->source_count; index++)
             if (neighbours->sources[index] != MPI_PROC_NULL)
-                emit(call->thread, &(struct event){.kind = EVENT_NEIGHBOUR,
-                                                   .comm = known->record->id,
-                                                   .peer = neighbours->sources[index]});
+                call_emit(call, AT_START,
+                          &(struct event){.kind = EVENT_NEIGHBOUR,
+                                          .comm = known->record->id,
+                                          .peer = neighbours->sources[index]});
         neighbours->is_reported = true;
     }
     finish(call, operation, OTF2_COLLECTIVE_ROOT_NONE,

@@ -111,11 +111,12 @@ void message_sent(struct call *call, MPI_Comm comm, int destination, int tag, in
     bool has_event = message_count_sent(call, call->comm, destination, tag, bytes);
     mpi_unlock();
     if (has_event)
-        emit(call->thread, &(struct event){.kind = EVENT_SEND,
-                                           .comm = call->comm->record->id,
-                                           .peer = destination,
-                                           .tag = tag,
-                                           .bytes = bytes});
+        call_emit(call, AT_START,
+                  &(struct event){.kind = EVENT_SEND,
+                                  .comm = call->comm->record->id,
+                                  .peer = destination,
+                                  .tag = tag,
+                                  .bytes = bytes});
 }
 
 static void receive(struct call *call, const MPI_Status *status)
@@ -127,12 +128,12 @@ static void receive(struct call *call, const MPI_Status *status)
     mpi_unlock();
     if (!has_event)
         return;
-    call_reach_end(call);
-    emit(call->thread, &(struct event){.kind = EVENT_RECV,
-                                       .comm = call->comm->record->id,
-                                       .peer = status->MPI_SOURCE,
-                                       .tag = status->MPI_TAG,
-                                       .bytes = mpi_status_bytes(status)});
+    call_emit(call, AT_END,
+              &(struct event){.kind = EVENT_RECV,
+                              .comm = call->comm->record->id,
+                              .peer = status->MPI_SOURCE,
+                              .tag = status->MPI_TAG,
+                              .bytes = mpi_status_bytes(status)});
 }
 
 void message_received(struct call *call, MPI_Comm comm, const MPI_Status *status)
@@ -153,11 +154,11 @@ void message_probed(struct call *call, MPI_Comm comm, const MPI_Status *status,
     }
     if (!call->is_recorded || call->comm->is_foreign)
         return;
-    call_reach_end(call);
-    emit(call->thread, &(struct event){.kind = EVENT_PROBED,
-                                       .comm = call->comm->record->id,
-                                       .peer = status->MPI_SOURCE,
-                                       .tag = status->MPI_TAG});
+    call_emit(call, AT_END,
+              &(struct event){.kind = EVENT_PROBED,
+                              .comm = call->comm->record->id,
+                              .peer = status->MPI_SOURCE,
+                              .tag = status->MPI_TAG});
 }
 
 void message_take(struct call *call, const MPI_Message *message)

@@ -99,20 +99,21 @@ ALWAYS_INLINE void start_send(struct call *call, struct request *request)
 {
     activate(call, request);
     if (message_count_sent(call, request->comm, request->peer, request->tag, request->bytes))
-        emit(call->thread, &(struct event){.kind = EVENT_ISEND,
-                                           .comm = request->comm->record->id,
-                                           .peer = request->peer,
-                                           .tag = request->tag,
-                                           .request = request->id,
-                                           .bytes = request->bytes});
+        call_emit(call, AT_START,
+                  &(struct event){.kind = EVENT_ISEND,
+                                  .comm = request->comm->record->id,
+                                  .peer = request->peer,
+                                  .tag = request->tag,
+                                  .request = request->id,
+                                  .bytes = request->bytes});
 }
 
 ALWAYS_INLINE void start_receive(struct call *call, struct request *request)
 {
     activate(call, request);
     if (request->start == START_RECORDED) {
-        call_reach_end(call);
-        emit(call->thread, &(struct event){.kind = EVENT_IRECV_REQUEST, .request = request->id});
+        call_emit(call, AT_END,
+                  &(struct event){.kind = EVENT_IRECV_REQUEST, .request = request->id});
     } else if (request->start == START_PAUSED) {
         if (!request->is_unreported) {
             request->is_unreported = true;
@@ -191,8 +192,8 @@ void collective_requested(struct call *call, struct comm *comm, const struct eve
         request->record->awaited = call->thread->record->awaited;
         activate(call, request);
         if (request->start == START_RECORDED)
-            emit(call->thread,
-                 &(struct event){.kind = EVENT_ICOLLECTIVE_REQUEST, .request = request->id});
+            call_emit(call, AT_START,
+                      &(struct event){.kind = EVENT_ICOLLECTIVE_REQUEST, .request = request->id});
     }
     mpi_unlock();
 }
@@ -254,16 +255,9 @@ void requests_hold(struct call *call, int count, MPI_Request *handles, bool bloc
         return;
     struct scratch_space *space = &call->thread->call_spaces[call->level];
     size_t bytes = count * (sizeof(MPI_Request) + sizeof(MPI_Status));
-    if (UNLIKELY(bytes > space->size)) {
-        size_t size = 2 * bytes + 4096;
-        /* The old space stays: a call that was taken for abandoned may yet use it. */
-        void *grown = pages_create(size);
-        if (!grown) {
-            process_give_up(-ENOMEM);
-            return;
-        }
-        STORE(space->bytes, grown);
-        STORE(space->size, size);
+    if (UNLIKELY(bytes > space->size) && !scratch_grow(space, bytes)) {
+        process_give_up(-ENOMEM);
+        return;
     }
     call->held = space->bytes;
     call->held_count = count;
@@ -281,8 +275,7 @@ ALWAYS_INLINE void write_end(struct call *call, const struct event *event)
         unrecorded_defer(event);
         return;
     }
-    call_reach_end(call);
-    emit(call->thread, event);
+    call_emit(call, AT_END, event);
 }
 
 ALWAYS_INLINE void complete_receive(struct call *call, struct request *request,
@@ -375,7 +368,7 @@ void request_freed(struct call *call)
     mpi_unlock();
 }
 
-void requests_report_open_receives(struct thread *thread)
+void requests_report_open_receives(struct call *call)
 {
     struct request *in_order = NULL;
     for (struct request *request; (request = unreported);) {
@@ -388,7 +381,8 @@ void requests_report_open_receives(struct thread *thread)
         if (request->record->active && request->kind == REQUEST_RECEIVE &&
             request->start == START_PAUSED) {
             request->start = START_RECORDED;
-            emit(thread, &(struct event){.kind = EVENT_IRECV_REQUEST, .request = request->id});
+            call_emit(call, AT_START,
+                      &(struct event){.kind = EVENT_IRECV_REQUEST, .request = request->id});
         }
     }
 }

@@ -29,4 +29,4 @@ void requests_completed(struct call *call, const int *count, const int *indices,
 void request_freed(struct call *call);
 
 /* Writes the start of each open receive that was posted in a pause. The caller holds mpi_lock. */
-void requests_report_open_receives(struct thread *thread);
+void requests_report_open_receives(struct call *call);

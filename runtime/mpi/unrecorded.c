@@ -52,12 +52,12 @@ RARE void unrecorded_defer(const struct event *event)
     keep(event);
 }
 
-RARE void unrecorded_report(struct thread *thread)
+RARE void unrecorded_report(struct call *call)
 {
     mpi_lock();
     for (size_t index = 0; index < event_count; index++)
-        emit(thread, events.items[index]);
-    requests_report_open_receives(thread);
+        call_emit(call, AT_START, events.items[index]);
+    requests_report_open_receives(call);
     event_count = 0;
     table_clear(&by_channel);
     unrecorded_is_pending = false;

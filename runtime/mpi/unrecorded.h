@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "runtime/core/thread.h"
+#include "runtime/mpi/call.h"
 #include "runtime/mpi/comms.h"
 
 extern bool unrecorded_is_pending;
@@ -19,4 +19,4 @@ bool unrecorded_add(enum event_kind kind, const struct comm *comm, int peer, int
 /* Keeps the end of a recorded request, which fell into the pause. */
 void unrecorded_defer(const struct event *event);
 
-void unrecorded_report(struct thread *thread);
+void unrecorded_report(struct call *call);

@@ -71,9 +71,10 @@ static void close_transfers(struct call *call, const struct window *window, stru
     for (struct transfer *transfer; target && (transfer = target->first);) {
         target->first = transfer->next;
         if (call->is_recorded)
-            emit(call->thread, &(struct event){.kind = EVENT_TRANSFER_COMPLETE,
-                                               .window = window->record->id,
-                                               .request = transfer->number});
+            call_emit(call, AT_END,
+                      &(struct event){.kind = EVENT_TRANSFER_COMPLETE,
+                                      .window = window->record->id,
+                                      .request = transfer->number});
         transfer->next = spare_transfers;
         spare_transfers = transfer;
     }
@@ -117,8 +118,8 @@ void window_created(struct call *call, MPI_Comm comm, MPI_Win handle)
         window->record->identity = hash_mix(known->record->identity, ++known->windows);
         state_publish(window->record, RECORD_WINDOW);
         if (call->is_recorded)
-            emit(call->thread,
-                 &(struct event){.kind = EVENT_WINDOW_CREATE, .window = window->record->id});
+            call_emit(call, AT_START,
+                      &(struct event){.kind = EVENT_WINDOW_CREATE, .window = window->record->id});
     }
     mpi_unlock();
 }
@@ -136,8 +137,8 @@ void window_freed(struct call *call)
     mpi_lock();
     close_all_transfers(call, window);
     if (call->is_recorded)
-        emit(call->thread,
-             &(struct event){.kind = EVENT_WINDOW_DESTROY, .window = window->record->id});
+        call_emit(call, AT_START,
+                  &(struct event){.kind = EVENT_WINDOW_DESTROY, .window = window->record->id});
     window->next_spare = spare_windows;
     spare_windows = window;
     mpi_unlock();
@@ -154,7 +155,7 @@ static void transfer(struct call *call, MPI_Win handle, int target, struct event
         event.peer = target;
         event.request = window->last_transfer = window->last_transfer % (UINT32_MAX - 1) + 1;
         open_transfer(window, target, event.request);
-        emit(call->thread, &event);
+        call_emit(call, AT_START, &event);
     }
     mpi_unlock();
 }
@@ -183,7 +184,6 @@ void window_completed(struct call *call, MPI_Win handle, int target)
 {
     mpi_lock();
     struct window *window = table_get(&by_handle, (uintptr_t)handle);
-    call_reach_end(call);
     if (window && target == MPI_ANY_SOURCE)
         close_all_transfers(call, window);
     else if (window)

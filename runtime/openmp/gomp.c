@@ -5,6 +5,7 @@
 #include "runtime/core/interpose.h"
 #include "runtime/core/shelter.h"
 #include "runtime/openmp/teams.h"
+#include "runtime/openmp/thunks.h"
 
 #define CALL_SITE ((uintptr_t)__builtin_return_address(0) - 1)
 
@@ -157,14 +158,9 @@ EXPORT void GOMP_critical_name_end(void **lock)
  * libgomp copies a task's data and writes into it, so there is no room in it for the task's body.
  * Each body gets one of a fixed number of thunks instead, which passes its own number on.
  */
-#define TASK_THUNKS 1024
-#define THUNK_BYTES 16
-#define QUOTED(number) #number
-#define TEXT_OF(number) QUOTED(number)
-
 static body_function *task_bodies[TASK_THUNKS];
 
-__attribute__((used)) static void run_task(void *data, unsigned number)
+void gomp_run_task(void *data, unsigned number)
 {
     body_function *body = task_bodies[number];
     construct_enter(REGION_OMP_TASK, (uintptr_t)body);
@@ -173,13 +169,6 @@ __attribute__((used)) static void run_task(void *data, unsigned number)
 }
 
 extern __attribute__((visibility("hidden"))) char task_thunks[];
-__asm__(".text; .balign " TEXT_OF(
-    THUNK_BYTES) "; task_thunks: .cfi_startproc; .set number, 0\n"
-                 ".rept " TEXT_OF(TASK_THUNKS) "\n"
-                                               "endbr64; mov $number, %esi; jmp run_task\n"
-                                               ".balign " TEXT_OF(
-                                                   THUNK_BYTES) "; .set number, number + 1\n"
-                                                                ".endr; .cfi_endproc");
 
 static body_function *thunk_for(body_function *body)
 {

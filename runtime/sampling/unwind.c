@@ -50,7 +50,7 @@ static bool is_restored(const struct walk *walk, const struct rule *rule, uintpt
 {
     return rule->kind == RULE_AT_OFFSET && base + rule->offset < walk->registers[REGISTER_STACK] &&
            (!walk->is_interrupted ||
-            arch_is_return(*(const uint8_t *)walk->registers[REGISTER_ADDRESS]));
+            arch_is_return((const uint8_t *)walk->registers[REGISTER_ADDRESS]));
 }
 
 /* Moves on to the caller. */

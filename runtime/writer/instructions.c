@@ -2,6 +2,8 @@
 
 #include <capstone.h>
 
+#include "arch.h"
+
 enum { MOST_FUNCTION_BYTES = 1 << 20 };
 
 struct decoder {
@@ -13,7 +15,7 @@ struct decoder {
 struct decoder *decoder_create(void)
 {
     struct decoder *decoder = g_new0(struct decoder, 1);
-    cs_open(CS_ARCH_X86, CS_MODE_64, &decoder->capstone);
+    cs_open(ARCH_CAPSTONE, &decoder->capstone);
     decoder->instruction = cs_malloc(decoder->capstone);
     decoder->functions =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref);
@@ -26,35 +28,6 @@ void decoder_destroy(struct decoder *decoder)
     cs_free(decoder->instruction, 1);
     cs_close(&decoder->capstone);
     g_free(decoder);
-}
-
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-    while (*prefixes && !g_str_has_prefix(text, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
-}
-
-static enum instruction_class classify(const cs_insn *instruction)
-{
-    static const char *const operations[] = {"add",   "sub",  "mul", "div",   "sqrt",
-                                             "rsqrt", "rcp",  "min", "max",   "fm",
-                                             "fnm",   "hadd", "dp",  "round", NULL};
-    static const char *const packed_integers[] = {"padd", "psub", "pmul", "pmadd",
-                                                  "pmin", "pmax", NULL};
-    static const char *const scalars[] = {"fadd", "fsub", "fmul", "fdiv", "fsqrt",
-                                          "imul", "idiv", "mul",  "div",  NULL};
-    const char *name = instruction->mnemonic + (instruction->mnemonic[0] == 'v');
-    bool is_operation = starts_with_any(name, operations);
-    if (starts_with_any(name, packed_integers) ||
-        (is_operation && (g_str_has_suffix(name, "pd") || g_str_has_suffix(name, "ps"))))
-        return INSTRUCTION_VECTOR;
-    if (starts_with_any(name, scalars) ||
-        (is_operation && (g_str_has_suffix(name, "sd") || g_str_has_suffix(name, "ss"))))
-        return INSTRUCTION_SCALAR;
-    bool has_address = strchr(instruction->op_str, '[') && !g_str_has_prefix(name, "lea") &&
-                       !g_str_has_prefix(name, "nop");
-    return has_address ? INSTRUCTION_MEMORY : INSTRUCTION_OTHER;
 }
 
 /* Instructions differ in length, so a function is decoded from its start, as far as is needed. */
@@ -78,9 +51,10 @@ enum instruction_class instructions_classify(struct decoder *decoder, const stru
             cs_disasm_iter(decoder->capstone, &next, &left, &(uint64_t){0}, decoder->instruction);
         for (unsigned byte = 1; is_known && byte < decoder->instruction->size; byte++)
             g_byte_array_append(classes, &(uint8_t){INSTRUCTION_UNKNOWN}, 1);
-        g_byte_array_append(
-            classes, &(uint8_t){is_known ? classify(decoder->instruction) : INSTRUCTION_UNKNOWN},
-            1);
+        uint8_t class =
+            is_known ? arch_classify(decoder->instruction->mnemonic, decoder->instruction->op_str)
+                     : INSTRUCTION_UNKNOWN;
+        g_byte_array_append(classes, &class, 1);
     }
     return classes->data[offset - start];
 }

@@ -2,7 +2,7 @@
 
 #include <gelf.h>
 
-enum { ENTRY_ALIGNMENT = 8 };
+#include "arch.h"
 
 /* Notes what the loader puts into each slot of the GOT. */
 static void add_slots(GHashTable *slots, Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
@@ -16,12 +16,12 @@ static void add_slots(GHashTable *slots, Elf *elf, Elf_Scn *section, const GElf_
         unsigned type = GELF_R_TYPE(relocation.r_info);
         struct plt_entry entry = {.target = relocation.r_addend};
         GElf_Sym symbol;
-        if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) &&
+        if ((type == ARCH_JUMP_SLOT || type == ARCH_GLOBAL_SLOT) &&
             gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(relocation.r_info), &symbol) &&
             symbol.st_value) {
             entry.name = elf_strptr(elf, symbols_header.sh_link, symbol.st_name);
             entry.target = symbol.st_shndx == SHN_UNDEF ? 0 : symbol.st_value;
-        } else if (type != R_X86_64_IRELATIVE) {
+        } else if (type != ARCH_RESOLVED_SLOT) {
             continue;
         }
         g_hash_table_insert(slots, GSIZE_TO_POINTER(relocation.r_offset),
@@ -29,32 +29,17 @@ static void add_slots(GHashTable *slots, Elf *elf, Elf_Scn *section, const GElf_
     }
 }
 
-static size_t skip(const uint8_t *code, size_t size, size_t offset, const char *bytes)
-{
-    size_t length = strlen(bytes);
-    return size - offset >= length && memcmp(code + offset, bytes, length) == 0 ? offset + length
-                                                                                : offset;
-}
-
-/* Every linker's entry starts with a jump through a slot, after an optional endbr64 and bnd. */
 static void add_entries(GArray *entries, GHashTable *slots, const Elf_Data *data, uint64_t address)
 {
     const uint8_t *code = data ? data->d_buf : NULL;
-    for (size_t start = 0; code && start < data->d_size; start += ENTRY_ALIGNMENT) {
-        size_t jump =
-            skip(code, data->d_size, skip(code, data->d_size, start, "\xf3\x0f\x1e\xfa"), "\xf2");
-        size_t operand = skip(code, data->d_size, jump, "\xff\x25");
-        int32_t distance;
-        size_t end = operand + sizeof distance;
-        if (operand == jump || end > data->d_size)
-            continue;
-        memcpy(&distance, code + operand, sizeof distance);
+    for (size_t start = 0; code && start < data->d_size; start += ARCH_STUB_ALIGNMENT) {
+        uintptr_t place;
+        size_t length = arch_read_stub(code + start, data->d_size - start, address + start, &place);
         const struct plt_entry *slot =
-            g_hash_table_lookup(slots, GSIZE_TO_POINTER(address + end + distance));
+            length ? g_hash_table_lookup(slots, GSIZE_TO_POINTER(place)) : NULL;
         if (slot)
             g_array_append_vals(
-                entries,
-                &(struct plt_entry){address + start, end - start, slot->target, slot->name}, 1);
+                entries, &(struct plt_entry){address + start, length, slot->target, slot->name}, 1);
     }
 }
 

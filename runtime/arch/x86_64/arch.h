@@ -1,8 +1,12 @@
-/* What the rest of the runtime needs to know of the processor: x86-64. */
+/*
+ * All that the rest of Waitline needs to know of the processor: x86-64. Another processor has a
+ * folder with the same names in it: this header, arch.mk, the shims, and the code that they need.
+ */
 #pragma once
 
 #include <setjmp.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -16,7 +20,19 @@ enum {
     REGISTER_COUNT = 17,
 };
 
-/* A failure is a negative error number. */
+/* The clock: a counter, and the kernel's name for it. */
+
+#define ARCH_COUNTER_NAME "tsc"
+
+static inline uint64_t arch_counter(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
+/* Whether the processor says that its rate never changes. */
+bool arch_counter_is_steady(void);
+
+/* A raw system call. A failure is a negative error number. */
 static inline long arch_syscall(long number, const long arguments[6])
 {
     register long fourth __asm__("r10") = arguments[3];
@@ -29,6 +45,8 @@ static inline long arch_syscall(long number, const long arguments[6])
                      : "rcx", "r11", "memory");
     return number;
 }
+
+/* Registers. */
 
 /* Stores the registers that a function must keep, as they are once this call has returned. */
 void arch_own_registers(uintptr_t registers[REGISTER_COUNT]);
@@ -58,8 +76,50 @@ static inline uintptr_t arch_jump_position(const struct __jmp_buf_tag *target)
     return (word >> ROTATION | word << (64 - ROTATION)) ^ secret;
 }
 
-/* Whether the instruction that starts with this byte returns from its function. */
-static inline bool arch_is_return(uint8_t first_byte)
+/* GCC's hooks after inlining. */
+
+#define ARCH_KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
+
+/* Where a function's own return address stands, for its entry hook that returns to `site`. */
+static inline __attribute__((always_inline)) uintptr_t arch_entry_slot(uintptr_t site,
+                                                                       uintptr_t position)
 {
-    return first_byte == 0xc3;
+    /* A nested function saves its static chain around the hook: `pop %r10` follows. */
+    enum { POP_R10 = 0x5a41 };
+    uint16_t next;
+    __builtin_memcpy(&next, (const void *)site, sizeof next);
+    return position + (next == POP_R10 ? sizeof(void *) : 0);
 }
+
+/* Machine code, read from a copy. */
+
+enum { ARCH_CALL_BYTES = 6, ARCH_STUB_BYTES = 20, ARCH_STUB_ALIGNMENT = 8 };
+
+struct arch_call {
+    uintptr_t target;
+    /* One store of these turns it into an instruction that does nothing. */
+    uintptr_t patch_address;
+    uint8_t patch[1];
+};
+
+/* Reads the bytes before `end` as a call: of a stub, or by a slot. Returns false if they are none.
+ */
+bool arch_read_call(const uint8_t code[ARCH_CALL_BYTES], uintptr_t end, bool is_by_slot,
+                    struct arch_call *call);
+
+/*
+ * A stub is an entry of the procedure linkage table, or a shim: a jump through a slot. Returns its
+ * length, or 0 if the code at the address is none.
+ */
+size_t arch_read_stub(const uint8_t *code, size_t size, uintptr_t address, uintptr_t *slot);
+
+bool arch_is_return(const uint8_t *code);
+
+/* For the writer: names of <elf.h> and Capstone, and an enum instruction_class. */
+
+#define ARCH_JUMP_SLOT R_X86_64_JUMP_SLOT
+#define ARCH_GLOBAL_SLOT R_X86_64_GLOB_DAT
+#define ARCH_RESOLVED_SLOT R_X86_64_IRELATIVE
+#define ARCH_CAPSTONE CS_ARCH_X86, CS_MODE_64
+
+int arch_classify(const char *mnemonic, const char *operands);

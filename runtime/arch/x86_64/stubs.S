@@ -1,5 +1,6 @@
 /* The small functions that cannot be written in C. */
 #include "runtime/core/libc_functions.h"
+#include "runtime/openmp/thunks.h"
 
 .macro begin name, visibility
     .globl \name
@@ -52,6 +53,19 @@ end \name
 
 setjmp_wrapper _setjmp, 0
 setjmp_wrapper __sigsetjmp, 1
+
+begin task_thunks, hidden
+    .set .Lnumber, 0
+    .rept TASK_THUNKS
+    .if .Lnumber
+    endbr64
+    .endif
+    mov $.Lnumber, %esi
+    jmp gomp_run_task
+    .balign THUNK_BYTES
+    .set .Lnumber, .Lnumber + 1
+    .endr
+end task_thunks
 
 /* Within the runtime, each of these names leads to its entry in libc_functions. */
     .set .Loffset, 0

@@ -1,0 +1,6 @@
+# The hooks after inlining must leave the vector registers alone.
+ARCH_RUNTIME_FLAGS := -mgeneral-regs-only
+
+# What asks GCC for hooks after inlining. With a red zone, the unwind data would still point there
+# when the call of the return hook overwrites it.
+ARCH_HOOK_FLAGS := -fprofile -mfentry -minstrument-return=call -mno-red-zone
