@@ -2,7 +2,8 @@ ONE_WORD := $(addprefix $(BUILD)/bin/waitline-,mpicc mpicxx mpif90 mpifort gcc g
 PRODUCTS += $(BUILD)/bin/waitline $(ONE_WORD) \
 	$(addprefix $(LIB)/link/,$(SONAME) unlinked.s unlinked.h fentry.s fentry.o source.o)
 
-$(BUILD)/bin/waitline: $(call objects,$(wildcard compiler-wrapper/*.c)) $(FILTER_OBJECTS)
+$(BUILD)/bin/waitline: $(call objects,$(wildcard compiler-wrapper/*.c runtime/support/*.c)) \
+		$(OBJ)/runtime/writer/allocator.o $(FILTER_OBJECTS)
 	$(LINK) $(shell pkg-config --libs glib-2.0) -liberty
 
 $(ONE_WORD): | $(BUILD)/bin/waitline

@@ -31,9 +31,9 @@ static bool publish(struct region *region, const struct region_record *model, co
     struct region_record *record = state_reserve(sizeof *record + name_size + file_size, 1);
     if (!record)
         return false;
-    struct record header = record->header;
-    *record = *model;
-    record->header = header;
+    struct region_record filled = *model;
+    filled.header = record->header;
+    *record = filled;
     record->id = region->id = next_id++;
     memcpy(record->text, name, name_size);
     memcpy(record->text + name_size, file, file_size);

@@ -212,8 +212,8 @@ bool finish_rank(const char *experiment, uint32_t rank, int identity, GError **e
 {
     lock_byte(identity, F_OFD_SETLK, F_RDLCK, LOCK_WRITER);
     /* The rank's monitor may have written it, or another rank that took it for dead. */
-    if (has_raw(experiment, rank, STATE_SUFFIX) &&
-        !rank_write(experiment, experiment, rank, false, error))
+    bool is_written = has_raw(experiment, rank, SUMMARY_SUFFIX) || !is_unfinished(experiment);
+    if (!is_written && !rank_write(experiment, experiment, rank, false, error))
         return false;
     rank_remove_raw_files(experiment, rank);
     lock_byte(identity, F_OFD_SETLK, F_UNLCK, LOCK_FIRST_RANK + rank);

@@ -1,6 +1,6 @@
 /*
  * Runs a command for which a system call fails. "perf": perf_event_open, as in many containers.
- * "space": fallocate past a file's first 64 kB, as on a full disk.
+ * "space": fallocate past a file's first 64 kB, as on a full disk. "patches": a pwrite of one byte.
  */
 #include <errno.h>
 #include <linux/filter.h>
@@ -11,15 +11,29 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* A call fails if its third argument passes the test. */
+static const struct denial {
+    const char *name;
+    int call;
+    int test;
+    unsigned value;
+    int error;
+} denials[] = {{"perf", SYS_perf_event_open, BPF_JGE, 0, EACCES},
+               {"space", SYS_fallocate, BPF_JGE, 64 << 10, ENOSPC},
+               {"patches", SYS_pwrite64, BPF_JEQ, 1, EIO}};
+
 int main(int argc, char **argv)
 {
-    int is_perf = argc > 2 && strcmp(argv[1], "perf") == 0;
+    const struct denial *denial = denials;
+    while (argc > 2 && strcmp(argv[1], denial->name) != 0)
+        if (++denial == denials + sizeof denials / sizeof *denials)
+            return 1;
     struct sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, is_perf ? SYS_perf_event_open : SYS_fallocate, 0, 3),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, denial->call, 0, 3),
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
-        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, is_perf ? 0 : 64 << 10, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (is_perf ? EACCES : ENOSPC)),
+        BPF_JUMP(BPF_JMP | denial->test | BPF_K, denial->value, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | denial->error),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
     struct sock_fprog program = {sizeof rules / sizeof *rules, rules};

@@ -1,8 +1,12 @@
+import inspect
 import os
+import tempfile
 
 import pytest
 
 import harness
+
+ATTEMPTS = 6
 
 
 @pytest.fixture(autouse=True)
@@ -18,6 +22,22 @@ def clean_environment():
         if name.startswith(("WAITLINE_", "SCOREP_", "OMP_", "MAKE", "MFLAGS", "WERROR")):
             del os.environ[name]
     os.environ.update(harness.ENVIRONMENT)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """Noise spoils a live time now and then, and a fault spoils it every time."""
+    names = inspect.signature(pyfuncitem.obj).parameters
+    folder = os.getcwd()
+    for attempt in range(1, ATTEMPTS + 1):
+        harness.misses.clear()
+        try:
+            pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names})
+            return True
+        except AssertionError:
+            if not harness.misses or attempt == ATTEMPTS:
+                raise
+        os.chdir(tempfile.mkdtemp(dir=folder))
 
 
 def pytest_unconfigure(config):

@@ -42,6 +42,7 @@ COMPILERS = {".c": "mpicc", ".cpp": "mpicxx", ".f90": "mpif90", ".F90": "mpif90"
 CLANG = {"OMPI_CC": "clang", "OMPI_CXX": "clang++"}
 
 programs_folder = None
+misses = []
 
 
 def need(tool):
@@ -256,6 +257,9 @@ def sampled(analysis):
     return {row["function"]: row for row in analysis.data["samples"]["functions"]}
 
 
-def near(value, planted, slack=0.4):
-    """For live runs: a sleep can end late, and so shorten or lengthen another's wait."""
-    return planted * (1 - slack) <= value <= planted * (1 + slack) + 0.05
+def near(value, planted, slack=0.15):
+    """For live runs. A sleep can end late, so conftest.py repeats a test that misses here."""
+    is_near = abs(value - planted) <= planted * slack + 0.002
+    if not is_near:
+        misses.append((value, planted))
+    return is_near

@@ -46,8 +46,8 @@ def line_of(marker):
 def test_waits_and_causes_without_hooks():
     analysis = observe("mpirun", "-n", 4, plain("waits.c"))
     analysis.assert_all_matched()
-    assert near(analysis.sum("late_sender", "main;*late_sender;MPI_Recv", 1), 0.06, 0.6)
-    assert near(analysis.sum("wait_nxn", "main;*all_to_all;MPI_Allreduce", 0), 0.04, 0.6)
+    assert near(analysis.sum("late_sender", "main;*late_sender;MPI_Recv", 1), 0.06)
+    assert near(analysis.sum("wait_nxn", "main;*all_to_all;MPI_Allreduce", 0), 0.04)
     assert near(sampled(analysis)["work"]["max_seconds"], 0.3)
     assert "(waits.c:" in analysis.told() and not analysis.visits("main")
 

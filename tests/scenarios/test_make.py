@@ -1,0 +1,63 @@
+"""The build follows what it depends on. Each test makes a few targets in a folder of its own."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, run
+
+OBJECT = "b/obj/runtime/mpi/session.o"
+STUB = "b/lib/waitline/link/libwaitline.so.1"
+
+
+def make(*words, status=0):
+    """The targets that were made, below this folder."""
+    here = os.getcwd()
+    words = [f"{here}/{word}" if word.startswith("b/") else word for word in words]
+    output = run("make", "-C", ROOT, f"BUILD={here}/b", *words, status=status).stdout
+    return {line.strip().removeprefix(f"{here}/") for line in output.splitlines() if line[0] == " "}
+
+
+def own_mpicc():
+    """One whose mpi.h the test may change."""
+    Path("include").mkdir()
+    Path("include/mpi.h").write_text("#include_next <mpi.h>\n")
+    real = shutil.which("mpicc")
+    Path("mpicc").write_text(
+        f'#!/bin/sh\n[ "$1" = --showme:compile ] && printf "%s " -I{os.getcwd()}/include\n'
+        f'case $1 in --showme*) exec {real} "$@";; esac\nexec {real} -I{os.getcwd()}/include "$@"\n'
+    )
+    Path("mpicc").chmod(0o755)
+    return f"MPICC={os.getcwd()}/mpicc"
+
+
+def test_it_rebuilds_for_other_flags_and_another_mpi():
+    assert OBJECT in make(OBJECT) and make(OBJECT) == set()
+    assert OBJECT in make(OBJECT, "CFLAGS=-O1 -DQUOTED='a b'")
+    mpicc = own_mpicc()
+    assert {OBJECT, "b/obj/mpi_functions.h"} <= make(OBJECT, mpicc) and not make(OBJECT, mpicc)
+    Path("include/mpi.h").write_text("#include_next <mpi.h>\nint PMPI_Novel(int);\n")
+    assert OBJECT in make(OBJECT, mpicc) and "Novel" in Path("b/obj/mpi_functions.h").read_text()
+
+
+def test_the_stub_takes_ldflags():
+    make(STUB)
+    make(STUB, "LDFLAGS=-Wl,-z,nodelete")
+    assert "NODELETE" in run("readelf", "-d", STUB).stdout
+
+
+def test_a_half_made_target_is_deleted():
+    Path("broken").write_text('#!/bin/sh\necho half > "$4/mpi_functions.h"; exit 1\n')
+    Path("broken").chmod(0o755)
+    make(OBJECT, f"PYTHON={os.getcwd()}/broken", status=2)
+    assert not Path("b/obj/mpi_functions.h").exists()
+
+
+@pytest.mark.parametrize("jobs", ["-j1", "-j8"])
+def test_clean_comes_before_the_other_goals(jobs):
+    make(OBJECT)
+    Path("b/stale").touch()
+    assert OBJECT in make(jobs, "clean", OBJECT)
+    assert Path(OBJECT).exists() and not Path("b/stale").exists()
