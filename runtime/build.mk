@@ -1,7 +1,7 @@
 PRODUCTS += $(LIB)/$(SONAME) $(addprefix $(LIBEXEC)/waitline-,writer attendant run)
 
 RUNTIME_FOLDERS := runtime $(ARCH_FOLDER) \
-	$(addprefix runtime/,core hooks mpi openmp user io sampling signals)
+	$(addprefix runtime/,system core hooks mpi openmp user io sampling signals)
 # The rest of support/ needs GLib, which the measured process must not load.
 LIBC_SUPPORT_OBJECTS := $(call objects,$(addprefix runtime/support/,launchers.c quantities.c rank_lists.c))
 SUPPORT_OBJECTS := $(call objects,$(wildcard runtime/support/*.c))
@@ -18,7 +18,7 @@ $(RUNTIME_OBJECTS): OWN_FLAGS := -O2 -fPIC -fvisibility=hidden -fno-plt -U_FORTI
 
 # An MPI call passes through several small files, which GCC then inlines into each other.
 WHOLE_PROGRAM := $(if $(findstring Free Software,$(shell $(CC) --version)),-flto=auto)
-$(filter $(OBJ)/runtime/core/% $(OBJ)/runtime/mpi/% %/mpi_wrappers.o,$(RUNTIME_OBJECTS)): \
+$(filter $(addprefix $(OBJ)/runtime/,system/% core/% mpi/%) %/mpi_wrappers.o,$(RUNTIME_OBJECTS)): \
 	OWN_FLAGS += $(WHOLE_PROGRAM)
 
 # These run before libc is bound, so the compiler must not turn their loops into calls.
@@ -30,9 +30,9 @@ $(LIB)/$(SONAME): $(RUNTIME_OBJECTS) runtime/exports.map
 	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=runtime/exports.map \
 		-Wl,-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions -static-libgcc
 	@if nm -DuP $@ | grep -v '^_'; then \
-		echo "The runtime must not import these: see runtime/core/libc_functions.h"; exit 1; fi
+		echo "The runtime must not import these: see runtime/arch/libc_functions.h"; exit 1; fi
 
-$(LIBEXEC)/waitline-attendant: $(call objects,$(wildcard runtime/attendant/*.c) runtime/core/clock.c \
+$(LIBEXEC)/waitline-attendant: $(call objects,$(wildcard runtime/attendant/*.c) runtime/system/clock.c \
 		$(ARCH_FOLDER)/counter.c)
 	$(LINK)
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/sys.h"
 #include "runtime/format/events.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/sys.h"
 
 uint64_t status_number(const char *status, const char *label)
 {

@@ -14,8 +14,8 @@
 
 #include "runtime/attendant/tasks.h"
 #include "runtime/attendant/vitals.h"
-#include "runtime/core/clock.h"
-#include "runtime/core/sys.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/sys.h"
 
 enum { FIRST_PERIOD_NS = 20000000, LAST_PERIOD_NS = 250000000, PERIODS_PER_RUN = 10 };
 

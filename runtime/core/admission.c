@@ -6,8 +6,8 @@
 
 #include "runtime/core/modules.h"
 #include "runtime/core/settings.h"
-#include "runtime/core/sys.h"
 #include "runtime/support/launchers.h"
+#include "runtime/system/sys.h"
 
 static bool starts_with(const char *text, const char *prefix)
 {

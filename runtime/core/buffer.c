@@ -1,13 +1,13 @@
 #include "runtime/core/buffer.h"
 
-#include "runtime/core/clock.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
 #include "runtime/core/raw_file.h"
-#include "runtime/core/sys.h"
 #include "runtime/format/layout.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/sys.h"
 
 enum {
     FIRST_EXTENT_CHUNKS = 4,

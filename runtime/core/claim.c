@@ -12,8 +12,8 @@
 #include "runtime/core/memory.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
-#include "runtime/core/sys.h"
 #include "runtime/format/layout.h"
+#include "runtime/system/sys.h"
 
 enum {
     MAX_ALTERNATIVES = 1000,

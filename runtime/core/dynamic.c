@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 
-#include "runtime/core/libc_functions.h"
-#include "runtime/core/sys.h"
+#include "runtime/arch/libc_functions.h"
+#include "runtime/system/sys.h"
 
 enum { VERSION_IS_HIDDEN = 0x8000 };
 

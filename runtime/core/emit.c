@@ -1,9 +1,9 @@
 #include "runtime/core/emit.h"
 
-#include "runtime/core/clock.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/stack.h"
 #include "runtime/format/conventions.h"
+#include "runtime/system/clock.h"
 
 void emit_checkpoint(struct thread *thread)
 {

@@ -4,13 +4,13 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/helper.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
 #include "runtime/core/state.h"
-#include "runtime/core/sys.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/sys.h"
 
 static struct lock lock;
 static char filter_path[PATH_MAX];

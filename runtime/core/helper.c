@@ -12,8 +12,8 @@
 #include "runtime/core/dynamic.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
-#include "runtime/core/sys.h"
 #include "runtime/format/layout.h"
+#include "runtime/system/sys.h"
 
 enum { STACK_BYTES = 8 << 10, NOT_RUN = 255, NAME_ROOM = 64 };
 

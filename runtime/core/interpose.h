@@ -1,7 +1,7 @@
 /* Finding the function that one of the runtime's wrappers stands in front of. */
 #pragma once
 
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 /* Looks in the libraries after the runtime, also those that were loaded privately, then before. */
 void *interpose_next(const char *name);

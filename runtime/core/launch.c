@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/sys.h"
 #include "runtime/support/launchers.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/sys.h"
 
 /* 0 if no launcher of this sort has named the job. */
 static uint64_t hash_job(bool is_batch)

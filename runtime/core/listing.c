@@ -3,7 +3,7 @@
 #include <dirent.h>
 #include <string.h>
 
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 long listing_init(struct listing *listing, const char *directory)
 {

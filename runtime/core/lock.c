@@ -3,7 +3,7 @@
 #include <linux/futex.h>
 #include <time.h>
 
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 /* A holder may be carried off by a jump before it has woken anyone. */
 enum { OTHERS_WAIT = 1, LONGEST_WAIT_NS = 20000000 };

@@ -5,7 +5,7 @@
 
 #include "runtime/core/lock.h"
 #include "runtime/core/shelter.h"
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 enum { ARENA_BYTES = 64 << 10, ALIGNMENT = 16 };
 

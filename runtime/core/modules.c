@@ -13,8 +13,8 @@
 #include "runtime/core/memory.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
-#include "runtime/core/sys.h"
 #include "runtime/core/table.h"
+#include "runtime/system/sys.h"
 
 /* What the loader says of the object that holds an address. */
 struct loaded {

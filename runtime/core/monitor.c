@@ -8,7 +8,6 @@
 #include <sys/sysinfo.h>
 
 #include "runtime/attendant/vitals.h"
-#include "runtime/core/clock.h"
 #include "runtime/core/helper.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/notice.h"
@@ -16,6 +15,7 @@
 #include "runtime/core/recording.h"
 #include "runtime/core/sources.h"
 #include "runtime/core/state.h"
+#include "runtime/system/clock.h"
 
 union board_page board_page;
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "runtime/attendant/board.h"
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 extern __attribute__((visibility("hidden"))) union board_page {
     struct board board;

@@ -10,8 +10,8 @@
 
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
-#include "runtime/core/sys.h"
 #include "runtime/support/launchers.h"
+#include "runtime/system/sys.h"
 
 enum { NOTICE_MAX = 1024, SPEAKING_RANKS = 16, TOPICS_MAX = 32 };
 

@@ -3,7 +3,7 @@
 #include "runtime/core/memory.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 /* A thread takes nodes in blocks, so that threads seldom share a cache line. */
 enum { FIRST_SLOTS = 128, NODES_PER_BLOCK = 8 };

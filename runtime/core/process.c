@@ -8,7 +8,6 @@
 
 #include "runtime/core/admission.h"
 #include "runtime/core/buffer.h"
-#include "runtime/core/clock.h"
 #include "runtime/core/dynamic.h"
 #include "runtime/core/ending.h"
 #include "runtime/core/exclusion.h"
@@ -20,6 +19,7 @@
 #include "runtime/core/state.h"
 #include "runtime/core/thread.h"
 #include "runtime/support/rank_lists.h"
+#include "runtime/system/clock.h"
 
 struct process process;
 

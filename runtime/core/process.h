@@ -7,8 +7,8 @@
 #include "runtime/core/claim.h"
 #include "runtime/core/launch.h"
 #include "runtime/core/settings.h"
-#include "runtime/core/sys.h"
 #include "runtime/format/records.h"
+#include "runtime/system/sys.h"
 
 enum phase {
     PHASE_DORMANT, /* preloaded into a process that has not shown itself to be the program */

@@ -7,8 +7,8 @@
 
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
-#include "runtime/core/sys.h"
 #include "runtime/format/layout.h"
+#include "runtime/system/sys.h"
 
 enum { PROGRAM_SHARE = 16, PROGRAM_RESERVE_BYTES = 256 << 20 };
 

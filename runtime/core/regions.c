@@ -8,8 +8,8 @@
 #include "runtime/core/modules.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
-#include "runtime/core/sys.h"
 #include "runtime/core/table.h"
+#include "runtime/system/sys.h"
 
 static struct lock lock;
 static struct table regions;

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "runtime/core/sys.h"
 #include "runtime/support/quantities.h"
 #include "runtime/support/rank_lists.h"
+#include "runtime/system/sys.h"
 
 static bool parse_text(const char *text, void *value)
 {

@@ -10,7 +10,7 @@
 
 #include <signal.h>
 
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 /* All but those that an instruction raises, which the kernel answers with death if blocked. */
 #define SHELTER_SIGNALS                                                                    \

@@ -2,11 +2,11 @@
 
 #include <signal.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "runtime/format/conventions.h"
+#include "runtime/system/clock.h"
 
 enum { FIRST_FRAMES = 64, MAX_NODES = 1 << 18 };
 

@@ -7,8 +7,8 @@
 #include "runtime/core/process.h"
 #include "runtime/core/raw_file.h"
 #include "runtime/core/shelter.h"
-#include "runtime/core/sys.h"
 #include "runtime/format/layout.h"
+#include "runtime/system/sys.h"
 
 enum { FIRST_EXTENT_BYTES = 16 << 10, LARGEST_EXTENT_BYTES = 1 << 20 };
 

@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/emit.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
@@ -15,6 +14,7 @@
 #include "runtime/core/sources.h"
 #include "runtime/core/stack.h"
 #include "runtime/core/state.h"
+#include "runtime/system/clock.h"
 
 /* Past this many, a new thread takes over the state, and the number, of one that has ended. */
 enum { DISTINCT_THREADS = 256 };

@@ -16,10 +16,10 @@
 #include "runtime/core/memory.h"
 #include "runtime/core/monitor.h"
 #include "runtime/core/paths.h"
-#include "runtime/core/sys.h"
 #include "runtime/core/table.h"
 #include "runtime/format/events.h"
 #include "runtime/format/records.h"
+#include "runtime/system/sys.h"
 
 enum attention {
     ATTENTION_RECORDING = 1 << 0, /* recording was paused, resumed or ended */

@@ -2,10 +2,10 @@
 
 #include <ucontext.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/interpose.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/stack.h"
+#include "runtime/system/clock.h"
 
 /* The frames of a coroutine that has yielded. */
 struct parked {

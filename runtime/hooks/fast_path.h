@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "runtime/core/clock.h"
 #include "runtime/core/thread.h"
+#include "runtime/system/clock.h"
 
 struct hook {
     uintptr_t key;        /* tells the function from all others; 0 in an exit that does not know */

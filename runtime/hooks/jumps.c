@@ -2,12 +2,12 @@
  */
 #include <setjmp.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/interpose.h"
 #include "runtime/core/recovery.h"
 #include "runtime/core/stack.h"
 #include "runtime/hooks/coroutines.h"
 #include "runtime/sampling/sleeps.h"
+#include "runtime/system/clock.h"
 
 void *__cxa_begin_catch(void *exception);
 _Noreturn void __longjmp_chk(sigjmp_buf target, int value);

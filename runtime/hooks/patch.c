@@ -5,7 +5,7 @@
 #include "runtime/hooks/patch.h"
 
 #include "runtime/core/shelter.h"
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 void __cyg_profile_func_enter(void *function, void *call_site);
 void __cyg_profile_func_exit(void *function, void *call_site);

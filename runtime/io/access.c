@@ -1,8 +1,8 @@
 #include "runtime/io/access.h"
 
-#include "runtime/core/clock.h"
 #include "runtime/core/stack.h"
 #include "runtime/sampling/sampler.h"
+#include "runtime/system/clock.h"
 
 bool access_begin(struct access *access, int descriptor, uintptr_t position)
 {

@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
+#include "runtime/system/clock.h"
 
 enum { MOST_DESCRIPTORS = 1 << 16, SLOW_IN_COSTS = 256, TRUST_IN_CHECKS = 100 };
 

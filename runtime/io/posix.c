@@ -3,9 +3,9 @@
 #include <sys/sendfile.h>
 #include <sys/uio.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/interpose.h"
 #include "runtime/io/access.h"
+#include "runtime/system/clock.h"
 
 #define LIST(...) __VA_ARGS__
 

@@ -7,9 +7,9 @@
  */
 #pragma once
 
-#include "runtime/core/clock.h"
 #include "runtime/core/stack.h"
 #include "runtime/mpi/library.h"
+#include "runtime/system/clock.h"
 
 struct caller {
     uintptr_t address;

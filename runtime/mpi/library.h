@@ -9,8 +9,8 @@
 
 #include "mpi_functions.h"
 #include "runtime/core/lock.h"
-#include "runtime/core/sys.h"
 #include "runtime/core/table.h"
+#include "runtime/system/sys.h"
 
 enum mpi_function {
 #define X(name, role, is_kept, is_internal) FUNCTION_##name,

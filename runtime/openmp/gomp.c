@@ -2,10 +2,10 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "runtime/arch/thunks.h"
 #include "runtime/core/interpose.h"
 #include "runtime/core/shelter.h"
 #include "runtime/openmp/teams.h"
-#include "runtime/openmp/thunks.h"
 
 #define CALL_SITE ((uintptr_t)__builtin_return_address(0) - 1)
 

@@ -1,9 +1,9 @@
 #include "runtime/openmp/teams.h"
 
-#include "runtime/core/clock.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/stack.h"
 #include "runtime/sampling/callers.h"
+#include "runtime/system/clock.h"
 
 enum { LEAST_CAPACITY = 64, MOST_THREADS = 1 << 16 };
 

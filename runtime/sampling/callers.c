@@ -1,6 +1,5 @@
 #include "runtime/sampling/callers.h"
 
-#include "runtime/core/clock.h"
 #include "runtime/core/exclusion.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/process.h"
@@ -8,6 +7,7 @@
 #include "runtime/core/stack.h"
 #include "runtime/sampling/stack_reader.h"
 #include "runtime/sampling/unwind.h"
+#include "runtime/system/clock.h"
 
 /* Unwinding takes microseconds. A stack that was seen before is only checked, word by word. */
 enum { MOST_KNOWN_STACKS = 1 << 16 };

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "runtime/core/sys.h"
 #include "runtime/sampling/dwarf_cursor.h"
+#include "runtime/system/sys.h"
 
 /* The base is DWARF's canonical frame address: the stack pointer before the call. */
 enum rule_kind {

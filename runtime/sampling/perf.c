@@ -8,12 +8,13 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
 #include "runtime/core/state.h"
+#include "runtime/signals/loan.h"
+#include "runtime/system/clock.h"
 
-enum { BILLION = 1000000000, TIMER_MARK = 0x5741544c, MOST_DESCRIPTORS = 1024 };
+enum { BILLION = 1000000000, MOST_DESCRIPTORS = 1024 };
 
 static struct counters chosen;
 
@@ -50,7 +51,7 @@ static int start_timer(pid_t tid, int signal, struct itimerspec times)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = signal,
-                             .sigev_value.sival_int = TIMER_MARK,
+                             .sigev_value.sival_int = SAMPLE_TIMER_MARK,
                              ._sigev_un._tid = tid};
     int timer = -1;
     if (SYS(timer_create, clock_of_thread(tid), &event, &timer) == 0)
@@ -72,12 +73,6 @@ void ticker_start(struct ticker *ticker, uint32_t hz, int signal)
 void ticker_signal_once(pid_t tid, int signal)
 {
     start_timer(tid, signal, (struct itimerspec){.it_value.tv_nsec = 1});
-}
-
-bool ticker_sent(const siginfo_t *details)
-{
-    return details->si_code == POLL_IN ||
-           (details->si_code == SI_TIMER && details->si_value.sival_int == TIMER_MARK);
 }
 
 void ticker_stop(struct ticker *ticker)

@@ -1,7 +1,7 @@
 /* The kernel's perf events: the clock that drives sampling, and counters. All are per thread. */
 #pragma once
 
-#include <signal.h>
+#include <sys/types.h>
 
 #include "runtime/core/settings.h"
 
@@ -15,8 +15,6 @@ void ticker_start(struct ticker *ticker, uint32_t hz, int signal);
 
 /* Signals another thread when it next runs. */
 void ticker_signal_once(pid_t tid, int signal);
-
-bool ticker_sent(const siginfo_t *details);
 
 /* Any thread may call this, and more than once. */
 void ticker_stop(struct ticker *ticker);

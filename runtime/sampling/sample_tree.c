@@ -2,7 +2,7 @@
 
 #include "runtime/core/modules.h"
 #include "runtime/core/state.h"
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 /* Past the first limit a new stack keeps only its innermost frame; past the second it is dropped.
  */

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/listing.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
@@ -14,6 +13,7 @@
 #include "runtime/sampling/perf.h"
 #include "runtime/sampling/sample_tree.h"
 #include "runtime/signals/signal_stack.h"
+#include "runtime/system/clock.h"
 
 struct sampler {
     struct sample_tree tree;
@@ -266,6 +266,13 @@ void sampler_check_threads(void)
             find_gap(thread, clock_ns(clock_of_user_mode(thread->sampler->tid)));
 }
 
+static void stop_own_ticker(void)
+{
+    struct thread *thread = thread_self();
+    if (is_sampled(thread))
+        ticker_stop(&thread->sampler->ticker);
+}
+
 void sampler_start(struct thread *thread)
 {
     if (!LOAD(signal_is_on_loan) ||
@@ -278,7 +285,7 @@ void sampler_start(struct thread *thread)
     sampler->cpu_ns = sampler_cpu_ns();
     sampler->wall_ns = clock_ns(CLOCK_MONOTONIC_RAW);
     counters_open(&sampler->counters);
-    signal_stack_install(&sampler->signal_stack);
+    signal_stack_install(&sampler->signal_stack, stop_own_ticker);
     STORE(sampler->is_running, true);
     lock_take(&lock);
     if (LOAD(signal_is_on_loan) && !signal_stack_is_too_small()) {
@@ -286,13 +293,6 @@ void sampler_start(struct thread *thread)
         ticker_start(&sampler->ticker, process.record->sample_hz, SAMPLE_SIGNAL);
     }
     lock_release(&lock);
-}
-
-void sampler_spare_thread(void)
-{
-    struct thread *thread = thread_self();
-    if (is_sampled(thread))
-        ticker_stop(&thread->sampler->ticker);
 }
 
 void sampler_stop(struct thread *thread)

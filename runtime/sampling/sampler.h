@@ -17,9 +17,6 @@ void sampler_check_threads(void);
 void sampler_start(struct thread *thread);
 void sampler_stop(struct thread *thread);
 
-/* Anywhere: sends the calling thread no more samples. */
-void sampler_spare_thread(void);
-
 /* The CPU time that the thread has used; a timed call takes this first. */
 uint64_t sampler_cpu_ns(void);
 

@@ -5,9 +5,9 @@
 #include <sys/select.h>
 #include <time.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/interpose.h"
 #include "runtime/sampling/sampler.h"
+#include "runtime/system/clock.h"
 
 /* Unwinding would cost more than a shorter call took. */
 enum { LEAST_NOTED_NS = 50000 };

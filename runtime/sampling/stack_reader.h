@@ -1,7 +1,7 @@
 /* Reads words at addresses that unwind data has led to, and which may be none. It never faults. */
 #pragma once
 
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 struct stack_reader {
     struct span known; /* to be readable */

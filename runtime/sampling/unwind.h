@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 enum { MOST_STACK_FRAMES = 96 };
 

@@ -4,7 +4,6 @@
 #include "runtime/core/monitor.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
-#include "runtime/sampling/perf.h"
 #include "runtime/signals/signal_stack.h"
 
 bool signal_is_on_loan;
@@ -28,7 +27,7 @@ static void pass_on(siginfo_t *details, ucontext_t *context)
 
 static void receive(siginfo_t *details, ucontext_t *context)
 {
-    if (ticker_sent(details))
+    if (loan_is_sample(details))
         take_sample(details, context);
     else
         pass_on(details, context);

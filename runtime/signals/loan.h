@@ -11,7 +11,7 @@
 
 #include <signal.h>
 
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 #define SAMPLE_SIGNAL SIGURG
 #define WITNESS_SIGNAL SIGSTKFLT
@@ -37,6 +37,15 @@ void loan_forget(void);
 void loan_reach_thread(void);
 
 bool loan_is_handler(const void *handler);
+
+/* A sample comes from a perf event, or from a timer with this value. */
+enum { SAMPLE_TIMER_MARK = 0x5741544c };
+
+static inline bool loan_is_sample(const siginfo_t *details)
+{
+    return details->si_code == POLL_IN ||
+           (details->si_code == SI_TIMER && details->si_value.sival_int == SAMPLE_TIMER_MARK);
+}
 
 /* The kernel's part of a set. */
 static inline uint64_t *signal_bits(const sigset_t *set)

@@ -3,7 +3,6 @@
 
 #include "runtime/core/interpose.h"
 #include "runtime/core/stack.h"
-#include "runtime/sampling/perf.h"
 #include "runtime/signals/loan.h"
 
 typedef int mask_function(int how, const sigset_t *set, sigset_t *before);
@@ -62,7 +61,7 @@ static int await_signal(const sigset_t *set, siginfo_t *details, const struct ti
     int signal;
     do
         signal = REAL(sigtimedwait)(set, details, timeout);
-    while (signal == SAMPLE_SIGNAL && ticker_sent(details) && LOAD(signal_is_on_loan));
+    while (signal == SAMPLE_SIGNAL && loan_is_sample(details) && LOAD(signal_is_on_loan));
     return signal;
 }
 

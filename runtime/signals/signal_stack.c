@@ -5,12 +5,12 @@
 
 #include "runtime/core/interpose.h"
 #include "runtime/core/memory.h"
-#include "runtime/sampling/sampler.h"
 
 /* A handler of the program's runs here too, if it asks for an alternate stack and has none. */
 enum { STACK_BYTES = 512 << 10, SAMPLE_BYTES = 512 };
 
 static THREAD_LOCAL stack_t own;
+static THREAD_LOCAL void (*stop_samples)(void);
 
 static stack_t present_stack(void)
 {
@@ -19,8 +19,9 @@ static stack_t present_stack(void)
     return stack;
 }
 
-void signal_stack_install(void **space)
+void signal_stack_install(void **space, void (*stop)(void))
 {
+    stop_samples = stop;
     if (!*space && (*space = pages_create(STACK_BYTES)))
         SYS(mprotect, *space, PAGE_BYTES, PROT_NONE);
     own = (stack_t){.ss_sp = *space, .ss_size = *space ? STACK_BYTES : 0};
@@ -56,7 +57,7 @@ EXPORT int sigaltstack(const stack_t *stack, stack_t *before)
 {
     bool is_sampled = own.ss_size != 0;
     if (is_sampled && stack && is_too_small(stack))
-        sampler_spare_thread();
+        stop_samples();
     int result = REAL(sigaltstack)(stack, before);
     if (result == 0 && before && before->ss_sp && before->ss_sp == own.ss_sp)
         *before = (stack_t){.ss_flags = SS_DISABLE};

@@ -7,8 +7,11 @@
 #include <stdbool.h>
 #include <ucontext.h>
 
-/* These are for the shelter. `space` keeps the stack's memory for the next thread. */
-void signal_stack_install(void **space);
+/*
+ * These are for the shelter. `space` keeps the stack's memory for the next thread. `stop` is called
+ * before the program gives the thread a stack that is too small.
+ */
+void signal_stack_install(void **space, void (*stop)(void));
 void signal_stack_remove(void);
 
 /* The return from a handler puts back the stack that its signal found. This changes that. */

@@ -1,12 +1,12 @@
 /* What waitline.h and the Fortran module call. */
 #include <stdio.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/process.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/stack.h"
 #include "runtime/core/state.h"
+#include "runtime/system/clock.h"
 
 enum { NAME_BYTES = 256, MOST_UNENDED = 128, MOST_COMPLAINTS = 3 };
 

@@ -1,6 +1,6 @@
 /* The small functions that cannot be written in C. */
-#include "runtime/core/libc_functions.h"
-#include "runtime/openmp/thunks.h"
+#include "runtime/arch/libc_functions.h"
+#include "runtime/arch/thunks.h"
 
 .macro begin name, visibility
     .globl \name

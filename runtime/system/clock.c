@@ -1,8 +1,8 @@
-#include "runtime/core/clock.h"
+#include "runtime/system/clock.h"
 
 #include <string.h>
 
-#include "runtime/core/sys.h"
+#include "runtime/system/sys.h"
 
 bool clock_is_counter;
 static struct clock_reading first;
