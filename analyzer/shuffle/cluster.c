@@ -2,6 +2,8 @@
 
 #include <mpi.h>
 
+#include "runtime/support/launchers.h"
+
 enum { PIECE_BYTES = 1 << 30 }; /* MPI counts in ints */
 
 static int size = 1;
@@ -9,13 +11,7 @@ static int self;
 
 void cluster_start(void)
 {
-    static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-    bool has_others = false;
-    for (size_t index = 0; index < G_N_ELEMENTS(sizes); index++) {
-        const char *text = g_getenv(sizes[index]);
-        has_others |= text && g_ascii_strtoull(text, NULL, 10) > 1;
-    }
-    if (!has_others)
+    if (launcher_size() <= 1)
         return;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
     MPI_Comm_size(MPI_COMM_WORLD, &size);
