@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -172,3 +173,31 @@ def test_a_worker_depends_on_its_fork_and_its_team():
     assert only(lines, "collective") == [
         edge("collective", (0, "omp_barrier", 20, 31), (1, "", 30, 31), 10)
     ]
+
+
+def report_data():
+    html = run(SANITIZED, "report", "-o", "-", "e").stdout
+    return json.loads(re.search(r'id="data">(.*?)</script>', html).group(1))
+
+
+def test_the_time_line_has_the_waits_the_critical_path_and_every_message():
+    with trace(2) as t:
+        a, b = t.ranks
+        a.send(0, 1, 1, tag=1)
+        a.call("work", 1, 30)
+        a.send(30, 31, 1)
+        b.recv(10, 32, 0)
+        b.recv(32, 40, 0, tag=1)
+    data = report_data()
+    rows = data["timeline"]["rows"]
+    lengths, _, waiting = (rows[1]["segments"][start::3] for start in range(3))
+    assert list(zip(lengths, waiting)) == [(10 * MS, 0), (20 * MS, 100), (2 * MS, 0), (8 * MS, 0)]
+    assert [row["critical"] for row in rows] == [[0, 30 * MS], [30 * MS, 40 * MS]]
+    arrows = data["timeline"]["arrows"]
+    assert sorted(arrows[start:start + 4] for start in range(0, len(arrows), 4)) == [
+        [0, 40 * MS, 0, 1],
+        [30 * MS, 2 * MS, 0, 1],
+    ]
+    # The message that made nobody wait still shows that the other one overtook it.
+    sums = {metric["name"]: metric["series"][0][1] for metric in data["calls"]["metrics"]}
+    assert sums["late_sender_wrong_order"] == pytest.approx(0.020)

@@ -1,9 +1,10 @@
 """Each metric on a synthetic trace with an exact answer, under ASan and UBSan."""
 
+import json
 import random
 
 import pytest
-from otf2.enums import Paradigm
+from otf2.enums import CollectiveOp, Paradigm
 
 from harness import BUILD, SANITIZED, WAITLINE, Analysis, run
 from synthetic import NO_ROOT, trace
@@ -309,3 +310,138 @@ def test_one_sided_bytes_are_not_sent_or_received():
     analysis = analyse()
     names = ("bytes_put", "bytes_got", "bytes_sent", "bytes_received")
     assert [analysis.sum(name) for name in names] == [100, 30, 8, 8]
+
+
+@pytest.mark.parametrize("overtakers", [100, 101])
+def test_wrong_order_looks_back_100_waits(overtakers):
+    with trace(2) as t:
+        a, b = t.ranks
+        a.send(0, 1, 1, tag=1)
+        for start in range(10, 10 * overtakers + 1, 10):
+            a.send(start + 2, start + 3, 1)
+            b.recv(start, start + 4, 0)
+        b.recv(2000, 2001, 0, tag=1)
+    analysis = analyse()
+    assert ms(analysis, "late_sender") == {1: 2 * overtakers}
+    assert ms(analysis, "late_sender_wrong_order") == {1: 200}
+
+
+def test_a_call_does_not_wait_while_it_flushes():
+    with trace(2) as t:
+        a, b = t.ranks
+        a.send(100, 101, 1)
+        with b.region("MPI_Recv", 10, 102) as writer:
+            writer.buffer_flush(b.at(20), b.at(50))
+            writer.mpi_recv(b.at(102), 0, t.world, 0, 8)
+    assert ms(analyse(), "late_sender") == {1: 60}
+
+
+def test_efficiencies_leave_flushes_out():
+    with trace(2) as t:
+        for rank, flush in zip(t.ranks, (0, 40)):
+            with rank.region("work", 0, 90 + flush):
+                if flush:
+                    rank.writer.buffer_flush(rank.at(10), rank.at(10 + flush))
+            rank.call("MPI_Pack", 90 + flush, 100 + flush)
+    efficiency = analyse().data["efficiency"]
+    assert (efficiency["parallel"], efficiency["load_balance"]) == pytest.approx((0.9, 1))
+
+
+def test_taking_turns_is_serialisation_and_not_transfer():
+    with trace(2) as t:
+        a, b = t.ranks
+        a.call("work", 0, 40)
+        a.send(40, 50, 1)
+        a.call("MPI_Pack", 50, 100)
+        b.recv(0, 50, 0)
+        b.call("work", 50, 100)
+    efficiency = analyse().data["efficiency"]
+    assert (efficiency["serialisation"], efficiency["transfer"]) == pytest.approx((50 / 90, 0.9))
+
+
+def test_a_wait_is_no_longer_than_its_call():
+    with trace(2) as t:
+        t.ranks[0].send(50, 51, 1)
+        t.ranks[1].recv(10, 30, 0)
+    analysis = analyse("--no-clock-repair")
+    assert ms(analysis, "late_sender") == {1: 20} and "cut to the length" in analysis.notes
+
+
+def test_a_scatter_that_brings_nothing_is_not_waited_for():
+    with trace(3) as t:
+        t.ranks[0].collective("Scatterv", 40, 50, root=0)
+        t.ranks[1].collective("Scatterv", 10, 50, root=0, received=0)
+        t.ranks[2].collective("Scatterv", 20, 50, root=0)
+    assert ms(analyse(), "late_broadcast") == {2: 20}
+
+
+def test_a_gather_waits_for_the_first_that_sends_something():
+    with trace(3) as t:
+        t.ranks[0].collective("Gatherv", 10, 50, root=0)
+        t.ranks[1].collective("Gatherv", 15, 50, root=0, sent=0)
+        t.ranks[2].collective("Gatherv", 40, 50, root=0)
+    assert ms(analyse(), "early_reduce") == {0: 30}
+
+
+def test_a_non_blocking_collective_waits_from_its_completing_call():
+    with trace(2) as t:
+        for rank, start, wait in zip(t.ranks, (0, 50), (30, 52)):
+            with rank.region("MPI_Iallreduce", start, start + 1) as writer:
+                writer.non_blocking_collective_request(rank.at(start), 1)
+            with rank.region("MPI_Wait", wait, 60) as writer:
+                writer.non_blocking_collective_complete(
+                    rank.at(60), CollectiveOp.ALLREDUCE, t.world, NO_ROOT, 8, 8, 1
+                )
+    analysis = analyse()
+    assert ms(analysis, "wait_nxn") == ms(analysis, "wait_nxn", "MPI_Wait") == {0: 20}
+
+
+def test_a_scan_passes_on_no_cost():
+    with trace(2) as t:
+        a, b = t.ranks
+        a.call("work", 0, 50)
+        a.collective("Scan", 50, 50)
+        b.collective("Scan", 0, 50)
+        b.call("more", 50, 60)
+        b.send(60, 60, 0)
+        a.recv(50, 60, 1)
+    analysis = analyse()
+    assert ms(analysis, "early_scan") == {1: 50}
+    # The time in the scan is then rank 1's own, and takes its share of the blame for the message.
+    assert ms(analysis, "delay_short", "MPI_Scan") == {1: pytest.approx(10 * 50 / 60)}
+    assert not analysis.rows("delay_long")
+
+
+def test_leaving_a_barrier_late_is_a_cause():
+    with trace(2) as t:
+        a, b = t.ranks
+        a.collective("Barrier", 0, 40)
+        b.collective("Barrier", 0, 10)
+        a.send(40, 41, 1)
+        b.recv(10, 41, 0)
+    assert ms(analyse(), "delay_short", "MPI_Barrier") == {0: 30}
+
+
+def test_a_finding_names_only_the_ranks_that_wait_mostly_for_it():
+    with trace(3) as t:
+        a, b, c = t.ranks
+        a.call("work", 0, 100)
+        a.call("other", 100, 600)
+        a.collective("Barrier", 600, 600)
+        b.call("other", 0, 500)
+        b.collective("Barrier", 500, 600)
+        c.call("work", 0, 90)
+        c.collective("Barrier", 90, 600)
+    (finding,) = [finding for finding in analyse().findings if finding["function"] == "work"]
+    assert finding["details"][0].startswith("Rank 1 waits ")
+
+
+def test_processes_add_up_their_counts():
+    with trace(3) as t:
+        for index, rank in enumerate(t.ranks):
+            rank.send(0, 1, (index + 1) % 3, size=10**index)
+            rank.recv(1, 2, (index - 1) % 3)
+            rank.collective("Barrier", 2, 3)
+    shared = json.loads(run("mpirun", "-n", 3, WAITLINE, "analyze", "--format", "json", "e").stdout)
+    assert sum(shared["message_sizes"]) == shared["counts"]["messages_matched"] == 3
+    assert shared == analyse().data
