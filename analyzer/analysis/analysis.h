@@ -18,7 +18,8 @@ typedef struct analysis {
     struct breakdown breakdown;
 } Analysis;
 
-/* Takes the results. `graph` may be NULL. All processes must call this; only process 0's is whole.
+/*
+ * Takes the results. `graph` may be NULL. All processes must call this; only process 0's is whole.
  */
 struct analysis *analysis_create(const struct run *run, const struct graph *graph,
                                  struct results results);

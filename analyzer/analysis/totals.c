@@ -78,7 +78,6 @@ static const struct value *add_rank(struct totals *totals, const struct run *run
 
 struct totals *totals_create(const struct run *run, const GArray *values)
 {
-
     struct totals *totals = g_new0(struct totals, 1);
     totals->nodes = g_new0(struct total, run->tree.nodes->len);
     totals->regions = g_new0(struct total, run->tree.regions->len);

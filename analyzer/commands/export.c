@@ -7,27 +7,26 @@
 
 enum format { FORMAT_PERFETTO, FORMAT_FOLDED };
 
-struct export
-{
+struct export_job {
     struct invocation *invocation;
     GError **error;
 };
 
 static void write_folded(FILE *out, const void *data)
 {
-    const struct invocation *invocation = ((const struct export *)data)->invocation;
+    const struct invocation *invocation = ((const struct export_job *)data)->invocation;
     folded_write(out, invocation->analysis, invocation->request.window.ranks);
 }
 
 static void write_perfetto(FILE *out, const void *data)
 {
-    const struct export *export = data;
-    struct invocation *invocation = export->invocation;
+    const struct export_job *job = data;
+    struct invocation *invocation = job->invocation;
     struct perfetto perfetto;
     perfetto_init(&perfetto, out);
     invocation->request.passes[0] = walk_excerpt;
     invocation->request.options = &(struct visitor){perfetto_add_visit, &perfetto};
-    bool is_walked = invocation_analyse(invocation, export->error);
+    bool is_walked = invocation_analyse(invocation, job->error);
     invocation->request.options = NULL;
     perfetto_finish(&perfetto, is_walked ? excerpt_of(&invocation->analysis->results) : NULL);
 }
@@ -63,7 +62,7 @@ bool command_export(struct invocation *invocation, GError **error)
     int format =
         choose("--format", format_name, (const char *const[]){"perfetto", "folded", NULL}, error);
     g_autoptr(GError) cause = NULL;
-    struct export export = {invocation, &cause};
+    struct export_job job = {invocation, &cause};
     struct window *window = &invocation->request.window;
     *window = (struct window){0, INT64_MAX, ranks ? ranks : ""};
     if (format < 0 || !parse_time("--from", from, &window->from_ns, error) ||
@@ -78,10 +77,10 @@ bool command_export(struct invocation *invocation, GError **error)
         return false;
     if (format == FORMAT_FOLDED)
         return invocation_analyse(invocation, error) &&
-               write_output(output, write_folded, &export, error);
+               write_output(output, write_folded, &job, error);
     if (!invocation->experiment->run->trace)
         return fail(error, "%s has no trace; use --format folded, or run with WAITLINE_MODE=trace",
                     invocation->path);
-    return write_output(output, write_perfetto, &export, error) &&
+    return write_output(output, write_perfetto, &job, error) &&
            (!cause || fail(error, "%s", cause->message));
 }

@@ -2,7 +2,8 @@
 
 #include "analyzer/explain/words.h"
 
-/* A piece of advice is the gauge's value as a percentage, the finding, its subject, and the remedy.
+/*
+ * A piece of advice is the gauge's value as a percentage, the finding, its subject, and the remedy.
  */
 static const struct {
     enum panel_topic panel;

@@ -5,8 +5,10 @@
 
 enum panel_topic { PANEL_CPU, PANEL_MPI, PANEL_IO, PANEL_THREADS, PANEL_MEMORY, PANEL_COUNT };
 
-/* What the advice rules look at. Each has no subject if it was not measured, or rests on too
- * little. */
+/*
+ * What the advice rules look at. Each has no subject if it was not measured, or rests on too
+ * little.
+ */
 enum gauge {
     GAUGE_MEMORY_ACCESS,
     GAUGE_SCALAR,

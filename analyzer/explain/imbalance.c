@@ -58,7 +58,8 @@ static bool is_users_own(const struct region *region)
     return *region->file == '/' && !g_str_has_prefix(region->file, "/usr/");
 }
 
-/* Without hooks, the samples tell which function makes the difference on a rank. NULL if none does.
+/*
+ * Without hooks, the samples tell which function makes the difference on a rank. NULL if none does.
  */
 static const struct region *suspect_in_samples(const struct detective *detective, uint32_t rank,
                                                double stake)

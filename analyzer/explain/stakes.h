@@ -1,5 +1,7 @@
-/* What the searches for each kind of finding share: the evidence, and what makes a loss worth
- * telling. */
+/*
+ * What the searches for each kind of finding share: the evidence, and what makes a loss worth
+ * telling.
+ */
 #pragma once
 
 #include "analyzer/explain/explanation.h"

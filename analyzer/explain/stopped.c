@@ -10,7 +10,8 @@ enum { MOST_GROUPS = 8, MOST_DETAILS = 6, MOST_CYCLE_STEPS = 6, PATH_NAMES = 6 }
 /* Ranks that a kill merely caught inside MPI are not deadlocked. */
 static const double STUCK_SECONDS = 0.25;
 
-/* The members that have not entered a collective. The list is shared, and lives as long as `cache`.
+/*
+ * The members that have not entered a collective. The list is shared, and lives as long as `cache`.
  */
 static const GArray *absentees(const struct stops *stops, const struct need *need,
                                GHashTable *cache)
@@ -209,7 +210,6 @@ static uint32_t first_stuck(const struct inquest *inquest, const GArray *ranks)
 /* A stuck rank without which this one cannot go on, or NO_ID. */
 static uint32_t blocker_of(const struct inquest *inquest, const struct stop *stop)
 {
-
     if (stop->needs->len > 1 && stop->node->region->traits & TRAIT_NEEDS_ANY)
         return NO_ID;
     if (stop->node->region->traits & TRAIT_FINALIZE)

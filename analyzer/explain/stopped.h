@@ -1,4 +1,5 @@
-/* Where an unfinished job stopped, what each rank was waiting for, and whether that is a deadlock.
+/*
+ * Where an unfinished job stopped, what each rank was waiting for, and whether that is a deadlock.
  */
 #pragma once
 

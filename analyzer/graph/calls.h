@@ -28,7 +28,8 @@ enum pattern {
 
 #define FINALIZE_GROUP UINT32_MAX
 
-/* A rank's or a thread's part in a collective. The kind is its pattern, the group its communicator.
+/*
+ * A rank's or a thread's part in a collective. The kind is its pattern, the group its communicator.
  */
 struct collective_part {
     struct record_head head;

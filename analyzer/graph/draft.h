@@ -40,7 +40,8 @@ typedef struct draft {
     struct graph *graph;   /* with its stretches, and the edges that lie within one rank */
     struct shuffle *sends; /* these two of struct message_end */
     struct shuffle *receives;
-    /* Of struct collective_part. First for its own rank, by communicator and stamp, to be numbered.
+    /*
+     * Of struct collective_part. First for its own rank, by communicator and stamp, to be numbered.
      */
     struct shuffle *unnumbered_parts;
     /* Then for any one rank, by communicator and number, so that all members come together. */

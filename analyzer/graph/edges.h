@@ -9,9 +9,8 @@
 
 enum edge_kind {
     /* These are a struct edge. */
-    EDGE_MESSAGE, /* from the call that starts a send, to one that probes or completes the receive
-                   */
-    EDGE_POSTING, /* from the call that posts a receive, to the one that completes the send */
+    EDGE_MESSAGE,    /* from the call that starts a send, to a probe or the receive's end */
+    EDGE_POSTING,    /* from the call that posts a receive, to the one that completes the send */
     EDGE_COLLECTIVE, /* from the member that was waited for; EDGE_MEMBERSHIP has all the others */
     EDGE_FORK,       /* from a team's first thread, to a worker's start */
     /* These have structs of their own. */
@@ -23,9 +22,8 @@ enum edge_kind {
 
 struct edge {
     struct record_head head;
-    int64_t ready; /* aligned: when the source had done its part */
-    int64_t
-        wait_ns; /* from the enter; the call's other edges and its interruptions may overlap it */
+    int64_t ready;   /* aligned: when the source had done its part */
+    int64_t wait_ns; /* from the enter; other edges and interruptions may overlap it */
     uint32_t node;
     uint8_t metric; /* of the wait; METRIC_COUNT for a fork, which is charged to none */
     bool is_wait;   /* else the source came in time, or the call is one that does not wait */
@@ -77,7 +75,8 @@ static inline const struct edge *edge_of(const struct record_head *record)
     return record->kind <= EDGE_FORK ? (const struct edge *)record : NULL;
 }
 
-/* A call at which a location synchronised. The group is the location, the order the call's enter.
+/*
+ * A call at which a location synchronised. The group is the location, the order the call's enter.
  */
 struct synchronisation {
     struct record_head head;

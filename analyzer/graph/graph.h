@@ -12,11 +12,10 @@
 
 enum graph_part {
     GRAPH_STRETCHES = 1 << 0,
-    GRAPH_WAITS = 1 << 1, /* the edges that may have made a call wait; any other kind brings them */
-    GRAPH_MESSAGES = 1 << 2,    /* an EDGE_MESSAGE for every message */
-    GRAPH_POSTINGS = 1 << 3,    /* an EDGE_POSTING for every message */
-    GRAPH_MEMBERSHIPS = 1 << 4, /* an EDGE_MEMBERSHIP for every member of every collective */
-
+    GRAPH_WAITS = 1 << 1,            /* the edges that may be waits; the next three include them */
+    GRAPH_MESSAGES = 1 << 2,         /* an EDGE_MESSAGE for every message */
+    GRAPH_POSTINGS = 1 << 3,         /* an EDGE_POSTING for every message */
+    GRAPH_MEMBERSHIPS = 1 << 4,      /* an EDGE_MEMBERSHIP for every member of every collective */
     GRAPH_SYNCHRONISATIONS = 1 << 5, /* of whole groups: MPI_Init, barriers, N-to-N and teams */
     GRAPH_EDGES = GRAPH_WAITS | GRAPH_MESSAGES | GRAPH_POSTINGS | GRAPH_MEMBERSHIPS,
 };

@@ -14,7 +14,8 @@ struct stretch_writer {
     uint32_t words[STRETCH_PACK_WORDS];
 };
 
-/* The group is its location, and the order its end: a seek to a time finds the pack that holds it.
+/*
+ * The group is its location, and the order its end: a seek to a time finds the pack that holds it.
  */
 struct stretch_pack {
     struct record_head head;
@@ -78,8 +79,10 @@ static inline bool stretches_next_pack(struct stretch_reader *reader)
     return pack != NULL;
 }
 
-/* The first stretch starts at time 0, or after a seek somewhat before its time. Returns false after
- * the last. */
+/*
+ * The first stretch starts at time 0, or after a seek somewhat before its time. Returns false after
+ * the last.
+ */
 static inline bool stretches_next(struct stretch_reader *reader)
 {
     if (G_UNLIKELY(reader->word == reader->last_word) && !stretches_next_pack(reader))

@@ -10,7 +10,8 @@ enum { PERIODS = 16, SEARCH_ROUNDS = 80, LEAST_TIES = 3 };
 static const double MOST_DRIFT = 0.01;
 static const double NARROW_NS = 50e3; /* within such bounds the middle is the best guess */
 
-/* Bounds on what must be added to the second clock to match the first: the tightest of each period.
+/*
+ * Bounds on what must be added to the second clock to match the first: the tightest of each period.
  */
 struct pair {
     uint32_t first;
@@ -131,7 +132,8 @@ static double widest_drift(const struct pair *pair)
     return (least + most) / 2;
 }
 
-/* Changes as little as the bounds allow, unless barriers show that the clocks differ all the same.
+/*
+ * Changes as little as the bounds allow, unless barriers show that the clocks differ all the same.
  */
 static struct line fit(const struct pair *pair)
 {

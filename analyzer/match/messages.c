@@ -32,7 +32,8 @@ static void take(struct queue *queue, uint64_t count)
     }
 }
 
-/* `whole_part` is the part of the graph for which edges of this kind say what message they are of.
+/*
+ * `whole_part` is the part of the graph for which edges of this kind say what message they are of.
  */
 static struct edge *add_edge(struct graph *graph, const struct message_end *send,
                              const struct call *call, enum edge_kind kind,

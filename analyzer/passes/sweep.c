@@ -6,7 +6,8 @@
 #include "analyzer/passes/intervals.h"
 #include "runtime/support/lookup.h"
 
-/* Each of a location's waits from `first` to before `end` has inherited `factor` times its length.
+/*
+ * Each of a location's waits from `first` to before `end` has inherited `factor` times its length.
  */
 struct legacy {
     uint32_t first;
@@ -88,7 +89,8 @@ static void blame(struct sweeper *sweeper, uint32_t cause, const struct interval
         blame->waiters[rank / 8] |= 1 << rank % 8;
 }
 
-/* Leaves the excess of each of the causer's nodes in the sweeper, and returns how many there are.
+/*
+ * Leaves the excess of each of the causer's nodes in the sweeper, and returns how many there are.
  */
 static size_t compare_sides(struct sweeper *sweeper, struct wait wait)
 {
@@ -143,8 +145,10 @@ static void pass_cost(struct sweeper *sweeper, struct wait wait)
             (struct legacy){wait.causer->first_serial, wait.causer->end_serial, direct + indirect});
 }
 
-/* Of waits that end together, one comes after those that its waiter caused, as it inherits from
- * them. */
+/*
+ * Of waits that end together, one comes after those that its waiter caused, as it inherits from
+ * them.
+ */
 static void pass_costs(struct sweeper *sweeper, struct wait *waits, size_t count)
 {
     for (size_t index = 0; index < count; index++)

@@ -71,7 +71,8 @@ static json_t *timeline_json(const struct analysis *analysis, const uint32_t *sh
                      run_works_outside_regions(analysis->run));
 }
 
-/* A rank's resident bytes, and its bytes of I/O a second, at one time. Returns false after its end.
+/*
+ * A rank's resident bytes, and its bytes of I/O a second, at one time. Returns false after its end.
  */
 static bool usage_at(const struct usage *usage, double ns, double figures[2])
 {

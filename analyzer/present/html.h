@@ -1,4 +1,5 @@
-/* The HTML report. Its first screen is plain HTML; the explorer below is drawn from embedded data.
+/*
+ * The HTML report. Its first screen is plain HTML; the explorer below is drawn from embedded data.
  */
 #pragma once
 

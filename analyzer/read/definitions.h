@@ -37,7 +37,8 @@ struct raw_group {
     uint64_t *members;
 };
 
-/* A process and its host; a host, an attribute or a parameter and its name; a comm and its groups.
+/*
+ * A process and its host; a host, an attribute or a parameter and its name; a comm and its groups.
  */
 struct raw_link {
     uint32_t id;

@@ -18,7 +18,8 @@ static uint32_t world_rank(struct reader *reader, uint32_t comm_id, uint32_t pee
     return peer < peers->size ? peers->members[peer] : NO_ID;
 }
 
-/* A call has sent or posted its messages before it runs anything else, whenever it tells of them.
+/*
+ * A call has sent or posted its messages before it runs anything else, whenever it tells of them.
  */
 static inline int64_t take_stamp(struct reader *reader, enum event_kind kind, bool is_in_call)
 {

@@ -8,8 +8,7 @@
 
 struct path_totals {
     const struct node *node;
-    const struct region
-        *region; /* that was visited: not the node's if it is folded; NULL outside all */
+    const struct region *region; /* differs from the node's if it is folded; NULL outside all */
     uint32_t rank;
     uint32_t thread;
     double seconds;

@@ -61,7 +61,6 @@ struct operation {
 };
 
 struct reader {
-
     const struct trace *trace;
     struct run *run;
     struct draft *draft;               /* NULL if only the profile is wanted */

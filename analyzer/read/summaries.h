@@ -1,4 +1,5 @@
-/* An experiment's summary file: the profile of the whole run, and all that OTF2 has no place for.
+/*
+ * An experiment's summary file: the profile of the whole run, and all that OTF2 has no place for.
  */
 #pragma once
 

@@ -50,8 +50,10 @@ static inline bool node_is_within(const struct node *node, enum region_trait tra
     return node->path_traits & trait;
 }
 
-/* The names from the outermost. With `most` above 0, only that many of the innermost, for a
- * sentence. */
+/*
+ * The names from the outermost. With `most` above 0, only that many of the innermost, for a
+ * sentence.
+ */
 char *node_path(const struct node *node, const char *separator, unsigned most);
 
 /* The whole path, as CSV and JSON have it. */

@@ -32,8 +32,8 @@ struct comm_progress {
 };
 
 struct stops {
-    GArray
-        *stops; /* by rank; a rank's main thread, then others inside MPI; or the one that crashed */
+    /* By rank: a rank's main thread, then others inside MPI; or the one that crashed. */
+    GArray *stops;
     GHashTable *comms; /* by identity */
 };
 

@@ -33,8 +33,7 @@ typedef struct estimates {
     uint64_t memory_bytes;
     double seconds; /* of all regions, excluded or not */
     bool has_filter;
-    struct score_row
-        classes[SCORE_CLASSES]; /* of what the filter keeps, and of all that it takes */
+    struct score_row classes[SCORE_CLASSES]; /* of what the filter keeps; FLT of what it takes */
     GArray *regions;            /* by max_buffer_bytes, the largest first */
 } Estimates;
 

@@ -3,6 +3,8 @@
 
 #include "analyzer/score/estimates.h"
 
-/* A filter file for the tiny, frequent functions; for a run with samples and no hooks, one that
- * keeps what matters. */
+/*
+ * A filter file for the tiny, frequent functions; for a run with samples and no hooks, one that
+ * keeps what matters.
+ */
 GString *propose_filter(const struct run *run, const struct estimates *estimates, unsigned *count);

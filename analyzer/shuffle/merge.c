@@ -126,7 +126,8 @@ void merge_advance(struct merge *merge)
     merge->record = merge->count ? merge->heap[0]->record : NULL;
 }
 
-/* Goes on to the last mark before the key, if that lies ahead. Returns false if it cannot be read.
+/*
+ * Goes on to the last mark before the key, if that lies ahead. Returns false if it cannot be read.
  */
 static bool jump(struct merge_cursor *cursor, const struct record_head *key)
 {

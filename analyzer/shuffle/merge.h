@@ -39,7 +39,8 @@ static inline bool merge_is_in(const struct merge *merge, uint64_t group)
     return merge->record && merge->record->group == group;
 }
 
-/* The records that share the next one's group and order. They are copied, and stay valid together.
+/*
+ * The records that share the next one's group and order. They are copied, and stay valid together.
  */
 struct batch {
     char *bytes;

@@ -1,4 +1,5 @@
-/* The run over time, within a fixed size: short stretches are pooled, and many ranks are thinned.
+/*
+ * The run over time, within a fixed size: short stretches are pooled, and many ranks are thinned.
  */
 #pragma once
 

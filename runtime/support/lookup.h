@@ -69,7 +69,8 @@ static inline void lookup_remove(struct lookup *lookup, uint64_t key)
     g_hash_table_remove(lookup->table, GSIZE_TO_POINTER(key));
 }
 
-/* The key's value, made of zeroed bytes if it is new. The table must free its values with g_free.
+/*
+ * The key's value, made of zeroed bytes if it is new. The table must free its values with g_free.
  */
 static inline void *lookup_make(struct lookup *lookup, uint64_t key, size_t size)
 {

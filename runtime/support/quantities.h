@@ -1,4 +1,5 @@
-/* Sizes, times and numbers as a user writes them. It needs libc alone, so the runtime has it too.
+/*
+ * Sizes, times and numbers as a user writes them. It needs libc alone, so the runtime has it too.
  */
 #pragma once
 

@@ -39,7 +39,8 @@ void shortage_init(void)
         return;
     /* Each further arena would take 64 MB of the limit. */
     mallopt(M_ARENA_MAX, 1);
-    /* A stack that cannot grow is a SIGSEGV, so it grows now, once the room is known to be there.
+    /*
+     * A stack that cannot grow is a SIGSEGV, so it grows now, once the room is known to be there.
      */
     void *room = mmap(NULL, 2 * STACK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (room == MAP_FAILED)

@@ -16,7 +16,7 @@ int main(void)
     srunner_add_suite(runner, advice_suite());
     srunner_add_suite(runner, classify_suite());
     srunner_add_suite(runner, facts_suite());
-srunner_add_suite(runner, formats_suite());
+    srunner_add_suite(runner, formats_suite());
     srunner_add_suite(runner, shuffle_suite());
     srunner_add_suite(runner, settings_suite());
     srunner_add_suite(runner, words_suite());

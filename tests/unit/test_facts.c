@@ -23,7 +23,9 @@ static bool is_crowded(uint32_t ranks, uint64_t cpu_mask)
     run_set_rank_count(run, ranks);
     for (uint32_t rank = 0; rank < ranks; rank++) {
         run_rank_to_fill(run, rank)->is_recorded = true;
-        g_array_append_vals(run->usage, &(struct usage){rank, .cpu_mask = {cpu_mask}, .points = LIST_OF(usage_point)}, 1);
+        g_array_append_vals(
+            run->usage,
+            &(struct usage){rank, .cpu_mask = {cpu_mask}, .points = LIST_OF(usage_point)}, 1);
     }
     whole_run_conclude(run);
     bool result = run->is_crowded;
@@ -39,4 +41,5 @@ START_TEST(a_host_is_crowded_with_more_ranks_than_cores)
 }
 END_TEST
 
-SUITE(facts, 1, time_outside_all_regions_counts_from_one_percent_on_the_main_thread, a_host_is_crowded_with_more_ranks_than_cores)
+SUITE(facts, 1, time_outside_all_regions_counts_from_one_percent_on_the_main_thread,
+      a_host_is_crowded_with_more_ranks_than_cores)
