@@ -1,4 +1,4 @@
-PRODUCTS += $(LIB)/$(SONAME) $(addprefix $(LIBEXEC)/waitline-,writer attendant run)
+PRODUCTS += $(LIB)/$(SONAME) $(addprefix $(LIBEXEC)/waitline-,writer attendant exit run)
 
 RUNTIME_FOLDERS := runtime $(ARCH_FOLDER) \
 	$(addprefix runtime/,system core hooks mpi openmp user io sampling signals)
@@ -35,6 +35,12 @@ $(LIB)/$(SONAME): $(RUNTIME_OBJECTS) runtime/exports.map
 $(LIBEXEC)/waitline-attendant: $(call objects,$(wildcard runtime/attendant/*.c) runtime/system/clock.c \
 		$(ARCH_FOLDER)/counter.c)
 	$(LINK)
+
+EXIT_OBJECTS := $(call objects,runtime/attendant/exit/exit.c $(ARCH_FOLDER)/exit/start.S)
+$(EXIT_OBJECTS): OWN_FLAGS := -O2 -ffreestanding -fno-stack-protector -fno-lto
+
+$(LIBEXEC)/waitline-exit: $(EXIT_OBJECTS)
+	$(SHOW) $(CC) -static -nostdlib -o $@ $^
 
 $(LIBEXEC)/waitline-writer: $(OBJ)/runtime/writer/main.o $(WRITER_OBJECTS)
 	$(LINK) $(WRITER_LIBS)

@@ -3,7 +3,7 @@
  * alone. It does for a rank what must not happen inside it:
  *
  *   watch  PLAN...   as the rank's monitor, for as long as the rank records
- *   STATUS PLAN...   has the rank's part written, and ends with this exit status
+ *   finish PLAN...   has the rank's part written
  */
 #pragma once
 
@@ -13,6 +13,7 @@
 #include "runtime/format/records.h"
 
 #define WATCH_ARGUMENT "watch"
+#define FINISH_ARGUMENT "finish"
 
 /* The arguments. */
 enum plan_word {

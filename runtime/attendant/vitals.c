@@ -1,6 +1,5 @@
 #include "runtime/attendant/vitals.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,13 +38,10 @@ static void add_point(struct board *board, struct usage_record *usage, uint64_t 
     STORE(usage->count, usage->count + 1);
 }
 
-static void note_usage(struct board *board, struct process_record *process, uint64_t preemptions)
+static void note_usage(struct board *board, struct process_record *process, const char *status,
+                       uint64_t preemptions)
 {
     struct usage_record *usage = (void *)((char *)process + board->usage_offset);
-    char path[32];
-    char status[4096];
-    snprintf(path, sizeof path, "/proc/%d/status", board->pid);
-    sys_read_text(path, status, sizeof status);
     uint64_t resident_kilobytes = status_number(status, "\nVmRSS:");
     uint64_t cpu_ns = clock_ns(clock_of_process(board->pid));
     if (!resident_kilobytes || !cpu_ns)
@@ -65,13 +61,14 @@ static void note_usage(struct board *board, struct process_record *process, uint
     add_point(board, usage, process->start.ticks);
 }
 
-void vitals_note(struct board *board, struct process_record *process, uint64_t preemptions)
+void vitals_note(struct board *board, struct process_record *process, const char *status,
+                 uint64_t preemptions)
 {
     /* If the other is at it, its note will do. */
     if (EXCHANGE(board->is_noting, true))
         return;
     if (!LOAD(process->end_ticks)) {
-        note_usage(board, process, preemptions);
+        note_usage(board, process, status, preemptions);
         uint32_t next = !process->latest;
         process->readings[next] = clock_read_all();
         STORE(process->latest, next);

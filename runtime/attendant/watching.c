@@ -52,21 +52,24 @@ static bool rank_outlives(uint64_t period_ns)
     return is_alive;
 }
 
-/* Of the threads that live. */
-static uint64_t count_preemptions(pid_t pid)
+/* The main thread may have ended, and its status then tells nothing. */
+static void note_vitals(struct board *board, struct process_record *process)
 {
     char pattern[48];
-    snprintf(pattern, sizeof pattern, "/proc/%d/task/*/status", pid);
+    snprintf(pattern, sizeof pattern, "/proc/%d/task/*/status", board->pid);
     glob_t found = {0};
     glob(pattern, GLOB_NOSORT, NULL, &found);
     uint64_t count = 0;
+    char living[STATUS_BYTES] = "";
     for (size_t index = 0; index < found.gl_pathc; index++) {
-        char status[4096];
+        char status[STATUS_BYTES];
         sys_read_text(found.gl_pathv[index], status, sizeof status);
         count += status_number(status, "\nnonvoluntary_ctxt_switches:");
+        if (status_number(status, "\nVmRSS:"))
+            memcpy(living, status, sizeof living);
     }
     globfree(&found);
-    return count;
+    vitals_note(board, process, living, count);
 }
 
 /* A rank whose stack has overflowed cannot note its own signal. This shows until it is reaped. */
@@ -117,7 +120,7 @@ void watch_rank(char *const *plan)
         if (board->start_after_ns && elapsed_ns >= board->start_after_ns && !board->opened_ticks)
             STORE(board->opened_ticks, clock_ticks());
         __atomic_fetch_or(&board->gate, GATE_KNOCKED, __ATOMIC_SEQ_CST);
-        vitals_note(board, process, count_preemptions(board->pid));
+        note_vitals(board, process);
         if (board->stop_after_ns && elapsed_ns >= board->stop_after_ns)
             close_window(plan, board, process);
     }

@@ -1,14 +1,16 @@
 /*
  * Writing takes time, in which threads that are still alive would run on among destroyed objects.
- * So a process that has such threads does what is left of exit, and then ends by becoming the
- * attendant, which stops them as _exit would. Any other process waits for the attendant.
+ * So a process that has such threads does what is left of exit, and then ends by becoming
+ * waitline-exit, which stops them as _exit would. Any other process waits for the attendant.
  */
 #include "runtime/core/ending.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "runtime/attendant/vitals.h"
 #include "runtime/core/helper.h"
 #include "runtime/core/interpose.h"
 #include "runtime/core/modules.h"
@@ -23,6 +25,7 @@ void __cxa_finalize(void *module);
 
 static bool is_registered;
 static bool has_earlier_handler;
+static uint64_t first_filters;
 
 /* Nothing but exit itself can run such a handler. */
 EXPORT int on_exit(void (*handler)(int, void *), void *argument)
@@ -39,11 +42,33 @@ static bool has_other_threads(void)
     return tasks.st_nlink > LINKS_WITH_ONE_THREAD;
 }
 
+/* Grows with each filter of system calls. */
+static uint64_t count_filters(void)
+{
+    char status[STATUS_BYTES];
+    sys_read_text("/proc/thread-self/status", status, sizeof status);
+    return status_number(status, "\nSeccomp:") + status_number(status, "\nSeccomp_filters:");
+}
+
+/* A filter of the program's own, or too little memory, would turn execve into death. */
+static bool may_execute(void)
+{
+    enum { LEAST_BYTES = 1 << 20 };
+    static const int resources[] = {RLIMIT_AS, RLIMIT_DATA, RLIMIT_STACK};
+    bool has_room = true;
+    for (size_t index = 0; index < LENGTH(resources); index++) {
+        struct rlimit limit = {0};
+        SYS(getrlimit, resources[index], &limit);
+        has_room &= limit.rlim_cur >= LEAST_BYTES;
+    }
+    return has_room && count_filters() <= first_filters;
+}
+
 static bool may_end_early(void)
 {
     /* Valgrind reports when the process exits, and not when it becomes another program. */
     return has_other_threads() && interpose_precedes_libc() && !has_earlier_handler &&
-           !module_loaded("vgpreload_");
+           !module_loaded("vgpreload_") && may_execute();
 }
 
 static void finish(int status, bool ends_here)
@@ -59,13 +84,11 @@ static void finish(int status, bool ends_here)
         monitor_note_end();
     }
     process_stop_recording();
-    char text[16];
-    snprintf(text, sizeof text, "%d", status & 0xff);
     if (ends_here)
-        helper_become(helper_plan(text));
+        helper_exit(status);
     monitor_dismiss();
     claim_give_up(&process.claim);
-    if (helper_run(helper_plan("0"), -1) != 0)
+    if (helper_run(helper_plan(FINISH_ARGUMENT), -1) != 0)
         notice("space",
                "could not finish %s: cannot run %s. Its buffers are kept, and `waitline analyze` "
                "will finish it",
@@ -92,6 +115,7 @@ static void on_process_exit(int status, void *unused)
 
 void ending_init(void)
 {
+    first_filters = count_filters();
     /* Registered before main's start-up code registers the destructors, this runs after them. */
     is_registered = LIBC(on_exit)(on_process_exit, NULL) == 0;
 }

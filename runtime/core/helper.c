@@ -28,12 +28,10 @@ struct job {
     _Alignas(16) char stacks[2][STACK_BYTES];
 };
 
-/* The kernel's layout, for a handler that is SIG_DFL. */
-static const uint64_t default_action[4];
-
 void helper_init(void)
 {
-    static const char *const names[HELPER_COUNT] = {"waitline-writer", "waitline-attendant"};
+    static const char *const names[HELPER_COUNT] = {"waitline-writer", "waitline-attendant",
+                                                    "waitline-exit"};
     char library[PATH_MAX] = "";
     if (realpath(dynamic_self()->l_name, library))
         *strrchr(library, '/') = '\0';
@@ -70,7 +68,7 @@ const char **helper_plan(const char *task)
     return plan;
 }
 
-void helper_become(const char **arguments)
+static void become(const char **arguments)
 {
     bool has_variable = *library_path && arguments[0] == paths[HELPER_WRITER];
     const char *environment[] = {has_variable ? library_path : NULL, NULL};
@@ -89,7 +87,7 @@ static int start_helper(void *argument)
     for (int target = 0; target < MONITOR_DESCRIPTORS; target++)
         if (SYS(dup3, copies[target], target, 0) < 0)
             sys_close(target);
-    helper_become(job->arguments);
+    become(job->arguments);
     job->has_failed = true;
     return NOT_RUN;
 }
@@ -115,7 +113,7 @@ static int stand_between(void *argument)
 {
     struct job *job = argument;
     SYS(prctl, PR_SET_PDEATHSIG, SIGKILL);
-    SYS(rt_sigaction, SIGCHLD, default_action, NULL, sizeof(uint64_t));
+    sys_set_default_action(SIGCHLD);
     /* The program may have used up its descriptors. */
     for (int descriptor = 3; descriptor < 24; descriptor++)
         if (!is_passed_on(job, descriptor))
@@ -145,4 +143,13 @@ int helper_run(const char **arguments, int output)
 bool helper_detach(const char **arguments, const int descriptors[MONITOR_DESCRIPTORS])
 {
     return run(arguments, descriptors, false) == 0;
+}
+
+void helper_exit(int status)
+{
+    char text[16];
+    snprintf(text, sizeof text, "%d", status & 0xff);
+    const char *arguments[2 + PLAN_WORDS + 1] = {paths[HELPER_EXIT], text};
+    memcpy(arguments + 2, helper_plan(FINISH_ARGUMENT), PLAN_WORDS * sizeof *arguments);
+    become(arguments);
 }

@@ -8,7 +8,7 @@
 
 #include "runtime/attendant/board.h"
 
-enum helper { HELPER_WRITER, HELPER_ATTENDANT, HELPER_COUNT };
+enum helper { HELPER_WRITER, HELPER_ATTENDANT, HELPER_EXIT, HELPER_COUNT };
 
 /* Notes where they are, before the program can change directory. */
 void helper_init(void);
@@ -26,5 +26,5 @@ int helper_run(const char **arguments, int output);
 /* Starts a helper that is nobody's child, with these descriptors; -1 closes one. */
 bool helper_detach(const char **arguments, const int descriptors[MONITOR_DESCRIPTORS]);
 
-/* Replaces the program with a helper. Returns only if that fails. */
-void helper_become(const char **arguments);
+/* Ends the process with this status, once the attendant has finished. Returns only if it cannot. */
+void helper_exit(int status);

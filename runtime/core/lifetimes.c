@@ -4,7 +4,6 @@
 #include <threads.h>
 
 #include "runtime/core/interpose.h"
-#include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/process.h"
@@ -16,11 +15,7 @@ struct birth {
     void *argument;
     uint32_t order; /* 0 for a thread that is not the program's */
     size_t stack_bytes;
-    struct birth *next_spare;
 };
-
-static struct lock lock;
-static struct birth *spare_births;
 
 static size_t stack_bytes_of(const pthread_attr_t *attributes)
 {
@@ -34,26 +29,15 @@ static size_t stack_bytes_of(const pthread_attr_t *attributes)
 /* Threads are numbered in the order of their creation, which is also OpenMP's. */
 static struct birth *birth_create(void *routine, void *argument, const pthread_attr_t *attributes)
 {
-    lock_take(&lock);
-    struct birth *birth = spare_births;
-    if (birth)
-        spare_births = birth->next_spare;
-    lock_release(&lock);
-    if (!birth && !(birth = memory_take(sizeof *birth)))
+    /* Pages of its own take no lock, which the child of a fork might find held. */
+    struct birth *birth = pages_create(sizeof *birth);
+    if (!birth)
         return NULL;
     /* The threads that MPI starts for itself are not the program's. */
     bool is_ours = thread_activity(thread_self()) != THREAD_IN_CALL;
     *birth = (struct birth){routine, argument, is_ours ? thread_next_birth() : 0,
                             stack_bytes_of(attributes)};
     return birth;
-}
-
-static void birth_destroy(struct birth *birth)
-{
-    lock_take(&lock);
-    birth->next_spare = spare_births;
-    spare_births = birth;
-    lock_release(&lock);
 }
 
 /* Also before recording starts, which it may do while the thread lives. */
@@ -67,7 +51,7 @@ static struct birth *announce(void *routine, void *argument, const pthread_attr_
 static struct birth begin_life(struct birth *announced, uintptr_t position)
 {
     struct birth birth = *announced;
-    SHELTERED(birth_destroy, announced);
+    pages_destroy(announced, sizeof birth);
     /* glibc counts the thread's descriptor and its thread-local storage as part of its stack. */
     thread_set_origin(birth.order, (struct span){(uintptr_t)__builtin_thread_pointer() -
                                                      birth.stack_bytes + PAGE_BYTES,
@@ -97,7 +81,7 @@ static int start_c11_thread(void *announced)
 static int created(struct birth *birth, int error)
 {
     if (error)
-        SHELTERED(birth_destroy, birth);
+        pages_destroy(birth, sizeof *birth);
     return error;
 }
 

@@ -28,6 +28,7 @@ struct loaded {
 };
 
 static struct lock lock;
+static uint32_t unload_count;
 static struct table by_place;
 static struct table by_identity; /* a library that is loaded again is the same module */
 
@@ -191,10 +192,16 @@ static void forget(void)
 {
     lock_take(&lock);
     table_clear(&by_place);
+    ADD(unload_count, 1);
     lock_release(&lock);
 }
 
 void modules_forget(void)
 {
     SHELTERED(forget);
+}
+
+uint32_t modules_unload_count(void)
+{
+    return LOAD(unload_count);
 }

@@ -36,3 +36,4 @@ bool module_any_wrapped(void);
 
 /* After dlclose, when addresses may come to mean other code. */
 void modules_forget(void);
+uint32_t modules_unload_count(void);

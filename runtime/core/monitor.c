@@ -108,7 +108,9 @@ void monitor_note_end(void)
 {
     struct rusage resources = {0};
     SYS(getrusage, RUSAGE_SELF, &resources);
-    vitals_note(&BOARD, process.record, resources.ru_nivcsw);
+    char status[STATUS_BYTES];
+    sys_read_text("/proc/thread-self/status", status, sizeof status);
+    vitals_note(&BOARD, process.record, status, resources.ru_nivcsw);
 }
 
 void monitor_dismiss(void)

@@ -160,10 +160,8 @@ static bool attend(struct thread *thread)
         stack_leave_team(thread);
     if (takes_word(thread, ATTENTION_THROTTLED))
         stack_doom_throttled(thread);
-    if (takes_word(thread, ATTENTION_UNLOADED)) {
+    if (takes_word(thread, ATTENTION_UNLOADED))
         paths_forget_addresses(&thread->paths);
-        thread->unload_count++;
-    }
     bool has_news =
         LOAD(thread->attention) & ATTENTION_RECORDING || LOAD(BOARD.gate) & GATE_KNOCKED;
     return !has_news || SHELTERED(follow_process, thread);

@@ -112,7 +112,6 @@ struct thread {
     struct coroutines coroutines;
     uint32_t team_serial;
     uint32_t exit_rounds;
-    uint32_t unload_count;
     bool has_hooks;
     uint64_t waits;
     struct poll_run polls;

@@ -9,14 +9,14 @@
 
 /* The frames of a coroutine that has yielded. */
 struct parked {
-    uintptr_t position; /* of its call of swapcontext */
+    uintptr_t position; /* at which it saved its context */
     size_t count;
     size_t capacity;
     struct frame frames[];
 };
 
 /* The floor is out of reach of any position, so it is gone only if its own exit hook has come. */
-static bool is_in_coroutine(struct thread *thread)
+static bool coroutine_is_running(struct thread *thread)
 {
     struct coroutines *state = &thread->coroutines;
     return state->is_running = state->is_running && thread->frames + state->floor <= thread->top &&
@@ -27,7 +27,7 @@ static bool is_in_coroutine(struct thread *thread)
 static void clear_floor(struct thread *thread)
 {
     struct coroutines *state = &thread->coroutines;
-    if (!is_in_coroutine(thread)) {
+    if (!coroutine_is_running(thread)) {
         state->floor = thread->top - thread->frames;
         state->floor_position = thread->top->position;
         state->is_running = true;
@@ -43,19 +43,8 @@ static void return_to_own_stack(struct thread *thread)
     thread->coroutines.is_running = false;
 }
 
-bool coroutines_follow_jump(struct thread *thread, uintptr_t from, uintptr_t to)
-{
-    bool was_at_home = span_holds(thread->own_stack, from);
-    bool is_at_home = span_holds(thread->own_stack, to);
-    if (is_at_home && !was_at_home)
-        return_to_own_stack(thread);
-    else if (was_at_home && !is_at_home)
-        clear_floor(thread);
-    return is_at_home || !was_at_home;
-}
-
 /* Saving a context again ends the one that was there, so its space can be used again. */
-static struct parked *park(struct thread *thread, const ucontext_t *context, uintptr_t position)
+static struct parked *park(struct thread *thread, const void *context, uintptr_t position)
 {
     const struct frame *floor = thread->frames + thread->coroutines.floor;
     size_t count = thread->top - floor;
@@ -87,6 +76,30 @@ static void resume(struct thread *thread, const struct parked *parked, uintptr_t
     }
 }
 
+void coroutines_note_context(struct thread *thread, const void *context, uintptr_t position)
+{
+    if (coroutine_is_running(thread))
+        park(thread, context, position);
+}
+
+bool coroutines_follow_jump(struct thread *thread, const void *context, bool is_new, uintptr_t from,
+                            uintptr_t to)
+{
+    const struct parked *parked = table_get(&thread->coroutines.parked, (uintptr_t)context);
+    if (parked && parked->position == to) {
+        resume(thread, parked, to);
+        return false;
+    }
+    if (!is_new && span_holds(thread->own_stack, to)) {
+        return_to_own_stack(thread);
+        return true;
+    }
+    if (!is_new && !span_holds(thread->own_stack, from))
+        return true;
+    clear_floor(thread);
+    return false;
+}
+
 /* The other contexts go unrecorded, until the one that holds the thread is back. */
 static int switch_unrecorded(ucontext_t *from, const ucontext_t *to)
 {
@@ -111,7 +124,7 @@ EXPORT int swapcontext(ucontext_t *from, const ucontext_t *to)
     if (!thread)
         return switch_unrecorded(from, to);
     stack_check(thread, HERE);
-    bool is_coroutine = is_in_coroutine(thread);
+    bool is_coroutine = coroutine_is_running(thread);
     const struct parked *parked = is_coroutine ? park(thread, from, HERE) : NULL;
     clear_floor(thread);
     thread_release(thread);

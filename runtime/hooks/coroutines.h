@@ -6,8 +6,12 @@
 
 #include "runtime/core/thread.h"
 
+/* For a busy thread that saves its context in this place, to be jumped to at this position. */
+void coroutines_note_context(struct thread *thread, const void *context, uintptr_t position);
+
 /*
- * For a busy thread that jumps between these positions. Returns false if it leaves its own stack:
- * the positions of its frames then say nothing of the target's.
+ * For a busy thread that jumps to a context, which `is_new` if it comes from makecontext. Returns
+ * false if that has set its frames right; else those below `to` are still to be closed.
  */
-bool coroutines_follow_jump(struct thread *thread, uintptr_t from, uintptr_t to);
+bool coroutines_follow_jump(struct thread *thread, const void *context, bool is_new, uintptr_t from,
+                            uintptr_t to);

@@ -1,20 +1,31 @@
 /* Jumps and exceptions leave functions without their exit hooks. These wrappers close the frames.
  */
+#include <dlfcn.h>
 #include <setjmp.h>
 
+#include "runtime/arch/thunks.h"
+#include "runtime/core/dynamic.h"
 #include "runtime/core/interpose.h"
 #include "runtime/core/recovery.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/stack.h"
 #include "runtime/hooks/coroutines.h"
+#include "runtime/sampling/frame_rules.h"
 #include "runtime/sampling/sleeps.h"
 #include "runtime/system/clock.h"
+
+enum { NEW_CONTEXT_BYTES = 128 };
 
 void *__cxa_begin_catch(void *exception);
 _Noreturn void __longjmp_chk(sigjmp_buf target, int value);
 
-/* `depth` is how many frames were open where the program goes on, or SIZE_MAX if that is not known.
- */
-static void land(uintptr_t from, uintptr_t position, size_t depth)
+static struct landing *landing_for(struct thread *thread, const void *target)
+{
+    return &thread->landings[hash_mix(0, (uintptr_t)target) % LENGTH(thread->landings)];
+}
+
+/* The program goes on at `position`, by a jump to a context or, if that is NULL, in a catch. */
+static void land(const void *context, bool is_new, uintptr_t from, uintptr_t position)
 {
     sleeps_land(position);
     recovery_land(thread_self(), position);
@@ -22,10 +33,12 @@ static void land(uintptr_t from, uintptr_t position, size_t depth)
         thread_activity(thread_self()) == THREAD_FREE ? thread_acquire(from) : NULL;
     if (!thread)
         return;
-    if (!coroutines_follow_jump(thread, from, position)) {
+    if (context && !coroutines_follow_jump(thread, context, is_new, from, position)) {
         thread_release(thread);
         return;
     }
+    const struct landing *landing = landing_for(thread, context);
+    size_t depth = context && landing->target == context ? landing->depth : SIZE_MAX;
     const struct frame *alive = thread->top;
     while (alive->position < position ||
            ((size_t)(alive - thread->frames) > depth && alive->position != UINTPTR_MAX &&
@@ -35,35 +48,42 @@ static void land(uintptr_t from, uintptr_t position, size_t depth)
     thread_release(thread);
 }
 
+/* Plug-ins may each bring a C++ library. The caller's is the one that handles its exceptions. */
+static void *find_begin_catch(uintptr_t caller)
+{
+    struct frame_rules rules;
+    struct dl_find_object library;
+    if (!frame_rules_find(caller - 1, &rules) || !rules.personality)
+        return NULL;
+    void *personality =
+        rules.is_personality_indirect ? *(void **)rules.personality : (void *)rules.personality;
+    return _dl_find_object(personality, &library) == 0
+               ? dynamic_symbol(library.dlfo_link_map, "__cxa_begin_catch")
+               : NULL;
+}
+
 EXPORT void *__cxa_begin_catch(void *exception)
 {
-    land(HERE, HERE, SIZE_MAX);
-    return REAL(__cxa_begin_catch)(exception);
+    land(NULL, false, HERE, HERE);
+    void *(*begin)(void *) = SHELTERED(find_begin_catch, (uintptr_t)__builtin_return_address(0));
+    return (begin ? begin : REAL(__cxa_begin_catch))(exception);
 }
 
 EXPORT int setcontext(const ucontext_t *target)
 {
-    land(HERE, arch_context_position(target), SIZE_MAX);
+    uintptr_t position = arch_context_position(target);
+    uintptr_t stack = (uintptr_t)target->uc_stack.ss_sp;
+    /* Only makecontext needs the stack to be given; it starts at the top. */
+    land(target, stack + target->uc_stack.ss_size - position < NEW_CONTEXT_BYTES, HERE, position);
     return REAL(setcontext)(target);
 }
 
-static struct landing *landing_for(struct thread *thread, const void *target)
-{
-    return &thread->landings[hash_mix(0, (uintptr_t)target) % LENGTH(thread->landings)];
-}
-
-static void jump_to(const struct __jmp_buf_tag *target, uintptr_t from)
-{
-    const struct landing *landing = landing_for(thread_self(), target);
-    land(from, arch_jump_position(target), landing->target == target ? landing->depth : SIZE_MAX);
-}
-
-#define LONGJMP(name)                              \
-    EXPORT void name(sigjmp_buf target, int value) \
-    {                                              \
-        jump_to(target, HERE);                     \
-        REAL(name)(target, value);                 \
-        __builtin_unreachable();                   \
+#define LONGJMP(name)                                          \
+    EXPORT void name(sigjmp_buf target, int value)             \
+    {                                                          \
+        land(target, false, HERE, arch_jump_position(target)); \
+        REAL(name)(target, value);                             \
+        __builtin_unreachable();                               \
     }
 
 LONGJMP(longjmp)
@@ -72,13 +92,19 @@ LONGJMP(siglongjmp)
 LONGJMP(__longjmp_chk)
 
 /*
- * For the wrappers of setjmp, which go on to the function that this returns. Functions inlined into
- * setjmp's caller share its stack position, so the depth is noted too.
+ * For the wrappers of setjmp and getcontext, which go on to the function that this returns.
+ * Functions inlined into their caller share its stack position, so the depth is noted too.
  */
-void *jumps_note_landing(const void *target, bool saves_mask)
+void *jumps_note_landing(const void *target, int saver, uintptr_t position)
 {
     struct thread *thread = thread_self();
     if (thread_activity(thread) == THREAD_FREE)
         *landing_for(thread, target) = (struct landing){target, thread->top - thread->frames};
-    return saves_mask ? (void *)REAL(__sigsetjmp) : (void *)REAL(_setjmp);
+    if (thread->coroutines.is_running && (thread = thread_acquire(position))) {
+        coroutines_note_context(thread, target, position);
+        thread_release(thread);
+    }
+    return saver == SAVER_SETJMP      ? (void *)REAL(_setjmp)
+           : saver == SAVER_SIGSETJMP ? (void *)REAL(__sigsetjmp)
+                                      : (void *)REAL(getcontext);
 }

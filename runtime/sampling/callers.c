@@ -52,7 +52,7 @@ ALWAYS_INLINE uintptr_t word_at(struct stack_reader *reader, uintptr_t slot)
 static struct known_stack *learn(struct thread *thread, uint64_t key, uintptr_t position)
 {
     struct stack_frame frames[MOST_STACK_FRAMES];
-    size_t count = unwind_stack(NULL, thread->own_stack, position, frames);
+    size_t count = unwind_stack(NULL, thread->own_stack, position, NULL, frames);
     struct stack_reader reader = stack_reader_at(thread->own_stack, position);
     struct known_stack *known = make_place(thread, key, count);
     if (!known)
@@ -76,7 +76,7 @@ static struct known_stack *learn(struct thread *thread, uint64_t key, uintptr_t 
 static const struct known_stack *stack_at(struct thread *thread, uintptr_t position,
                                           uintptr_t address)
 {
-    uint64_t key = hash_mix(position + thread->unload_count, address);
+    uint64_t key = hash_mix(position + modules_unload_count(), address);
     struct stack_reader reader = stack_reader_at(thread->own_stack, position);
     for (size_t index = 0;; index++) {
         const struct known_stack *known = table_get(&thread->known_stacks, key);

@@ -4,6 +4,9 @@
 #include <dlfcn.h>
 #include <dwarf.h>
 
+#include "runtime/core/modules.h"
+#include "runtime/sampling/dwarf_cursor.h"
+
 enum { MOST_SAVED_ROWS = 8, FORMAT_BITS = 0x0f, BASE_BITS = 0x70, OPERAND_BITS = 0x3f };
 
 /* A common information entry: what the descriptions of many functions share. */
@@ -71,6 +74,13 @@ static uintptr_t search_index(struct span module, uintptr_t index, uintptr_t add
     return low ? index + pairs[low - 1][1] : 0;
 }
 
+static void read_personality(struct cursor *extras, struct frame_rules *rules)
+{
+    uint8_t encoding = cursor_unsigned(extras, 1);
+    rules->personality = read_pointer(extras, encoding);
+    rules->is_personality_indirect = encoding & DW_EH_PE_indirect;
+}
+
 static bool read_common(struct cursor entry, struct common *common, struct frame_rules *rules)
 {
     bool is_common = cursor_unsigned(&entry, 4) == 0;
@@ -82,6 +92,7 @@ static bool read_common(struct cursor entry, struct common *common, struct frame
     common->data_step = (int64_t)cursor_leb(&entry, true);
     rules->return_register = version == 1 ? cursor_unsigned(&entry, 1) : cursor_leb(&entry, false);
     rules->is_signal_frame = false;
+    rules->personality = 0;
     struct cursor extras = {0};
     for (unsigned letter; (letter = cursor_unsigned(&letters, 1));) {
         if (letter == 'z')
@@ -89,7 +100,7 @@ static bool read_common(struct cursor entry, struct common *common, struct frame
         else if (letter == 'R')
             common->encoding = cursor_unsigned(&extras, 1);
         else if (letter == 'P')
-            read_pointer(&extras, cursor_unsigned(&extras, 1) & FORMAT_BITS);
+            read_personality(&extras, rules);
         else if (letter == 'L')
             cursor_unsigned(&extras, 1);
         else if (letter != 'S')
@@ -111,6 +122,13 @@ static uint32_t read_register(struct cursor *code)
 {
     uint64_t number = cursor_leb(code, false);
     return number < REGISTER_COUNT ? number : REGISTER_COUNT;
+}
+
+static void read_expression(struct cursor *code, struct rule *rule)
+{
+    struct cursor block = cursor_block(code);
+    rule->expression = block.at;
+    rule->expression_bytes = block.end - block.at;
 }
 
 /* Returns false if the operation is none that sets the rule of a register. */
@@ -144,7 +162,7 @@ static bool set_rule(struct machine *machine, struct cursor *code, unsigned oper
     case DW_CFA_expression:
     case DW_CFA_val_expression:
         rule.kind = operation == DW_CFA_expression ? RULE_AT_EXPRESSION : RULE_EXPRESSION;
-        rule.expression = cursor_block(code);
+        read_expression(code, &rule);
         break;
     default:
         if (operation != DW_CFA_same_value)
@@ -159,6 +177,9 @@ static bool set_rule(struct machine *machine, struct cursor *code, unsigned oper
 static bool set_base(struct machine *machine, struct cursor *code, unsigned operation)
 {
     struct rule *base = &machine->row->base;
+    bool sets_offset = operation == DW_CFA_def_cfa_offset || operation == DW_CFA_def_cfa_offset_sf;
+    /* An expression has no offset to change. */
+    code->has_failed |= sets_offset && base->kind != RULE_REGISTER;
     bool sets_register = operation == DW_CFA_def_cfa || operation == DW_CFA_def_cfa_sf ||
                          operation == DW_CFA_def_cfa_register;
     if (sets_register) {
@@ -171,7 +192,7 @@ static bool set_base(struct machine *machine, struct cursor *code, unsigned oper
         base->offset = read_offset(machine, code, true);
     } else if (operation == DW_CFA_def_cfa_expression) {
         base->kind = RULE_EXPRESSION;
-        base->expression = cursor_block(code);
+        read_expression(code, base);
     } else {
         return sets_register;
     }
@@ -241,4 +262,28 @@ bool frame_rules_find(uintptr_t address, struct frame_rules *rules)
         return false;
     machine.first_row = rules->row;
     return run(&machine, entry, address);
+}
+
+/* An expression lies in its module, which may be unloaded unseen. */
+static bool has_expression(const struct rule_row *row)
+{
+    bool found = row->base.kind >= RULE_AT_EXPRESSION;
+    for (int number = 0; number < REGISTER_COUNT; number++)
+        found |= row->registers[number].kind >= RULE_AT_EXPRESSION;
+    return found;
+}
+
+const struct frame_rules *frame_rules_get(struct rules_cache *cache, uintptr_t address,
+                                          struct frame_rules *space)
+{
+    uint32_t unload_count = modules_unload_count();
+    struct cached_rules *entry =
+        cache ? &cache->entries[hash_mix(0, address) % LENGTH(cache->entries)] : NULL;
+    if (entry && address && entry->address == address && entry->unload_count == unload_count)
+        return &entry->rules;
+    if (!frame_rules_find(address, space))
+        return NULL;
+    if (entry && !has_expression(&space->row))
+        *entry = (struct cached_rules){address, unload_count, *space};
+    return space;
 }

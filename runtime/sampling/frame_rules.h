@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "runtime/sampling/dwarf_cursor.h"
 #include "runtime/system/sys.h"
 
 /* The base is DWARF's canonical frame address: the stack pointer before the call. */
@@ -19,10 +18,13 @@ enum rule_kind {
 };
 
 struct rule {
-    enum rule_kind kind;
-    uint32_t number;
-    int64_t offset;
-    struct cursor expression;
+    uint8_t kind;
+    uint8_t number;
+    uint32_t expression_bytes;
+    union {
+        int64_t offset;
+        const uint8_t *expression;
+    };
 };
 
 struct rule_row {
@@ -32,10 +34,25 @@ struct rule_row {
 
 struct frame_rules {
     struct rule_row row;
-    uintptr_t function; /* where it starts */
+    uintptr_t function;    /* where it starts */
+    uintptr_t personality; /* the routine that handles its exceptions, or a slot with that; or 0 */
+    bool is_personality_indirect;
     uint32_t return_register;
     bool is_signal_frame; /* its caller made no call, but was interrupted */
 };
 
 /* Returns false if the address has no rules, or none that make sense. */
 bool frame_rules_find(uintptr_t address, struct frame_rules *rules);
+
+/* What one thread has looked up before. */
+struct rules_cache {
+    struct cached_rules {
+        uintptr_t address;
+        uint32_t unload_count;
+        struct frame_rules rules;
+    } entries[512];
+};
+
+/* The same through a cache, if that is not NULL. The result is in it or in `space`; or is NULL. */
+const struct frame_rules *frame_rules_get(struct rules_cache *cache, uintptr_t address,
+                                          struct frame_rules *space);

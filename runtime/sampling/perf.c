@@ -11,7 +11,7 @@
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
 #include "runtime/core/state.h"
-#include "runtime/signals/loan.h"
+#include "runtime/signals/sample_signal.h"
 #include "runtime/system/clock.h"
 
 enum { BILLION = 1000000000, MOST_DESCRIPTORS = 1024 };

@@ -28,7 +28,10 @@ struct sampler {
     uint64_t wall_ns;
     uint64_t dropped;  /* since the last sample */
     uint64_t io_ticks; /* saved up */
+    uint64_t skipped;  /* since the last sample, which stands for them too */
+    uint64_t rests_until;
     struct stack_frame frames[MOST_STACK_FRAMES];
+    struct rules_cache rules;
 };
 
 static struct lock lock; /* keeps a ticker from starting while all are stopped */
@@ -71,6 +74,7 @@ static void charge(struct thread *thread, struct sample_record *record, uint64_t
     int64_t used = (int64_t)(sampler_cpu_ns() - sampler->cpu_ns);
     int64_t passed = (int64_t)(clock_ns(CLOCK_MONOTONIC_RAW) - sampler->wall_ns);
     uint64_t dropped = __atomic_exchange_n(&sampler->dropped, 0, __ATOMIC_RELAXED);
+    uint64_t periods = 1 + EXCHANGE(sampler->skipped, 0);
     sampler->cpu_ns += used;
     sampler->wall_ns += passed;
     charge_counters(sampler, record);
@@ -79,11 +83,12 @@ static void charge(struct thread *thread, struct sample_record *record, uint64_t
     uint64_t cpu_ns = used;
     uint64_t off_ns = passed > used ? passed - used : 0;
     uint64_t period_ns = 1000000000 / process.record->sample_hz;
-    uint64_t share_ns = cpu_ns / (dropped + 1);
-    bool has_kernel_time =
-        sampler->ticker.mapping && share_ns > period_ns + period_ns / 2 / (dropped + 1);
-    share_ns = has_kernel_time ? period_ns : share_ns;
-    take_part(&cpu_ns, (dropped + 1) * share_ns);
+    uint64_t signals = dropped + periods;
+    uint64_t each_ns = cpu_ns / signals;
+    bool has_kernel_time = sampler->ticker.mapping && each_ns > period_ns + period_ns / 2 / signals;
+    each_ns = has_kernel_time ? period_ns : each_ns;
+    take_part(&cpu_ns, signals * each_ns);
+    uint64_t share_ns = periods * each_ns;
     take_part(&in_call_ns, share_ns);
     /* What fits into the MPI call at hand was most likely spent there. */
     uint64_t within_ns = take_part(&cpu_ns, in_call_ns);
@@ -105,7 +110,8 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uintpt
     }
     uintptr_t registers[REGISTER_COUNT];
     arch_context_registers(context, registers);
-    size_t count = unwind_stack(context, thread->own_stack, position, sampler->frames);
+    size_t count =
+        unwind_stack(context, thread->own_stack, position, &sampler->rules, sampler->frames);
     if (!count)
         sampler->frames[count++].address =
             is_in_call ? call->address - 1 : registers[REGISTER_ADDRESS];
@@ -153,6 +159,17 @@ static bool is_sampled(const struct thread *thread)
     return thread->sampler && thread->sampler->is_running;
 }
 
+/*
+ * After a sample the program gets as long as that took, or it might never move again. A sample
+ * that seems very long was only kept from its core.
+ */
+static uint64_t resting_ticks(uint64_t sample_ticks)
+{
+    enum { LONGEST_IN_COSTS = 1 << 15 };
+    uint64_t longest = LONGEST_IN_COSTS * process.record->visit_cost_ticks;
+    return sample_ticks < longest ? sample_ticks : longest;
+}
+
 static void on_signal(siginfo_t *details, ucontext_t *context)
 {
     uint64_t start = clock_ticks();
@@ -162,13 +179,17 @@ static void on_signal(siginfo_t *details, ucontext_t *context)
     struct thread *borrowed = thread_borrow(position, &before);
     struct thread *thread = thread_self();
     if (is_sampled(thread) && process_is_recording()) {
+        struct sampler *sampler = thread->sampler;
         skip_gap(thread);
         if (!borrowed) {
-            thread->sampler->dropped++;
+            sampler->dropped++;
             ADD(process.record->dropped_samples, 1);
+        } else if (start < sampler->rests_until) {
+            sampler->skipped++;
         } else if (!before || !thread->outcall.is_timed) {
             take_sample(thread, context, before ? before & ~(uintptr_t)ACTIVITY_BITS : position,
                         before);
+            sampler->rests_until = clock_ticks() + resting_ticks(clock_ticks() - start);
         }
         if (thread->record->id == 0)
             ADD(process.record->tool_ticks, clock_ticks() - start);
@@ -181,8 +202,9 @@ static void add_blocked(struct thread *thread, uintptr_t position, const struct 
                         uint64_t ns)
 {
     struct sampler *sampler = thread->sampler;
-    size_t count =
-        thread->paused ? 0 : unwind_stack(NULL, thread->own_stack, position, sampler->frames);
+    size_t count = thread->paused ? 0
+                                  : unwind_stack(NULL, thread->own_stack, position, &sampler->rules,
+                                                 sampler->frames);
     struct sample_record *record =
         count ? sample_tree_add(&sampler->tree, sampler->frames, count, SAMPLE_BLOCKED, region)
               : NULL;
@@ -285,10 +307,10 @@ void sampler_start(struct thread *thread)
     sampler->cpu_ns = sampler_cpu_ns();
     sampler->wall_ns = clock_ns(CLOCK_MONOTONIC_RAW);
     counters_open(&sampler->counters);
-    signal_stack_install(&sampler->signal_stack, stop_own_ticker);
+    bool has_stack = signal_stack_install(&sampler->signal_stack, stop_own_ticker);
     STORE(sampler->is_running, true);
     lock_take(&lock);
-    if (LOAD(signal_is_on_loan) && !signal_stack_is_too_small()) {
+    if (LOAD(signal_is_on_loan) && has_stack) {
         loan_reach_thread();
         ticker_start(&sampler->ticker, process.record->sample_hz, SAMPLE_SIGNAL);
     }

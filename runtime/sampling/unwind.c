@@ -32,7 +32,9 @@ static bool follow(struct walk *walk, const struct rule *rule, uintptr_t base, u
     case RULE_AT_EXPRESSION:
     case RULE_EXPRESSION:
         *value = base;
-        return expression_evaluate(rule->expression, walk->registers, &walk->reader, value) &&
+        return expression_evaluate(
+                   (struct cursor){rule->expression, rule->expression + rule->expression_bytes},
+                   walk->registers, &walk->reader, value) &&
                (rule->kind == RULE_EXPRESSION || stack_read(&walk->reader, *value, value));
     case RULE_UNDEFINED:
         *value = 0;
@@ -74,7 +76,7 @@ static bool step(struct walk *walk, const struct frame_rules *rules)
 }
 
 size_t unwind_stack(const ucontext_t *context, struct span own_stack, uintptr_t position,
-                    struct stack_frame frames[MOST_STACK_FRAMES])
+                    struct rules_cache *cache, struct stack_frame frames[MOST_STACK_FRAMES])
 {
     struct walk walk = {.is_interrupted = context != NULL,
                         .reader = stack_reader_at(own_stack, position)};
@@ -86,20 +88,21 @@ size_t unwind_stack(const ucontext_t *context, struct span own_stack, uintptr_t 
     for (int steps = 0; steps < MOST_STEPS && count < MOST_STACK_FRAMES; steps++) {
         uintptr_t address = walk.registers[REGISTER_ADDRESS] - !walk.is_interrupted;
         uintptr_t pointer = walk.registers[REGISTER_STACK];
-        struct frame_rules rules;
-        if (!frame_rules_find(address, &rules))
+        struct frame_rules space;
+        const struct frame_rules *rules = frame_rules_get(cache, address, &space);
+        if (!rules)
             break;
         bool is_own = span_holds(own_code, address);
         if (!is_own && (count || pointer >= position))
             frames[count++] =
-                (struct stack_frame){address, rules.function, pointer - sizeof(void *)};
-        if (rules.row.registers[rules.return_register].kind == RULE_UNDEFINED) {
+                (struct stack_frame){address, rules->function, pointer - sizeof(void *)};
+        if (rules->row.registers[rules->return_register].kind == RULE_UNDEFINED) {
             count -= count > 1;
             break;
         }
         /* Only a signal and the shelter lead to another stack. */
-        if (!step(&walk, &rules) ||
-            (walk.registers[REGISTER_STACK] <= pointer && !is_own && !rules.is_signal_frame))
+        if (!step(&walk, rules) ||
+            (walk.registers[REGISTER_STACK] <= pointer && !is_own && !rules->is_signal_frame))
             break;
     }
     while (count > 1 && span_holds(libc_code, frames[count - 1].address))

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "runtime/system/sys.h"
+#include "runtime/sampling/frame_rules.h"
 
 enum { MOST_STACK_FRAMES = 96 };
 
@@ -22,4 +22,4 @@ void unwind_init(void);
  * a signal, if that is not NULL.
  */
 size_t unwind_stack(const ucontext_t *context, struct span own_stack, uintptr_t position,
-                    struct stack_frame frames[MOST_STACK_FRAMES]);
+                    struct rules_cache *cache, struct stack_frame frames[MOST_STACK_FRAMES]);

@@ -6,16 +6,16 @@
 #include "runtime/core/shelter.h"
 #include "runtime/core/thread.h"
 #include "runtime/signals/loan.h"
+#include "runtime/signals/signal_stack.h"
 
 #define CRASH_SIGNALS (~SHELTER_SIGNALS | SIGNAL_BIT(SIGABRT))
 
 static bool notes_crashes;
-static uint64_t shielded; /* the signals whose handlers block samples without having asked to */
+static bool signal_was_borrowed;
 
 /* The signal comes again when this returns, so that a core dump shows the fault itself. */
 static void on_crash(int signal, siginfo_t *details, void *context)
 {
-    static const uint64_t default_action[4];
     long pid = SYS(getpid);
     long tid = SYS(gettid);
     if (pid == BOARD.pid && process_is_recording()) {
@@ -24,7 +24,7 @@ static void on_crash(int signal, siginfo_t *details, void *context)
         process.record->exit_status = signal;
         process_set_flag(PROCESS_CRASHED);
     }
-    SYS(rt_sigaction, signal, default_action, NULL, sizeof(uint64_t));
+    sys_set_default_action(signal);
     if (SYS(rt_tgsigqueueinfo, pid, tid, signal, details) < 0)
         SYS(tgkill, pid, tid, signal);
 }
@@ -40,18 +40,14 @@ static void amend(int signal)
     struct sigaction action;
     if (LIBC(sigaction)(signal, NULL, &action) != 0 || is_ours(action.sa_handler))
         return;
-    uint64_t *mask = signal_bits(&action.sa_mask);
-    if (action.sa_handler == SIG_DFL && SIGNAL_BIT(signal) & CRASH_SIGNALS) {
-        action = (struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-        *mask = SHELTER_SIGNALS;
-    } else if (signal_is_on_loan && action.sa_flags & SA_ONSTACK && action.sa_handler != SIG_DFL &&
-               action.sa_handler != SIG_IGN && !(*mask & SIGNAL_BIT(SAMPLE_SIGNAL))) {
-        /* The program has sized that stack for one signal at a time. */
-        *mask |= SIGNAL_BIT(SAMPLE_SIGNAL);
-        __atomic_fetch_or(&shielded, SIGNAL_BIT(signal), __ATOMIC_RELAXED);
-    } else {
+    if (signal_was_borrowed)
+        signal_stack_follow_action(signal);
+    if (action.sa_handler != SIG_DFL || !(SIGNAL_BIT(signal) & CRASH_SIGNALS))
         return;
-    }
+    /* If the alternate stack is too small, the kernel answers with SIGSEGV. */
+    action = (struct sigaction){.sa_sigaction = on_crash,
+                                .sa_flags = SA_SIGINFO | (signal == SIGSEGV ? SA_ONSTACK : 0)};
+    *signal_bits(&action.sa_mask) = SHELTER_SIGNALS;
     LIBC(sigaction)(signal, &action, NULL);
 }
 
@@ -59,8 +55,9 @@ void actions_init(void)
 {
     /* Without the wrappers the program would see them. */
     notes_crashes = interpose_precedes_libc();
+    signal_was_borrowed = signal_is_on_loan;
     for (int signal = 1; notes_crashes && signal < NSIG; signal++)
-        if (signal_is_on_loan || SIGNAL_BIT(signal) & CRASH_SIGNALS)
+        if (signal_was_borrowed || SIGNAL_BIT(signal) & CRASH_SIGNALS)
             amend(signal);
 }
 
@@ -77,8 +74,9 @@ static bool prepare_change(int signal, sighandler_t handler)
 
 static void follow_change(int signal)
 {
-    __atomic_fetch_and(&shielded, ~SIGNAL_BIT(signal), __ATOMIC_RELAXED);
-    if (notes_crashes && (LOAD(signal_is_on_loan) || SIGNAL_BIT(signal) & CRASH_SIGNALS))
+    /* The child of a fork is not recorded, and that of a vfork shares this memory. */
+    if (notes_crashes && SYS(getpid) == BOARD.pid &&
+        (signal_was_borrowed || SIGNAL_BIT(signal) & CRASH_SIGNALS))
         SHELTERED(amend, signal);
 }
 
@@ -90,8 +88,8 @@ EXPORT int sigaction(int signal, const struct sigaction *action, struct sigactio
         return result;
     if (before && is_ours(before->sa_handler))
         *before = (struct sigaction){.sa_handler = SIG_DFL};
-    else if (before && LOAD(shielded) & SIGNAL_BIT(signal))
-        *signal_bits(&before->sa_mask) &= ~SIGNAL_BIT(SAMPLE_SIGNAL);
+    else if (before && before->sa_handler != SIG_DFL && before->sa_handler != SIG_IGN)
+        signal_stack_show_action(signal, before);
     if (changes)
         follow_change(signal);
     return 0;

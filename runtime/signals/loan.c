@@ -27,7 +27,7 @@ static void pass_on(siginfo_t *details, ucontext_t *context)
 
 static void receive(siginfo_t *details, ucontext_t *context)
 {
-    if (loan_is_sample(details))
+    if (signal_is_sample(details))
         take_sample(details, context);
     else
         pass_on(details, context);
@@ -65,26 +65,32 @@ bool loan_take(sample_handler *handler, void (*stop)(void))
     return true;
 }
 
-/* Going back to the default also drops those that are pending. */
-static void restore(void)
+/* Going back to the default drops the samples that are pending. */
+static void restore(bool keeps_handler)
 {
+    struct sigaction ours;
     if (!loan_is_handler(present_handler()))
         return;
-    LIBC(sigaction)(SAMPLE_SIGNAL, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    LIBC(sigaction)(SAMPLE_SIGNAL, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
+    if (keeps_handler)
+        LIBC(sigaction)(SAMPLE_SIGNAL, &ours, NULL);
     if (*shelter_outer_mask() & SIGNAL_BIT(WITNESS_SIGNAL))
         *shelter_outer_mask() |= SIGNAL_BIT(SAMPLE_SIGNAL);
 }
 
+/* Other threads may still owe the signal its block, which the handler pays when one comes. */
 static void end_loan(void)
 {
     /* The child of a vfork shares this memory, but has handlers of its own. */
-    if (SYS(getpid) == BOARD.pid) {
-        if (EXCHANGE(signal_is_on_loan, false))
-            state_add_text(TEXT_NOTICE,
-                           "The program took SIGURG for itself, so sampling stopped there");
+    bool is_recorded = SYS(getpid) == BOARD.pid;
+    if (is_recorded && EXCHANGE(signal_is_on_loan, false))
+        state_add_text(TEXT_NOTICE,
+                       "The program took SIGURG for itself, so sampling stopped there");
+    if (is_recorded) {
         stop_samples();
+        signal_stack_let_handlers_ask();
     }
-    restore();
+    restore(is_recorded);
 }
 
 void loan_return(void)
@@ -101,8 +107,10 @@ void loan_check(void)
 
 void loan_forget(void)
 {
-    if (EXCHANGE(signal_is_on_loan, false))
-        restore();
+    if (!EXCHANGE(signal_is_on_loan, false))
+        return;
+    restore(false);
+    signal_stack_let_handlers_ask();
 }
 
 void loan_reach_thread(void)

@@ -1,6 +1,5 @@
 /*
- * The signal by which samples arrive is on loan from the program, which must not notice. It is
- * ignored by default and never queued, so it does no harm if it outlives its handler.
+ * The signal of samples is on loan from the program, which must not notice.
  *
  * A program that blocks all signals must still be sampled, so the signal stays unblocked, and is
  * shown as blocked whenever a witness is: a signal that nobody names. Since that lives in the
@@ -9,11 +8,8 @@
  */
 #pragma once
 
-#include <signal.h>
+#include "runtime/signals/sample_signal.h"
 
-#include "runtime/system/sys.h"
-
-#define SAMPLE_SIGNAL SIGURG
 #define WITNESS_SIGNAL SIGSTKFLT
 
 extern bool signal_is_on_loan;
@@ -37,21 +33,6 @@ void loan_forget(void);
 void loan_reach_thread(void);
 
 bool loan_is_handler(const void *handler);
-
-/* A sample comes from a perf event, or from a timer with this value. */
-enum { SAMPLE_TIMER_MARK = 0x5741544c };
-
-static inline bool loan_is_sample(const siginfo_t *details)
-{
-    return details->si_code == POLL_IN ||
-           (details->si_code == SI_TIMER && details->si_value.sival_int == SAMPLE_TIMER_MARK);
-}
-
-/* The kernel's part of a set. */
-static inline uint64_t *signal_bits(const sigset_t *set)
-{
-    return (uint64_t *)set->__val;
-}
 
 /* A mask as the program is to see it. */
 static inline uint64_t loan_show_mask(uint64_t mask)

@@ -61,7 +61,7 @@ static int await_signal(const sigset_t *set, siginfo_t *details, const struct ti
     int signal;
     do
         signal = REAL(sigtimedwait)(set, details, timeout);
-    while (signal == SAMPLE_SIGNAL && loan_is_sample(details) && LOAD(signal_is_on_loan));
+    while (signal == SAMPLE_SIGNAL && signal_is_sample(details) && LOAD(signal_is_on_loan));
     return signal;
 }
 

@@ -73,6 +73,13 @@ static inline uint64_t sys_mask_signals(int how, uint64_t signals)
     return before;
 }
 
+static inline void sys_set_default_action(int signal)
+{
+    /* The kernel's layout. */
+    static const uint64_t action[4];
+    SYS(rt_sigaction, signal, action, NULL, sizeof(uint64_t));
+}
+
 struct span {
     uintptr_t start;
     uintptr_t end;

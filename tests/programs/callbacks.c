@@ -136,13 +136,23 @@ static void long_call(void)
         MPI_Send(NULL, 0, MPI_INT, 1, 0, WORLD);
 }
 
+/* While recording, rank 0 works and rank 1 waits for it. */
+static void long_pause(void)
+{
+    MPI_Pcontrol(0);
+    nap(300);
+    MPI_Pcontrol(1);
+    ten_late_messages(20);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Barrier(WORLD);
     RUN_ONE_OF(SCENARIO(attributes), SCENARIO(wait_within_wait), SCENARIO(replaced_handles),
-               SCENARIO(leaders_tag), SCENARIO(pending_transfers), SCENARIO(long_call));
+               SCENARIO(leaders_tag), SCENARIO(pending_transfers), SCENARIO(long_call),
+               SCENARIO(long_pause));
     MPI_Finalize();
     return 0;
 }

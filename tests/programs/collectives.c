@@ -17,6 +17,7 @@ static void byte_counts(void)
     MPI_Reduce(out, in, 2, MPI_INT, MPI_SUM, 1, WORLD);
     MPI_Allreduce(out, in, 2, MPI_INT, MPI_SUM, WORLD);
     MPI_Scan(out, in, 2, MPI_INT, MPI_SUM, WORLD);
+    MPI_Exscan(out, in, 2, MPI_INT, MPI_SUM, WORLD);
     MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, in, 2, MPI_INT, WORLD);
     if (rank == 0)
         MPI_Gatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, in, counts, offsets, MPI_INT, 0, WORLD);

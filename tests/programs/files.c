@@ -1,6 +1,7 @@
 /* File I/O by every route. A file's name tells the route. */
 #include <fcntl.h>
 #include <mpi.h>
+#include <sys/sendfile.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -27,6 +28,13 @@ static void posix(void)
     int ends[2];
     EXPECT(pipe(ends) == 0 && ends[0] == file && write(ends[1], bytes, 9) == 9 &&
            read(ends[0], bytes, 9) == 9);
+}
+
+static void copy(void)
+{
+    int from = open("from.dat", O_RDWR | O_CREAT, 0666);
+    EXPECT(pwrite(from, bytes, 700, 0) == 700);
+    EXPECT(sendfile(creat("to.dat", 0666), from, NULL, 1000) == 700);
 }
 
 static void streams(void)
@@ -94,7 +102,7 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     RUN_ONE_OF(SCENARIO(posix), SCENARIO(streams), SCENARIO(parallel), SCENARIO(many),
-               SCENARIO(slow_writer));
+               SCENARIO(slow_writer), SCENARIO(copy));
     MPI_Finalize();
     return 0;
 }

@@ -12,7 +12,7 @@ __attribute__((noipa)) int mix(int a, int b, int c, int d, int e, int f)
     return first + a * b + c * d + e * f + leaf(first);
 }
 
-int main(int argc, char **)
+__attribute__((noipa)) long add_up(int argc)
 {
     volatile int scratch[argc + 8];
     long sum = 0;
@@ -20,5 +20,10 @@ int main(int argc, char **)
         scratch[argc] = mix(round % 16, 2, 3, 4, 5, 6);
         sum += scratch[argc];
     }
-    printf("%ld\n", sum);
+    return sum;
+}
+
+int main(int argc, char **)
+{
+    printf("%ld\n", add_up(argc));
 }

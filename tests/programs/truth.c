@@ -22,9 +22,14 @@ KEEP static void light(void)
     nap(1);
 }
 
+/* With a number, in two steps. */
 KEEP static void yield(ucontext_t *from, ucontext_t *to)
 {
-    swapcontext(from, to);
+    volatile int is_back = 0;
+    if (!number)
+        swapcontext(from, to);
+    else if (getcontext(from) == 0 && !is_back++)
+        setcontext(to);
 }
 
 /* The first hands on to the second, and that goes home. */
@@ -58,7 +63,7 @@ static void *schedule(void *unused)
         makecontext(&contexts[index], index ? medium : heavy, 0);
     }
     for (int turn = 0; turn < 11; turn++) {
-        swapcontext(&home, &contexts[0]);
+        yield(&home, &contexts[0]);
         light();
     }
     return NULL;
@@ -161,6 +166,23 @@ static void mistyped_end(void)
     tiny();
 }
 
+static volatile int is_rare;
+
+KEEP static void mostly_tiny(void)
+{
+    if (is_rare)
+        nap(1);
+}
+
+/* The long calls fall between those that the throttle times. */
+static void rare_long_calls(void)
+{
+    for (int count = 0; count < 40000; count++) {
+        is_rare = count % 128 == 50;
+        mostly_tiny();
+    }
+}
+
 KEEP static void overflow(volatile char *above) // NOLINT(misc-no-recursion)
 {
     volatile char bytes[4096] = {*above};
@@ -184,6 +206,7 @@ static void crash(void)
 int main(int argc, char **argv)
 {
     RUN_ONE_OF(SCENARIO(coroutines), SCENARIO(threads), SCENARIO(stale_descriptors),
-               SCENARIO(many_calls), SCENARIO(mistyped_end), SCENARIO(crash));
+               SCENARIO(many_calls), SCENARIO(mistyped_end), SCENARIO(rare_long_calls),
+               SCENARIO(crash));
     return 0;
 }

@@ -3,12 +3,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -282,14 +287,135 @@ static void *idle(void *unused)
     return NULL;
 }
 
-/* A thread is alive at exit. What is buffered must still come out, and the status be kept. */
+static void forbid_execve(void)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_execve, 0, 1),
+        BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){LENGTH(rules), rules});
+}
+
+/* What is buffered must still come out, and the status be kept. A number makes that harder. */
 static void exits_beside_a_thread(void)
 {
     pthread_t thread;
     pthread_create(&thread, NULL, idle, NULL);
     on_exit(say_late, NULL);
     printf("buffered\n");
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64});
+    while (number == 1 && open("/dev/null", O_RDONLY) >= 0)
+        continue;
+    if (number == 2 || number == 3)
+        setrlimit(RLIMIT_AS, &(struct rlimit){number == 2 ? 1 << 20 : 4096, 1 << 20});
+    if (number == 4)
+        forbid_execve();
     exit(37);
+}
+
+/* The other thread has blocked all signals too, and must not swallow this one. */
+static void reads_own_sigurg(void)
+{
+    sigset_t all = block_all();
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    pthread_t thread;
+    pthread_create(&thread, NULL, idle, NULL);
+    nap(20);
+    struct pollfd signals = {signalfd(-1, &all, 0), POLLIN};
+    kill(getpid(), SIGURG);
+    nap(50);
+    EXPECT(poll(&signals, 1, 5000) == 1);
+}
+
+static void set_action(void (*handler)(int))
+{
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK}, NULL);
+}
+
+static void use_much_stack(int signal)
+{
+    for (volatile char bytes[1 << 20], *at = bytes + sizeof bytes; at > bytes; at -= 1024)
+        at[-1] = 1;
+}
+
+static void *volatile handler_position;
+
+static void note_position(int signal)
+{
+    handler_position = __builtin_frame_address(0);
+}
+
+/* A handler asks for a stack: first there is none, then one, and at last that is put to other use.
+ */
+static void changes_signal_stacks(void)
+{
+    enum { BYTES = 1 << 16 };
+    static char space[BYTES];
+    static const char zeros[BYTES];
+    struct sigaction action;
+    set_action(use_much_stack);
+    raise(SIGUSR1);
+    set_action(note_position);
+    EXPECT(sigaction(SIGUSR1, NULL, &action) == 0 && action.sa_flags & SA_ONSTACK);
+    sigaltstack(&(stack_t){.ss_sp = space, .ss_size = BYTES}, NULL);
+    raise(SIGUSR1);
+    EXPECT((size_t)((char *)handler_position - space) < BYTES);
+    set_action(SIG_DFL);
+    memset(space, 0, BYTES);
+    compute(0.1);
+    stack_t stack;
+    EXPECT(sigaltstack(NULL, &stack) == 0 && stack.ss_sp == space);
+    EXPECT(memcmp(space, zeros, BYTES) == 0);
+}
+
+/* Each frame has a long unwind table that no cache keeps, so samples are slow. */
+KEEP static void sink_slowly(int depth) // NOLINT(misc-no-recursion)
+{
+    __asm__ volatile(".rept 5000; nop; .cfi_escape 0x16, 0, 2, 0x70, 0; .endr");
+    if (depth)
+        sink_slowly(depth - 1);
+    for (int count = 0; !depth && count < 20000000; count++)
+        sink++;
+    sink++;
+}
+
+static void slow_samples(void)
+{
+    sink_slowly(90);
+}
+
+static void *return_at_once(void *unused)
+{
+    return NULL;
+}
+
+static void *start_threads(void *count)
+{
+    for (long started = 0; started != (long)count; started++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, return_at_once, NULL);
+        pthread_join(thread, NULL);
+    }
+    return NULL;
+}
+
+static void forks_among_threads(void)
+{
+    for (int count = 0; count < 3; count++)
+        pthread_create(&(pthread_t){0}, NULL, start_threads, (void *)-1L);
+    for (int count = 0; count < 500; count++) {
+        int status = 1;
+        if (fork() == 0)
+            _exit(start_threads((void *)1L) != NULL);
+        EXPECT(wait(&status) > 0 && status == 0);
+    }
+}
+
+static void main_ends_first(void)
+{
+    pthread_create(&(pthread_t){0}, NULL, compute_a_while, NULL);
+    pthread_exit(NULL);
 }
 
 int main(int argc, char **argv)
@@ -298,6 +424,8 @@ int main(int argc, char **argv)
                SCENARIO(waits_for_own_sigurg), SCENARIO(handles_own_sigurg), SCENARIO(looks_around),
                SCENARIO(lowest_descriptor), SCENARIO(small_signal_stack), SCENARIO(small_coroutine),
                SCENARIO(strange_code), SCENARIO(loader_is_locked), SCENARIO(cancelled),
-               SCENARIO(time_limits), SCENARIO(exits_beside_a_thread));
+               SCENARIO(time_limits), SCENARIO(exits_beside_a_thread), SCENARIO(reads_own_sigurg),
+               SCENARIO(changes_signal_stacks), SCENARIO(slow_samples),
+               SCENARIO(forks_among_threads), SCENARIO(main_ends_first));
     return 0;
 }

@@ -111,7 +111,7 @@ def test_samples_in_the_return_hook(flags):
     words = run(WAITLINE, "--dry-run", "g++", "-O2", PROGRAMS / "return_hook.cpp").stdout
     run("sh", "-c", " ".join([words.strip(), *flags]))
     analysis = measure("./a.out", throttle="off", mode="profile", sample_hz=10000)
-    assert analysis.output == "75000000\n"
+    assert analysis.output == "75000000\n" and "add_up(int)" not in outermost_frames()
 
 
 @pytest.mark.parametrize("how", [SOURCE, AFTER_INLINING], ids=["source", "after-inlining"])
@@ -167,6 +167,9 @@ def test_a_program_may_define_any_name_that_is_not_reserved():
         "reads_signal",
         "waits_for_own_sigurg",
         "handles_own_sigurg",
+        "reads_own_sigurg",
+        "changes_signal_stacks",
+        "slow_samples",
         "looks_around",
         "lowest_descriptor",
         "strange_code",
@@ -180,7 +183,7 @@ def test_the_program_notices_nothing(scenario, is_wrapped):
     else:
         analysis = observe("--sample-hz", 10000, plain("unharmed.c"), scenario)
     assert analysis.data["run"]["complete"]
-    has_use = scenario in ("reads_signal", "waits_for_own_sigurg", "handles_own_sigurg")
+    has_use = scenario == "reads_signal" or scenario.endswith("own_sigurg")
     assert ("took SIGURG for itself" in analysis.notes) == has_use
 
 
@@ -216,11 +219,60 @@ def test_threads_do_not_run_on_among_destroyed_objects():
     assert sum((result.returncode, result.stdout) == (0, "ok\n") for result in results) >= 15
 
 
-def test_an_exit_beside_a_thread_keeps_its_output_and_status():
-    result = run(build("unharmed.c"), "exits_beside_a_thread", output="e", status=37)
-    assert (result.stdout, result.stderr) == ("buffered\nlate 37\n", "")
-    assert_valid("e")
-    assert Analysis().visits("*;say_late") == 1
+@pytest.mark.parametrize("hardship", range(5))
+def test_an_exit_beside_a_thread_keeps_its_output_and_status(hardship):
+    """With no descriptors, little or no memory, or no execve, the analysis may have to finish it."""
+    result = run(build("unharmed.c"), "exits_beside_a_thread", hardship, output="e", status=37)
+    assert result.stdout == "buffered\nlate 37\n"
+    if hardship < 2:
+        assert result.stderr == ""
+        assert_valid("e")
+    assert Analysis().visits("*;exits_beside_a_thread") == 1
+
+
+def test_forks_among_threads_in_a_process_that_does_not_record():
+    script = f"{plain('unharmed.c')} forks_among_threads && echo ok"
+    assert run(WAITLINE, "run", "sh", "-c", script).stdout == "ok\n"
+
+
+def test_memory_is_known_if_the_main_thread_ends_first():
+    usage = measure(build("unharmed.c"), "main_ends_first").data["usage"][0]
+    assert usage["peak_resident_bytes"] > 500000 and usage["over_time"][-1][2] >= 0.09
+
+
+HOST = """#include <dlfcn.h>
+int main(int count, char **words) {
+    int sum = 0;
+    while (--count) {
+        void *library = dlopen(words[count], RTLD_NOW);
+        sum += ((int (*)(void))dlsym(library, "work"))();
+        dlclose(library);
+    }
+    return sum;
+}"""
+
+
+def test_plug_ins_that_each_bring_a_cxx_library():
+    Path("host.c").write_text(HOST)
+    Path("plug.cpp").write_text(
+        'extern "C" int work() { try { try { throw 1; } catch (...) { throw; } } '
+        "catch (int value) { return value; } }"
+    )
+    run("gcc", "host.c")
+    for name, flags in (("a.so", ["-static-libstdc++"]), ("b.so", [])):
+        run("g++", "-shared", "-fPIC", *flags, "plug.cpp", "-o", name)
+    run(WAITLINE, "run", "./a.out", "./a.so", "./b.so", "./a.so", status=3)
+
+
+def test_a_library_behind_a_wrapper_is_unloaded_and_loaded_again():
+    """A large plug-in in between takes the place that libgomp had."""
+    Path("host.c").write_text(HOST)
+    Path("team.c").write_text('int work(void) { _Pragma("omp barrier") return 1; }')
+    Path("large.c").write_text("char space[1 << 18]; int work(void) { return 1; }")
+    run("gcc", "host.c")
+    run("gcc", "-shared", "-fPIC", "-fopenmp", "team.c", "-o", "team.so")
+    run("gcc", "-shared", "-fPIC", "-Wl,-z,nodelete", "large.c", "-o", "large.so")
+    run(WAITLINE, "run", "./a.out", "./team.so", "./large.so", "./team.so", status=3)
 
 
 def test_a_writer_that_cannot_run_changes_no_status():

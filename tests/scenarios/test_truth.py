@@ -32,11 +32,13 @@ def both_ways(analysis):
     return analysis, Analysis()
 
 
+@pytest.mark.parametrize("by_setcontext", [0, 1])
 @each_hook
-def test_coroutines_on_stacks_of_their_own(how):
-    for analysis in both_ways(measure(build("truth.c", **how), "coroutines")):
+def test_coroutines_on_stacks_of_their_own(how, by_setcontext):
+    for analysis in both_ways(measure(build("truth.c", **how), "coroutines", by_setcontext)):
         assert near(analysis.sum("time", "main;*;heavy"), 0.1)
         assert near(analysis.sum("time", "main;*;medium"), 0.05)
+        assert analysis.sum("time", "*;yield") < 0.02
         assert analysis.visits("*;heavy") == analysis.visits("*;medium") == 1
         assert analysis.visits("*;heavy;yield") == analysis.visits("*;medium;yield") == 10
         assert (analysis.visits("*;medium;light"), analysis.visits("*;light")) == (9, 20)
@@ -171,3 +173,25 @@ def test_a_crash_that_mpi_reports_first():
     result = mpirun(2, build("dying.c"), "fails", 2, output="e", status=139)
     assert "Process received signal" in result.stderr
     assert "Rank 1 crashed with SIGSEGV" in Analysis().findings[0]["headline"]
+
+
+def test_a_function_with_rare_long_calls_is_not_throttled():
+    assert measure(build("truth.c"), "rare_long_calls").visits("*;mostly_tiny") == 40000
+
+
+def test_a_copy_counts_for_both_files():
+    measure(build("files.c"), "copy")
+    rows = {Path(row["path"]).name: row for row in table("e", "files")}
+    assert (rows["from.dat"]["bytes_read"], rows["to.dat"]["bytes_written"]) == ("700", "700")
+
+
+def test_a_pause_is_no_part_of_the_parallel_time():
+    efficiency = measure(build("callbacks.c"), "long_pause", ranks=2).data["efficiency"]
+    assert near(efficiency["parallel"], 0.5)
+
+
+def test_an_earlier_experiment_is_renamed_with_its_date():
+    measure(build("truth.c"), "many_calls", 1)
+    run("touch", "-d", "2028-03-01 23:59:58 UTC", "e/waitline.id")
+    measure(build("truth.c"), "many_calls", 1, TZ="Asia/Tokyo")
+    assert len(list(Path().glob("e.20280301-235958-*"))) == 1

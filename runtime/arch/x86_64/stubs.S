@@ -35,13 +35,14 @@ begin arch_own_registers, hidden
 end arch_own_registers
 
 /* setjmp must see its caller's own registers and stack, so its wrappers end in a jump. */
-.macro setjmp_wrapper name, saves_mask
+.macro setjmp_wrapper name, saver
 begin \name, default
     .irp register, rdi, rsi, rsi
     push %\register
     .cfi_adjust_cfa_offset 8
     .endr
-    mov $\saves_mask, %esi
+    mov $\saver, %esi
+    lea 32(%rsp), %rdx
     call jumps_note_landing
     .irp register, rsi, rsi, rdi
     pop %\register
@@ -51,8 +52,9 @@ begin \name, default
 end \name
 .endm
 
-setjmp_wrapper _setjmp, 0
-setjmp_wrapper __sigsetjmp, 1
+setjmp_wrapper _setjmp, SAVER_SETJMP
+setjmp_wrapper __sigsetjmp, SAVER_SIGSETJMP
+setjmp_wrapper getcontext, SAVER_GETCONTEXT
 
 begin task_thunks, hidden
     .set .Lnumber, 0
