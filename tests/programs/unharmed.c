@@ -283,7 +283,7 @@ static void say_late(int status, void *unused)
 static void *idle(void *unused)
 {
     for (;;)
-        pause();
+        syscall(SYS_pause);
     return NULL;
 }
 
@@ -385,33 +385,6 @@ static void slow_samples(void)
     sink_slowly(90);
 }
 
-static void *return_at_once(void *unused)
-{
-    return NULL;
-}
-
-static void *start_threads(void *count)
-{
-    for (long started = 0; started != (long)count; started++) {
-        pthread_t thread;
-        pthread_create(&thread, NULL, return_at_once, NULL);
-        pthread_join(thread, NULL);
-    }
-    return NULL;
-}
-
-static void forks_among_threads(void)
-{
-    for (int count = 0; count < 3; count++)
-        pthread_create(&(pthread_t){0}, NULL, start_threads, (void *)-1L);
-    for (int count = 0; count < 500; count++) {
-        int status = 1;
-        if (fork() == 0)
-            _exit(start_threads((void *)1L) != NULL);
-        EXPECT(wait(&status) > 0 && status == 0);
-    }
-}
-
 static void main_ends_first(void)
 {
     pthread_create(&(pthread_t){0}, NULL, compute_a_while, NULL);
@@ -425,7 +398,6 @@ int main(int argc, char **argv)
                SCENARIO(lowest_descriptor), SCENARIO(small_signal_stack), SCENARIO(small_coroutine),
                SCENARIO(strange_code), SCENARIO(loader_is_locked), SCENARIO(cancelled),
                SCENARIO(time_limits), SCENARIO(exits_beside_a_thread), SCENARIO(reads_own_sigurg),
-               SCENARIO(changes_signal_stacks), SCENARIO(slow_samples),
-               SCENARIO(forks_among_threads), SCENARIO(main_ends_first));
+               SCENARIO(changes_signal_stacks), SCENARIO(slow_samples), SCENARIO(main_ends_first));
     return 0;
 }

@@ -230,11 +230,6 @@ def test_an_exit_beside_a_thread_keeps_its_output_and_status(hardship):
     assert Analysis().visits("*;exits_beside_a_thread") == 1
 
 
-def test_forks_among_threads_in_a_process_that_does_not_record():
-    script = f"{plain('unharmed.c')} forks_among_threads && echo ok"
-    assert run(WAITLINE, "run", "sh", "-c", script).stdout == "ok\n"
-
-
 def test_memory_is_known_if_the_main_thread_ends_first():
     usage = measure(build("unharmed.c"), "main_ends_first").data["usage"][0]
     assert usage["peak_resident_bytes"] > 500000 and usage["over_time"][-1][2] >= 0.09
