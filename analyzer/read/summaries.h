@@ -1,8 +1,9 @@
-/* An experiment's summary file: the profile of the whole run, and all that OTF2 has no place for.
+/*
+ * An experiment's summary file: the profile of the whole run, and all that OTF2 has no place for.
  */
 #pragma once
 
-#include "analyzer/model/analysis.h"
+#include "analyzer/run/run.h"
 #include "runtime/writer/summary.h"
 
 typedef struct summaries {
@@ -13,8 +14,7 @@ typedef struct summaries {
 } Summaries;
 
 /* Adds what the ranks say of the run, and their regions. Fails only if no rank can be read. */
-struct summaries *summaries_create(GBytes *file, const char *path, struct analysis *analysis,
-                                   GError **error);
+struct summaries *summaries_create(GBytes *file, const char *path, struct run *run, GError **error);
 void summaries_destroy(struct summaries *summaries);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summaries, summaries_destroy)
 

@@ -3,9 +3,12 @@
 
 #include <check.h>
 
+Suite *advice_suite(void);
+Suite *classify_suite(void);
+Suite *facts_suite(void);
 Suite *filters_suite(void);
 Suite *formats_suite(void);
-Suite *mail_suite(void);
+Suite *shuffle_suite(void);
 Suite *settings_suite(void);
 Suite *words_suite(void);
 
