@@ -56,7 +56,8 @@ lint-format:
 lint-others:
 	@$(TEST_PYTHON) -m flake8 --max-line-length 100 $(call sources,*.py)
 	@$(TEST_PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy \
-		runtime/mpi/generate.py
+		runtime/mpi/generate.py tests/lint/layers.py
+	@$(TEST_PYTHON) tests/lint/layers.py .
 	@shellcheck .ci/run share/setup/install-packages tests/fuzz/run share/completion/waitline
 	@tsc --noEmit --allowJs --checkJs --strict --target es2021 --lib es2021,dom \
 		$(REPORT_SCRIPTS) share/report/data.d.ts

@@ -34,7 +34,7 @@ typedef struct estimates {
     double seconds; /* of all regions, excluded or not */
     bool has_filter;
     struct score_row classes[SCORE_CLASSES]; /* of what the filter keeps; FLT of what it takes */
-    GArray *regions;            /* by max_buffer_bytes, the largest first */
+    GArray *regions;                         /* by max_buffer_bytes, the largest first */
 } Estimates;
 
 /* `filter` may be NULL. */

@@ -42,7 +42,7 @@ static const struct verdicts *ask(const char *verb, const char *subject, const c
                                subject,
                                detail,
                                NULL};
-    struct stat status;
+    struct stat status = {0};
     long mapping = -1;
     if (answer >= 0 && helper_run(arguments, answer) == 0 && SYS(fstat, answer, &status) == 0 &&
         status.st_size > (off_t)sizeof(struct verdicts))

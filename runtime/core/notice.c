@@ -60,6 +60,7 @@ static void speak(const char *topic, const char *format, va_list *arguments)
         return;
     char text[NOTICE_MAX] = "waitline: ";
     size_t prefix = strlen(text);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it cannot see through SHELTERED
     vsnprintf(text + prefix, sizeof text - prefix - 1, format, *arguments);
     size_t length = strlen(text);
     text[length] = '\n';

@@ -56,7 +56,7 @@ long raw_file_init(struct raw_file *file, const char *suffix, bool is_mapped)
 /* The last of a disk is left for the program's own output. */
 static bool has_room(int descriptor, uint64_t bytes, uint64_t spare_bytes)
 {
-    struct statfs disk;
+    struct statfs disk = {0};
     if (!spare_bytes || SYS(fstatfs, descriptor, &disk) < 0 || disk.f_blocks == 0)
         return true;
     uint64_t reserve = disk.f_blocks * disk.f_bsize / PROGRAM_SHARE;

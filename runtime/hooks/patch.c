@@ -27,7 +27,7 @@ static bool peek(int memory, uintptr_t address, void *bytes, size_t size)
 
 static bool slot_holds_hook(int memory, uintptr_t slot)
 {
-    uintptr_t target;
+    uintptr_t target = 0;
     return peek(memory, slot, &target, sizeof target) && is_hook(target);
 }
 

@@ -17,7 +17,7 @@ static inline struct stack_reader stack_reader_at(struct span own_stack, uintptr
 
 static inline bool stack_read(struct stack_reader *reader, uintptr_t address, uintptr_t *word)
 {
-    if (address % sizeof *word)
+    if (!address || address % sizeof *word)
         return false;
     if (UNLIKELY(!span_holds(reader->known, address)) &&
         address / PAGE_BYTES != reader->probed_page) {

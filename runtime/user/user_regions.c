@@ -34,12 +34,13 @@ static struct region *user_region(struct thread *thread, const char *name, const
  */
 static bool is_piling_up(const struct thread *thread, uintptr_t position)
 {
-    if (thread->top - thread->frames <= MOST_UNENDED)
-        return false;
-    const struct frame *frame = thread->top;
-    while (frame > thread->top - MOST_UNENDED && frame->region->kind == REGION_USER)
-        frame--;
-    return frame == thread->top - MOST_UNENDED && frame[1].call_site <= position;
+    for (const struct frame *frame = thread->top; frame > thread->frames; frame--) {
+        if (frame->region->kind != REGION_USER)
+            return false;
+        if (thread->top - frame + 1 == MOST_UNENDED)
+            return frame->call_site <= position;
+    }
+    return false;
 }
 
 static void begin(const char *name, const char *file, int line, uintptr_t position)

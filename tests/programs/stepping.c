@@ -269,7 +269,8 @@ int main(int argc, char **argv)
     sigaction(SIGTRAP,
               &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO | SA_NODEFER},
               NULL);
-    RUN_ONE_OF(SCENARIO(unwinds), SCENARIO(samples), SCENARIO(jumps_from_hooks), SCENARIO(jumps_from_wrappers));
+    RUN_ONE_OF(SCENARIO(unwinds), SCENARIO(samples), SCENARIO(jumps_from_hooks),
+               SCENARIO(jumps_from_wrappers));
     MPI_Finalize();
     return 0;
 }

@@ -221,7 +221,7 @@ def test_threads_do_not_run_on_among_destroyed_objects():
 
 @pytest.mark.parametrize("hardship", range(5))
 def test_an_exit_beside_a_thread_keeps_its_output_and_status(hardship):
-    """With no descriptors, little or no memory, or no execve, the analysis may have to finish it."""
+    """It has no descriptors left, little or no memory, or no execve."""
     result = run(build("unharmed.c"), "exits_beside_a_thread", hardship, output="e", status=37)
     assert result.stdout == "buffered\nlate 37\n"
     if hardship < 2:

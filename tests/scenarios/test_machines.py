@@ -22,7 +22,8 @@ def elsewhere(setup, *options):
 
 
 def ticks_per_second():
-    return int(re.search(r"Ticks per Seconds: (\d+)", run("otf2-print", "-G", "e/traces.otf2").stdout)[1])
+    definitions = run("otf2-print", "-G", "e/traces.otf2").stdout
+    return int(re.search(r"Ticks per Seconds: (\d+)", definitions)[1])
 
 
 @each_hook
@@ -50,9 +51,8 @@ def test_hosts_whose_clocks_differ():
 def test_throttling_where_code_cannot_be_patched(how, is_denied):
     analysis = measure(*(denying("patches") if is_denied else []), build("patched.c", **how))
     assert analysis.output == f"1000001 {'as it was' if is_denied else 'patched'}\n"
-    assert [(entry["function"], entry["calls"] < 100000) for entry in analysis.data["throttled"]] == [
-        ("tiny", True)
-    ]
+    (entry,) = analysis.data["throttled"]
+    assert entry["function"] == "tiny" and entry["calls"] < 100000
     assert analysis.visits("main;afterwards") == 1 and analysis.counts["events"] < 200000
 
 

@@ -78,7 +78,7 @@ def test_planted_waits_are_found_live():
         ("early_scan", "early_scan;MPI_Scan", 2, 0.04),
         ("late_sender", "split_communicator;MPI_Recv", 1, 0.04),
     ]:
-        assert near(analysis.sum(metric, f"main;{path}", rank), planted, 0.6), (metric, path)
+        assert near(analysis.sum(metric, f"main;{path}", rank), planted), (metric, path)
     assert analysis.sum("late_sender", "main;late_sender;*", 0) == 0
     assert "work (waits.c:" in analysis.findings[0]["headline"]
     assert Path("e/analysis.txt").read_text() == run(WAITLINE, "analyze", "e").stdout
@@ -91,7 +91,7 @@ def test_planted_barrier_waits_are_found_live(clang):
     team = "main;!$omp parallel @hybrid.c:*;"
     for rank in (0, 1):
         assert near(analysis.sum("omp_barrier_wait", team + "!$omp barrier*", rank, 0), 0.12)
-        assert near(analysis.sum("omp_barrier_wait", team + "!$omp barrier*", rank, 1), 0.06, 0.6)
+        assert near(analysis.sum("omp_barrier_wait", team + "!$omp barrier*", rank, 1), 0.06)
         assert near(
             analysis.sum("omp_barrier_wait", team + "!$omp implicit*", rank, 2), 0.06 * (1 + rank)
         )
