@@ -34,12 +34,10 @@ static struct region *user_region(struct thread *thread, const char *name, const
  */
 static bool is_piling_up(const struct thread *thread, uintptr_t position)
 {
-    for (const struct frame *frame = thread->top; frame > thread->frames; frame--) {
-        if (frame->region->kind != REGION_USER)
-            return false;
+    for (const struct frame *frame = thread->top;
+         frame->region && frame->region->kind == REGION_USER; frame--)
         if (thread->top - frame + 1 == MOST_UNENDED)
             return frame->call_site <= position;
-    }
     return false;
 }
 
