@@ -52,7 +52,8 @@ LINK = $(SHOW) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^)
 
 # All that is built depends on this file, which is written only when its text changes.
 SETTINGS := $(OBJ)/settings
-SETTINGS_TEXT := '$(subst ','\'',$(CC) $(MPICC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS))'
+SETTINGS_TEXT := '$(subst ','\'',$(CC) $(MPICC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS))' \
+	$(shell cat $(filter-out %.d,$(MAKEFILE_LIST)) */build.mk | cksum)
 
 FILTER_OBJECTS := $(call objects,$(wildcard filters/*.c))
 PRODUCTS :=
@@ -64,7 +65,8 @@ include compiler-wrapper/build.mk runtime/build.mk analyzer/build.mk share/build
 
 all: $(PRODUCTS)
 
-$(SETTINGS): always
+# A plain `make install` installs what was built: sudo may have another PATH, with no MPI in it.
+$(SETTINGS): $(if $(filter-out install,$(or $(MAKECMDGOALS),all)),always)
 	@mkdir -p $(@D); echo $(SETTINGS_TEXT) | cmp -s - $@ || echo $(SETTINGS_TEXT) > $@
 
 $(OBJ)/%.o: %.c $(SETTINGS) | $(OBJ)/mpi_functions.h

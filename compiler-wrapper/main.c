@@ -1,4 +1,5 @@
-/* The `waitline` command: wraps a compiler, or hands a subcommand on to the program that does it.
+/*
+ * The `waitline` command: wraps a compiler, or hands a subcommand on to the program that does it.
  */
 #include <errno.h>
 #include <stdio.h>

@@ -26,10 +26,11 @@ $(addprefix $(OBJ)/runtime/,core/dynamic.o core/shelter.o user/user_regions.o): 
 	OWN_FLAGS += -fno-builtin -fno-lto
 
 # A program may define any name that does not start with an underscore: see libc_functions.h.
+# The linker may list an alias of __progname, which nothing uses.
 $(LIB)/$(SONAME): $(RUNTIME_OBJECTS) runtime/exports.map
 	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=runtime/exports.map \
 		-Wl,-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions -static-libgcc
-	@if nm -DuP $@ | grep -v '^_'; then \
+	@if nm -DuP $@ | grep -v '^_\|^program_invocation_short_name'; then \
 		echo "The runtime must not import these: see runtime/arch/libc_functions.h"; exit 1; fi
 
 $(LIBEXEC)/waitline-attendant: $(call objects,$(wildcard runtime/attendant/*.c) runtime/system/clock.c \

@@ -44,7 +44,7 @@ void sources_stop(void)
 void sources_leave_child(void)
 {
     loan_forget();
-    signal_stack_remove();
+    signal_stack_forget();
 }
 
 void sources_thread_start(struct thread *thread)

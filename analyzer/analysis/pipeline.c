@@ -14,7 +14,7 @@ static bool check_records(GError **error)
 struct analysis *analyse(struct experiment *experiment, const struct pass *table,
                          const struct analysis_request *request, GError **error)
 {
-    g_autoptr(GPtrArray) schedule = schedule_create(table, request->passes);
+    g_autoptr(GPtrArray) schedule = schedule_create(table, request->purposes);
     const struct trace *trace = experiment->run->trace;
     g_autoptr(Draft) draft =
         trace && schedule->len ? draft_create(trace, schedule_parts(schedule, 0)) : NULL;

@@ -5,10 +5,8 @@
 #include "analyzer/analysis/table.h"
 #include "analyzer/read/experiment.h"
 
-enum { MOST_WANTED_PASSES = 8 };
-
 struct analysis_request {
-    pass_function *passes[MOST_WANTED_PASSES + 1]; /* with none, there is only the profile */
+    unsigned purposes; /* with none, there is only the profile */
     struct window window;
     const void *options; /* for the passes */
     bool repairs_clocks;

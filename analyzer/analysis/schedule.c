@@ -16,17 +16,14 @@ static unsigned count_readers(const GPtrArray *schedule, pass_function *function
     return readers;
 }
 
-GPtrArray *schedule_create(const struct pass *table, pass_function *const *wanted)
+GPtrArray *schedule_create(const struct pass *table, unsigned purposes)
 {
     GPtrArray *schedule = g_ptr_array_new();
     size_t count = 0;
     while (table[count].function)
         count++;
     while (count-- > 0) {
-        bool is_needed = count_readers(schedule, table[count].function) > 0;
-        for (pass_function *const *function = wanted; *function; function++)
-            is_needed |= *function == table[count].function;
-        if (is_needed)
+        if (table[count].purpose & purposes || count_readers(schedule, table[count].function))
             g_ptr_array_insert(schedule, 0, (void *)&table[count]);
     }
     return schedule;

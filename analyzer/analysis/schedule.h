@@ -5,17 +5,26 @@
 
 enum { MOST_EARLIER_PASSES = 4 };
 
+/* What a command can ask for. It gets every pass that serves that. */
+enum purpose {
+    FOR_METRICS = 1 << 0,
+    FOR_CAUSES = 1 << 1, /* the metrics that --no-causes leaves out */
+    FOR_TIMELINE = 1 << 2,
+    FOR_EXCERPT = 1 << 3,
+};
+
 /* A row of a table of passes. A row of zeros ends the table. */
 struct pass {
     pass_function *function;
+    enum purpose purpose;
     unsigned parts;     /* of enum graph_part: those that it reads */
     unsigned read_once; /* of those; they are freed as it goes, unless a later pass needs them */
     pass_function *earlier[MOST_EARLIER_PASSES]; /* whose results it reads; they stand above it */
     bool takes_window;                           /* else it must be given the whole run */
 };
 
-/* The rows of the wanted passes, whose list ends with NULL, and of those that they need. */
-GPtrArray *schedule_create(const struct pass *table, pass_function *const *wanted);
+/* The rows of the passes with these purposes, and of those that they need. */
+GPtrArray *schedule_create(const struct pass *table, unsigned purposes);
 
 /* What the graph must have for the passes from this one on. */
 unsigned schedule_parts(const GPtrArray *schedule, unsigned first);

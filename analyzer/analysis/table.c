@@ -8,23 +8,27 @@
 const struct pass pass_table[] = {
     {
         .function = measure_waits,
+        .purpose = FOR_METRICS,
         .parts = GRAPH_WAITS,
         .read_once = GRAPH_WAITS,
     },
     {
         .function = find_causes,
+        .purpose = FOR_CAUSES,
         .parts = GRAPH_STRETCHES | GRAPH_SYNCHRONISATIONS,
         .read_once = GRAPH_SYNCHRONISATIONS,
         .earlier = {measure_waits},
     },
     {
         .function = draw_timeline,
+        .purpose = FOR_TIMELINE,
         .parts = GRAPH_STRETCHES | GRAPH_MESSAGES,
         .read_once = GRAPH_STRETCHES | GRAPH_MESSAGES,
         .earlier = {measure_waits, find_causes},
     },
     {
         .function = walk_excerpt,
+        .purpose = FOR_EXCERPT,
         .parts = GRAPH_STRETCHES | GRAPH_MESSAGES,
         .read_once = GRAPH_STRETCHES | GRAPH_MESSAGES,
         .takes_window = true,

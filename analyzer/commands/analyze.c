@@ -2,8 +2,6 @@
 
 #include "analyzer/commands/saving.h"
 #include "analyzer/explain/explain.h"
-#include "analyzer/passes/causes.h"
-#include "analyzer/passes/waits.h"
 #include "analyzer/present/csv.h"
 #include "analyzer/present/json.h"
 #include "analyzer/shuffle/cluster.h"
@@ -52,7 +50,7 @@ bool command_analyze(struct invocation *invocation, GError **error)
     if (table_name && !table)
         return usage_error(
             error, "--table takes one of metrics, files, lines, messages, and needs --format csv");
-    invocation->request.passes[0] = skips_causes ? measure_waits : find_causes;
+    invocation->request.purposes = FOR_METRICS | (skips_causes ? 0 : FOR_CAUSES);
     if (!invocation_open(invocation, error) || !invocation_analyse(invocation, error))
         return false;
     if (cluster_self() > 0)

@@ -21,7 +21,7 @@ struct invocation {
     bool shows_notes; /* else the warnings among them go to stderr */
 };
 
-/* Parses these options, those of the engine and the experiment's path. */
+/* Parses these options, those that all commands share and the experiment's path. */
 bool invocation_parse(struct invocation *invocation, const char *summary,
                       const GOptionEntry *entries, GError **error);
 

@@ -24,7 +24,7 @@ static void write_perfetto(FILE *out, const void *data)
     struct invocation *invocation = job->invocation;
     struct perfetto perfetto;
     perfetto_init(&perfetto, out);
-    invocation->request.passes[0] = walk_excerpt;
+    invocation->request.purposes = FOR_EXCERPT;
     invocation->request.options = &(struct visitor){perfetto_add_visit, &perfetto};
     bool is_walked = invocation_analyse(invocation, job->error);
     invocation->request.options = NULL;

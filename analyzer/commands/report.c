@@ -5,10 +5,8 @@
 #include "analyzer/commands/saving.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/explain/words.h"
-#include "analyzer/passes/causes.h"
 #include "analyzer/present/html.h"
 #include "analyzer/present/report_text.h"
-#include "analyzer/timeline/drawing.h"
 
 #define HTML_FILE "report.html"
 #define TEXT_FILE "report.txt"
@@ -39,8 +37,7 @@ bool command_report(struct invocation *invocation, GError **error)
             "Writes one HTML file that opens offline, and its first screen as " TEXT_FILE ".",
             entries, error))
         return false;
-    invocation->request.passes[0] = find_causes;
-    invocation->request.passes[1] = draw_timeline;
+    invocation->request.purposes = FOR_METRICS | FOR_CAUSES | FOR_TIMELINE;
     if (!invocation_require_one_process(error) || !invocation_open(invocation, error) ||
         !invocation_analyse(invocation, error))
         return false;

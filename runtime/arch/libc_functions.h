@@ -7,6 +7,7 @@
 #pragma once
 
 #define LIBC_FUNCTIONS(X)        \
+    X(bcmp)                      \
     X(clock_gettime)             \
     X(clone)                     \
     X(dl_iterate_phdr)           \
@@ -19,6 +20,7 @@
     X(getauxval)                 \
     X(getenv)                    \
     X(gethostname)               \
+    X(memchr)                    \
     X(memcmp)                    \
     X(memcpy)                    \
     X(memmove)                   \

@@ -26,6 +26,7 @@ static struct chunk *fresh_chunks; /* never written to */
 static size_t fresh_count;
 static bool has_ended;
 static bool is_growing;
+static unsigned flushing_threads;
 
 /* With no error, at WAITLINE_MAX_TRACE. */
 static void end_trace(long error)
@@ -107,6 +108,7 @@ static long flush(void)
     full_chunks = (struct list){0};
     uint64_t start = spill_file.size;
     spill_file.size += chunks.count * CHUNK_BYTES;
+    bool is_first = flushing_threads++ == 0;
     lock_release(&lock);
     for (size_t next = 0; !error && next < chunks.count;)
         error = spill_some(&chunks, &next, start);
@@ -114,7 +116,8 @@ static long flush(void)
     while (!error && chunks.count)
         error = list_add(&flushed_chunks, chunks.items[--chunks.count]) ? 0 : -ENOMEM;
     list_deinit(&chunks);
-    process.record->flushes += !error;
+    flushing_threads--;
+    process.record->flushes += is_first && !error;
     return error;
 }
 

@@ -107,9 +107,7 @@ EXPORT int dlclose(void *library)
     __typeof__(&dlclose) close_library = REAL(dlclose);
     interpose_pin_libraries();
     int result = close_library(library);
-    if (process_is_recording()) {
-        modules_forget();
-        threads_alert(ATTENTION_UNLOADED);
-    }
+    modules_forget();
+    threads_alert(ATTENTION_UNLOADED);
     return result;
 }

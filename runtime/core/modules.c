@@ -11,6 +11,7 @@
 #include "runtime/core/dynamic.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
+#include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
 #include "runtime/core/table.h"
@@ -73,7 +74,8 @@ static void copy_mapped_name(char *path, const char *name)
     *path = '\0';
 }
 
-/* The loader's name may be relative to a directory that the program has left; the kernel's is not.
+/*
+ * The loader's name may be relative to a directory that the program has left; the kernel's is not.
  */
 static void read_mapped_path(uintptr_t address, char *path, size_t capacity)
 {
@@ -192,13 +194,14 @@ static void forget(void)
 {
     lock_take(&lock);
     table_clear(&by_place);
-    ADD(unload_count, 1);
     lock_release(&lock);
 }
 
 void modules_forget(void)
 {
-    SHELTERED(forget);
+    ADD(unload_count, 1);
+    if (process_is_recording())
+        SHELTERED(forget);
 }
 
 uint32_t modules_unload_count(void)

@@ -1,4 +1,5 @@
-/* The executable and shared libraries that hold recorded code. Code is known by module and offset.
+/*
+ * The executable and shared libraries that hold recorded code. Code is known by module and offset.
  */
 #pragma once
 

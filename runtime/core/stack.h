@@ -72,11 +72,13 @@ ALWAYS_INLINE void stack_check(struct thread *thread, uintptr_t position)
         stack_close_dead(thread, position);
 }
 
-/* The region of this kind at a code address. The thread remembers it, so this seldom takes a lock.
+/*
+ * The region of this kind at a code address. The thread remembers it, so this seldom takes a lock.
  */
 struct region *stack_region_at(struct thread *thread, enum region_kind kind, uintptr_t address);
 
-/* Closes the frames that unwinding has opened, once hooks or the program's own regions take over.
+/*
+ * Closes the frames that unwinding has opened, once hooks or the program's own regions take over.
  */
 void stack_close_callers(struct thread *thread, uint64_t now);
 

@@ -1,4 +1,5 @@
-/* Jumps and exceptions leave functions without their exit hooks. These wrappers close the frames.
+/*
+ * Jumps and exceptions leave functions without their exit hooks. These wrappers close the frames.
  */
 #include <dlfcn.h>
 #include <setjmp.h>
@@ -6,6 +7,7 @@
 #include "runtime/arch/thunks.h"
 #include "runtime/core/dynamic.h"
 #include "runtime/core/interpose.h"
+#include "runtime/core/modules.h"
 #include "runtime/core/recovery.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/stack.h"
@@ -62,10 +64,27 @@ static void *find_begin_catch(uintptr_t caller)
                : NULL;
 }
 
+static void *begin_catch_for(uintptr_t caller)
+{
+    static THREAD_LOCAL struct known_catch {
+        uint64_t key;
+        void *function;
+    } known_catches[4];
+    uint64_t key = hash_mix(modules_unload_count(), caller);
+    struct known_catch *known = &known_catches[key % LENGTH(known_catches)];
+    if (known->key == key)
+        return known->function;
+    void *function = SHELTERED(find_begin_catch, caller);
+    STORE(known->key, 0);
+    STORE(known->function, function);
+    STORE(known->key, key);
+    return function;
+}
+
 EXPORT void *__cxa_begin_catch(void *exception)
 {
     land(NULL, false, HERE, HERE);
-    void *(*begin)(void *) = SHELTERED(find_begin_catch, (uintptr_t)__builtin_return_address(0));
+    void *(*begin)(void *) = begin_catch_for((uintptr_t)__builtin_return_address(0));
     return (begin ? begin : REAL(__cxa_begin_catch))(exception);
 }
 

@@ -17,7 +17,8 @@ static void mute(struct thread *thread, const struct hook *hook)
                   (struct path){hook->site, site_qualifier(hook), {NULL}, &muted_region});
 }
 
-/* The body that GCC makes of an OpenMP construct is that construct, and no function of the user's.
+/*
+ * The body that GCC makes of an OpenMP construct is that construct, and no function of the user's.
  */
 static bool is_outlined(const struct hook *hook, const struct frame *top)
 {

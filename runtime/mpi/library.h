@@ -65,7 +65,8 @@ bool mpi_is_supported(void);
 /* Says so if the program's MPI calls will pass the runtime by. */
 void mpi_check_reachable(void);
 
-/* Guards the tables of handles, but only in a program that may call MPI from two threads at once.
+/*
+ * Guards the tables of handles, but only in a program that may call MPI from two threads at once.
  */
 static inline void mpi_lock(void)
 {

@@ -137,7 +137,7 @@ void window_freed(struct call *call)
     mpi_lock();
     close_all_transfers(call, window);
     if (call->is_recorded)
-        call_emit(call, AT_START,
+        call_emit(call, AT_END,
                   &(struct event){.kind = EVENT_WINDOW_DESTROY, .window = window->record->id});
     window->next_spare = spare_windows;
     spare_windows = window;

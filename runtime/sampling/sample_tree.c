@@ -4,7 +4,8 @@
 #include "runtime/core/state.h"
 #include "runtime/system/sys.h"
 
-/* Past the first limit a new stack keeps only its innermost frame; past the second it is dropped.
+/*
+ * Past the first limit a new stack keeps only its innermost frame; past the second it is dropped.
  */
 enum { MOST_NESTED_RECORDS = 48 << 10, MOST_RECORDS = 64 << 10 };
 
@@ -14,7 +15,8 @@ static struct sample_record *child_of(struct sample_tree *tree, const struct sam
                                       uintptr_t address, enum sample_kind kind,
                                       const struct region *region, uint32_t limit)
 {
-    /* An address may come to mean other code once a library is unloaded, so the key has the module.
+    /*
+     * An address may come to mean other code once a library is unloaded, so the key has the module.
      */
     struct code_place place = address ? module_find(address) : (struct code_place){0};
     uint64_t key = hash_mix(

@@ -231,7 +231,8 @@ void sampler_add_io(struct thread *thread, const struct region *region, uint64_t
         return;
     uint64_t ns = clock_ticks_to_ns(sampler->io_ticks);
     sampler->io_ticks = 0;
-    /* Of the CPU time since the last sample, what the rest of that time cannot hold was the I/O's.
+    /*
+     * Of the CPU time since the last sample, what the rest of that time cannot hold was the I/O's.
      */
     uint64_t cpu_ns = sampler_cpu_ns() - sampler->cpu_ns;
     uint64_t wall_ns = clock_ns(CLOCK_MONOTONIC_RAW) - sampler->wall_ns;

@@ -61,7 +61,8 @@ void actions_init(void)
             amend(signal);
 }
 
-/* Returns false if there is nothing to change: the handler of samples does what the default does.
+/*
+ * Returns false if there is nothing to change: the handler of samples does what the default does.
  */
 static bool prepare_change(int signal, sighandler_t handler)
 {

@@ -107,10 +107,8 @@ void loan_check(void)
 
 void loan_forget(void)
 {
-    if (!EXCHANGE(signal_is_on_loan, false))
-        return;
+    STORE(signal_is_on_loan, false);
     restore(false);
-    signal_stack_let_handlers_ask();
 }
 
 void loan_reach_thread(void)

@@ -17,6 +17,7 @@ static THREAD_LOCAL void (*stop_samples)(void);
 static uint64_t asking;   /* the signals whose handlers ask for a stack */
 static uint64_t shielded; /* those that block samples without having said so */
 static bool may_ask;
+static bool has_asked;
 
 static bool has_handler(const struct sigaction *action)
 {
@@ -62,8 +63,7 @@ static stack_t choose(stack_t present)
     }
     if (programs.ss_size && !LOAD(may_ask))
         SHELTERED(signal_stack_let_handlers_ask);
-    /* Without the wrappers, the program's handlers are not known. */
-    if (!programs.ss_size || (!LOAD(asking) && interpose_precedes_libc()))
+    if (!programs.ss_size || (LOAD(has_asked) && !LOAD(asking)))
         return own;
     if (programs.ss_size < SIGNAL_FRAME_BYTES + SAMPLE_BYTES)
         stop_samples();
@@ -112,6 +112,7 @@ void signal_stack_follow_action(int signal)
                 action.sa_flags & SA_ONSTACK;
     __atomic_fetch_and(&shielded, ~SIGNAL_BIT(signal), __ATOMIC_RELAXED);
     if (asks) {
+        STORE(has_asked, true);
         __atomic_fetch_or(&asking, SIGNAL_BIT(signal), __ATOMIC_RELAXED);
         adapt(signal, &action);
     } else {
@@ -126,6 +127,20 @@ void signal_stack_show_action(int signal, struct sigaction *action)
         action->sa_flags |= SA_ONSTACK;
     if (LOAD(shielded) & SIGNAL_BIT(signal))
         *signal_bits(&action->sa_mask) &= ~SIGNAL_BIT(SAMPLE_SIGNAL);
+}
+
+void signal_stack_forget(void)
+{
+    signal_stack_remove();
+    for (int signal = 1; signal < NSIG; signal++) {
+        struct sigaction action;
+        if (asking & SIGNAL_BIT(signal) && LIBC(sigaction)(signal, NULL, &action) == 0 &&
+            has_handler(&action)) {
+            signal_stack_show_action(signal, &action);
+            LIBC(sigaction)(signal, &action, NULL);
+        }
+    }
+    asking = shielded = 0;
 }
 
 EXPORT int sigaltstack(const stack_t *stack, stack_t *before)

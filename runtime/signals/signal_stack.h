@@ -2,9 +2,10 @@
  * A sampled thread takes its samples on an alternate stack: a signal's frame is too large for a
  * coroutine's. A thread has only one, so it is shared with the program like this:
  *
- * - The program's stack is in place while it has a handler that asks for one. Such a handler blocks
- *   samples, since the program has sized its stack for one signal at a time.
- * - Otherwise the runtime's is, which the program does not see. Its own may have been freed.
+ * - The program's stack is in place if it has one. A handler that asks for it blocks samples, since
+ *   the program has sized it for one signal at a time.
+ * - Otherwise the runtime's is, which the program does not see. So it is once the program has
+ *   taken away its last such handler, after which it may free its stack.
  * - Until the program has set a stack, its handlers do not ask for one, or they would get ours.
  */
 #pragma once
@@ -31,3 +32,6 @@ void signal_stack_show_action(int signal, struct sigaction *action);
 
 /* In the shelter: from now on handlers ask for a stack as the program has said. */
 void signal_stack_let_handlers_ask(void);
+
+/* In the shelter, in the child of a fork: leaves stack and actions as the program has set them. */
+void signal_stack_forget(void);

@@ -14,7 +14,7 @@ struct launcher {
     const char *node_folder; /* shared by the job's ranks on one node, and removed with the job */
     const char *jobs[3];     /* together, they tell the job from all others */
     bool is_batch;           /* its variables are also set where another launcher works within it */
-    const char *programs[12]; /* this list and that of the jobs end in NULL */
+    const char *programs[12]; /* here and in `jobs`, the last place must stay NULL */
 };
 
 /* Where several have set their variables, the first one counts. */

@@ -1,4 +1,5 @@
-/* A rank's raw events: the chunks of its buffer and its spill file, and a checked reader of them.
+/*
+ * A rank's raw events: the chunks of its buffer and its spill file, and a checked reader of them.
  */
 #pragma once
 

@@ -256,7 +256,8 @@ static bool complete_somewhere(const char *experiment, int identity, bool is_wri
     if (is_writable && !any_rank_runs(experiment, identity) &&
         complete(experiment, experiment, identity, notes, NULL))
         return true;
-    /* A rank that ends during a snapshot takes its files away: then the next try finds its summary.
+    /*
+     * A rank that ends during a snapshot takes its files away: then the next try finds its summary.
      */
     for (int try = 1; try <= SNAPSHOT_TRIES && !*snapshot; try++) {
         g_ptr_array_set_size(notes, (int)note_count);

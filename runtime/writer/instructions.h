@@ -1,4 +1,5 @@
-/* Tells what kind of instruction a sample caught. It is an estimate: a sample lands a little late.
+/*
+ * Tells what kind of instruction a sample caught. It is an estimate: a sample lands a little late.
  */
 #pragma once
 
@@ -7,7 +8,8 @@
 struct decoder *decoder_create(void);
 void decoder_destroy(struct decoder *decoder);
 
-/* Of the instruction before the offset: the processor takes an interrupt once that one has ended.
+/*
+ * Of the instruction before the offset: the processor takes an interrupt once that one has ended.
  */
 enum instruction_class instructions_classify(struct decoder *decoder, const struct symbols *symbols,
                                              uint64_t offset);

@@ -1,4 +1,5 @@
-/* Fuzzes the reader of an anchor's checksums. Once sealed, it must pass, and fail after any flip.
+/*
+ * Fuzzes the reader of an anchor's checksums. Once sealed, it must pass, and fail after any flip.
  */
 #include "runtime/writer/checksums.h"
 

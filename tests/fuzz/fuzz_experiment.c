@@ -7,10 +7,8 @@
 
 #include "analyzer/analysis/pipeline.h"
 #include "analyzer/explain/explain.h"
-#include "analyzer/passes/causes.h"
 #include "analyzer/present/html.h"
 #include "analyzer/present/text.h"
-#include "analyzer/timeline/drawing.h"
 #include "runtime/format/layout.h"
 #include "runtime/support/removal.h"
 #include "runtime/writer/otf2_errors.h"
@@ -29,8 +27,8 @@ static void put_file(const char *folder, const char *name, const void *bytes, si
 static void report_on(const char *folder)
 {
     g_autoptr(Experiment) experiment = experiment_create();
-    struct analysis_request request = {
-        {find_causes, draw_timeline}, WHOLE_RUN, .repairs_clocks = true};
+    struct analysis_request request = {FOR_METRICS | FOR_CAUSES | FOR_TIMELINE, WHOLE_RUN,
+                                       .repairs_clocks = true};
     g_autoptr(Analysis) analysis = experiment_open(experiment, folder, NULL)
                                        ? analyse(experiment, pass_table, &request, NULL)
                                        : NULL;

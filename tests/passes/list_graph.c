@@ -91,8 +91,15 @@ static struct pass_result list_graph(const struct pass_input *input)
 enum { ALL_PARTS = GRAPH_STRETCHES | GRAPH_EDGES };
 
 static const struct pass table[] = {
-    {.function = measure_waits, .parts = GRAPH_WAITS, .read_once = GRAPH_WAITS},
-    {.function = list_graph, .parts = ALL_PARTS, .read_once = ALL_PARTS, .takes_window = true},
+    {.function = measure_waits,
+     .purpose = FOR_METRICS,
+     .parts = GRAPH_WAITS,
+     .read_once = GRAPH_WAITS},
+    {.function = list_graph,
+     .purpose = FOR_EXCERPT,
+     .parts = ALL_PARTS,
+     .read_once = ALL_PARTS,
+     .takes_window = true},
     {0},
 };
 
@@ -111,11 +118,11 @@ int main(int argc, char **argv)
 {
     if (argc < 4)
         return 2;
-    struct analysis_request request = {{list_graph}, WHOLE_RUN, .repairs_clocks = true};
+    struct analysis_request request = {FOR_EXCERPT, WHOLE_RUN, .repairs_clocks = true};
     if (argc > 4)
         request.window.from_ns = strtoll(argv[4], NULL, 10);
     else
-        request.passes[1] = measure_waits;
+        request.purposes |= FOR_METRICS;
     cluster_start();
     workers_set_count(2);
     store_init(strtoull(argv[2], NULL, 10));

@@ -1,4 +1,5 @@
-/* The hooks of a function with clones, or of a library's, may be given the address of a PLT entry.
+/*
+ * The hooks of a function with clones, or of a library's, may be given the address of a PLT entry.
  */
 #include <stdio.h>
 

@@ -123,7 +123,8 @@ static void polls(void)
     printf("%ld\n", count);
 }
 
-/* The type repeats one block, so that the sender needs little memory; the receiver overwrites it.
+/*
+ * The type repeats one block, so that the sender needs little memory; the receiver overwrites it.
  */
 static void huge(void)
 {

@@ -25,7 +25,8 @@
 
 enum { TRAP_FLAG = 0x100, MARK = 0x1000 };
 
-/* Calls the function with the trap flag set, and with MARK plus its number in each kept register.
+/*
+ * Calls the function with the trap flag set, and with MARK plus its number in each kept register.
  */
 void step_through(void (*function)(void));
 extern char stepped_return[];

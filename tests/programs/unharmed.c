@@ -346,7 +346,8 @@ static void note_position(int signal)
     handler_position = __builtin_frame_address(0);
 }
 
-/* A handler asks for a stack: first there is none, then one, and at last that is put to other use.
+/*
+ * A handler asks for a stack: first there is none, then one, and at last that is put to other use.
  */
 static void changes_signal_stacks(void)
 {
@@ -367,6 +368,40 @@ static void changes_signal_stacks(void)
     stack_t stack;
     EXPECT(sigaltstack(NULL, &stack) == 0 && stack.ss_sp == space);
     EXPECT(memcmp(space, zeros, BYTES) == 0);
+}
+
+static char workers_stack[1 << 16];
+static pthread_barrier_t meeting;
+
+static void *raise_when_told(void *unused)
+{
+    sigaltstack(&(stack_t){.ss_sp = workers_stack, .ss_size = sizeof workers_stack}, NULL);
+    pthread_barrier_wait(&meeting);
+    pthread_barrier_wait(&meeting);
+    raise(SIGUSR1);
+    return NULL;
+}
+
+/* One thread has the stack, another sets the handler, and a child sets one that asks for none. */
+static void shares_signal_handlers(void)
+{
+    pthread_t worker;
+    pthread_barrier_init(&meeting, NULL, 2);
+    pthread_create(&worker, NULL, raise_when_told, NULL);
+    pthread_barrier_wait(&meeting);
+    set_action(note_position);
+    pthread_barrier_wait(&meeting);
+    pthread_join(worker, NULL);
+    EXPECT((size_t)((char *)handler_position - workers_stack) < sizeof workers_stack);
+    if (fork() == 0) {
+        struct sigaction action = {.sa_handler = note_position};
+        sigfillset(&action.sa_mask);
+        sigaction(SIGUSR1, &action, NULL);
+        sigaction(SIGUSR1, NULL, &action);
+        _exit(action.sa_flags & SA_ONSTACK || !sigismember(&action.sa_mask, SIGURG));
+    }
+    int status;
+    EXPECT(wait(&status) > 0 && status == 0);
 }
 
 /* Each frame has a long unwind table that no cache keeps, so samples are slow. */
@@ -398,6 +433,7 @@ int main(int argc, char **argv)
                SCENARIO(lowest_descriptor), SCENARIO(small_signal_stack), SCENARIO(small_coroutine),
                SCENARIO(strange_code), SCENARIO(loader_is_locked), SCENARIO(cancelled),
                SCENARIO(time_limits), SCENARIO(exits_beside_a_thread), SCENARIO(reads_own_sigurg),
-               SCENARIO(changes_signal_stacks), SCENARIO(slow_samples), SCENARIO(main_ends_first));
+               SCENARIO(changes_signal_stacks), SCENARIO(shares_signal_handlers),
+               SCENARIO(slow_samples), SCENARIO(main_ends_first));
     return 0;
 }

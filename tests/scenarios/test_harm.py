@@ -169,6 +169,7 @@ def test_a_program_may_define_any_name_that_is_not_reserved():
         "handles_own_sigurg",
         "reads_own_sigurg",
         "changes_signal_stacks",
+        "shares_signal_handlers",
         "slow_samples",
         "looks_around",
         "lowest_descriptor",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, run
+from harness import BUILD, ROOT, need, run
 
 OBJECT = "b/obj/runtime/mpi/session.o"
 STUB = "b/lib/waitline/link/libwaitline.so.1"
@@ -61,3 +61,14 @@ def test_clean_comes_before_the_other_goals(jobs):
     Path("b/stale").touch()
     assert OBJECT in make(jobs, "clean", OBJECT)
     assert Path(OBJECT).exists() and not Path("b/stale").exists()
+
+
+def test_clang_builds_a_runtime_that_imports_no_public_name():
+    need("clang")
+    assert "b/lib/waitline/libwaitline.so.1" in make("b/lib/waitline/libwaitline.so.1", "CC=clang")
+
+
+def test_install_takes_what_was_built():
+    """As under sudo, where a module's MPI is not to be found."""
+    plan = run("make", "-n", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}", "install", "MPICC=false").stdout
+    assert "tar -xf" in plan and "mpi.i" not in plan

@@ -1,6 +1,13 @@
 /*
  * All that the rest of Waitline needs to know of the processor: x86-64. Another processor has a
- * folder with the same names in it: this header, arch.mk, the shims, and the code that they need.
+ * folder with the same names in it:
+ *
+ *   arch.h, *.c, writer/  what is declared here
+ *   arch.mk               compiler flags
+ *   shelter_call.S        see core/shelter.h
+ *   stubs.S               what ../thunks.h and ../libc_functions.h ask for
+ *   exit/start.S          the entry point of attendant/exit/exit.c
+ *   shims/                what the compiler wrapper puts into programs
  */
 #pragma once
 
@@ -102,7 +109,8 @@ struct arch_call {
     uint8_t patch[1];
 };
 
-/* Reads the bytes before `end` as a call: of a stub, or by a slot. Returns false if they are none.
+/*
+ * Reads the bytes before `end` as a call: of a stub, or by a slot. Returns false if they are none.
  */
 bool arch_read_call(const uint8_t code[ARCH_CALL_BYTES], uintptr_t end, bool is_by_slot,
                     struct arch_call *call);

@@ -20,7 +20,8 @@ static uintptr_t relative_to(uintptr_t end, const uint8_t *operand)
     return end + distance;
 }
 
-/* One byte turns a call into a `test` of the same length, which spoils no more than the call did.
+/*
+ * One byte turns a call into a `test` of the same length, which spoils no more than the call did.
  */
 bool arch_read_call(const uint8_t code[ARCH_CALL_BYTES], uintptr_t end, bool is_by_slot,
                     struct arch_call *call)
