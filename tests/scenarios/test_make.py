@@ -70,5 +70,6 @@ def test_clang_builds_a_runtime_that_imports_no_public_name():
 
 def test_install_takes_what_was_built():
     """As under sudo, where a module's MPI is not to be found."""
-    plan = run("make", "-n", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}", "install", "MPICC=false").stdout
+    built = os.path.relpath(BUILD, ROOT)
+    plan = run("make", "-n", "-C", ROOT, f"BUILD={built}", "install", "MPICC=false").stdout
     assert "tar -xf" in plan and "mpi.i" not in plan
