@@ -135,39 +135,60 @@ static long find_chunks(enum stall_kind *stall)
     return error;
 }
 
-static struct chunk *take(enum stall_kind *stall)
+static bool is_at_limit(void)
 {
-    if ((process.record->chunks + 1) * CHUNK_BYTES > process.settings.max_trace_bytes) {
-        end_trace(0);
-        return NULL;
-    }
-    long error = fresh_count || flushed_chunks.count ? 0 : find_chunks(stall);
-    if (error)
-        end_trace(error);
-    if (has_ended)
-        return NULL;
+    return (process.record->chunks + 1) * CHUNK_BYTES > process.settings.max_trace_bytes;
+}
+
+/* The chunk that would be taken next, or NULL. */
+static struct chunk *next_free(void)
+{
+    return fresh_count            ? fresh_chunks
+           : flushed_chunks.count ? flushed_chunks.items[flushed_chunks.count - 1]
+                                  : NULL;
+}
+
+static void take_next(void)
+{
+    struct chunk *chunk = next_free();
     process.record->chunks++;
     if (fresh_count) {
         fresh_count--;
-        return fresh_chunks++;
+        fresh_chunks++;
+        return;
     }
-    struct chunk *chunk = flushed_chunks.items[--flushed_chunks.count];
+    flushed_chunks.count--;
     STORE(chunk->owner, 0);
     SIGNAL_FENCE();
     memset(chunk, 0, sizeof *chunk);
-    return chunk;
 }
 
-struct chunk *buffer_exchange(struct chunk *full, enum stall_kind *stall)
+static struct chunks_run take(size_t wanted, enum stall_kind *stall)
 {
+    long error = is_at_limit() || next_free() ? 0 : find_chunks(stall);
+    if (error || is_at_limit())
+        end_trace(error);
+    struct chunks_run run = {has_ended ? NULL : next_free(), 0};
+    for (;
+         run.first && run.count < wanted && next_free() == run.first + run.count && !is_at_limit();
+         run.count++)
+        take_next();
+    return run;
+}
+
+struct chunks_run buffer_exchange(struct chunks_run full, size_t wanted, enum stall_kind *stall)
+{
+    struct chunks_run run = {NULL, 0};
     *stall = STALL_NONE;
     if (LOAD(has_ended) || !process_is_recording())
-        return NULL;
+        return run;
     *stall = LOAD(is_growing) ? STALL_GROWTH : STALL_NONE;
     lock_take(&lock);
-    if (full && !list_add(&full_chunks, full))
-        end_trace(-ENOMEM);
-    struct chunk *chunk = has_ended ? NULL : take(stall);
+    for (size_t index = 0; index < full.count; index++)
+        if (!list_add(&full_chunks, full.first + index))
+            end_trace(-ENOMEM);
+    if (!has_ended)
+        run = take(wanted, stall);
     lock_release(&lock);
-    return chunk;
+    return run;
 }

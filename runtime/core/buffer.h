@@ -13,8 +13,14 @@ void buffer_init(void);
 /* What keeps a thread from its program for longer than an event does. */
 enum stall_kind { STALL_NONE, STALL_GROWTH, STALL_FLUSH, STALL_KINDS };
 
+/* Chunks that lie next to each other. */
+struct chunks_run {
+    struct chunk *first; /* NULL if there are none */
+    size_t count;
+};
+
 /*
- * In the shelter: takes a full chunk, or NULL, and returns a zeroed one; NULL once the trace has
- * ended. `stall` tells what the caller had to do for it, or to wait for.
+ * In the shelter: takes full chunks, and returns up to `wanted` zeroed ones; none once the trace
+ * has ended. `stall` tells what the caller had to do for them, or to wait for.
  */
-struct chunk *buffer_exchange(struct chunk *full, enum stall_kind *stall);
+struct chunks_run buffer_exchange(struct chunks_run full, size_t wanted, enum stall_kind *stall);

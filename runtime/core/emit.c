@@ -5,6 +5,32 @@
 #include "runtime/format/conventions.h"
 #include "runtime/system/clock.h"
 
+/*
+ * A thread takes several chunks at once, which saves visits to the shelter; but so few that what
+ * it leaves unused hardly counts.
+ */
+enum { MOST_CHUNKS_AT_ONCE = 16, USED_PER_SPARE_CHUNK = 128 };
+
+/* Chunks are aligned to their size. A cursor may stand at the very end of one. */
+static struct chunk *chunk_of(const uint32_t *cursor)
+{
+    return (struct chunk *)((uintptr_t)(cursor - 1) & -(uintptr_t)CHUNK_BYTES);
+}
+
+static void move_to(struct thread *thread, uint32_t *cursor)
+{
+    STORE(thread->cursor, cursor);
+    STORE(thread->cursor_limit, chunk_of(cursor)->words + CHUNK_WORDS - EVENT_MAX_WORDS);
+    thread->polls.count = 0;
+}
+
+static void begin_chunk(struct thread *thread, struct chunk *chunk)
+{
+    chunk->start_ticks = thread->record->last_ticks;
+    move_to(thread, chunk->words);
+    thread->unwritten_ticks = 0;
+}
+
 void emit_checkpoint(struct thread *thread)
 {
     thread->checkpoint = (struct checkpoint){thread->cursor, thread->top - thread->frames,
@@ -14,28 +40,29 @@ void emit_checkpoint(struct thread *thread)
 struct checkpoint emit_reread(struct thread *thread)
 {
     struct checkpoint reached = thread->checkpoint;
-    for (struct event event = {0}; reached.cursor < thread->cursor;
-         reached.cursor += event_words(event.kind)) {
+    while (reached.cursor < thread->cursor) {
+        const struct chunk *chunk = chunk_of(reached.cursor);
+        if (reached.cursor == chunk->words + CHUNK_WORDS || !*reached.cursor) {
+            reached.cursor = chunk[1].words;
+            reached.ticks = chunk[1].start_ticks;
+            continue;
+        }
+        struct event event = {0};
         event.kind = *reached.cursor & ((1 << EVENT_KIND_BITS) - 1);
         event_decode_fields(reached.cursor + 1, &event);
         reached.ticks =
             event_end_ticks(&event, reached.ticks + (*reached.cursor >> EVENT_KIND_BITS));
         reached.depth += event.kind == EVENT_ENTER || event.kind == EVENT_REENTER;
         reached.depth -= event.kind == EVENT_LEAVE;
+        reached.cursor += event_words(event.kind);
     }
+    move_to(thread, thread->cursor);
     /* An event may have been written without being counted. */
     for (size_t index = 0; thread->cursor <= thread->cursor_limit && index < EVENT_MAX_WORDS;
          index++)
         thread->cursor[index] = 0;
     thread->checkpoint = reached;
     return reached;
-}
-
-static void use_chunk(struct thread *thread, struct chunk *chunk, uint32_t *cursor)
-{
-    thread->cursor = cursor;
-    thread->cursor_limit = chunk->words + CHUNK_WORDS - EVENT_MAX_WORDS;
-    thread->polls.count = 0;
 }
 
 /* The events at hand may be older than the stall: those of an MPI call are written after it. */
@@ -46,20 +73,19 @@ static void note_stall(struct thread *thread, enum stall_kind kind, uint64_t sta
     __atomic_fetch_or(&thread->attention, ATTENTION_STALLED, __ATOMIC_RELAXED);
 }
 
-static void change_chunk(struct thread *thread)
+static void change_chunks(struct thread *thread)
 {
     uint64_t start_ticks = clock_ticks();
     enum stall_kind stall;
-    struct chunk *chunk = thread->chunk = buffer_exchange(thread->chunk, &stall);
-    if (chunk) {
-        chunk->sequence = thread->record->chunks;
-        chunk->start_ticks = thread->record->last_ticks;
-        STORE(chunk->owner, thread->record->id + 1);
-        STORE(thread->record->chunks, chunk->sequence + 1);
+    size_t wanted = 1 + thread->record->chunks / USED_PER_SPARE_CHUNK;
+    struct chunks_run run = thread->chunks = buffer_exchange(
+        thread->chunks, wanted < MOST_CHUNKS_AT_ONCE ? wanted : MOST_CHUNKS_AT_ONCE, &stall);
+    begin_chunk(thread, run.first ? run.first : thread->scratch);
+    for (size_t index = 0; index < run.count; index++) {
+        run.first[index].sequence = thread->record->chunks;
+        STORE(run.first[index].owner, thread->record->id + 1);
+        STORE(thread->record->chunks, thread->record->chunks + 1);
     }
-    chunk = chunk ? chunk : thread->scratch;
-    use_chunk(thread, chunk, chunk->words);
-    thread->unwritten_ticks = 0;
     emit_checkpoint(thread);
     if (stall != STALL_NONE)
         note_stall(thread, stall, start_ticks);
@@ -67,7 +93,7 @@ static void change_chunk(struct thread *thread)
 
 void emit_start(struct thread *thread)
 {
-    change_chunk(thread);
+    change_chunks(thread);
     thread->stall = (struct stall){0};
 }
 
@@ -80,12 +106,13 @@ RARE void emit_make_room(struct thread *thread)
     }
     if (thread->cursor <= thread->cursor_limit)
         return;
-    if (thread->chunk && !thread->paused) {
-        SHELTERED(change_chunk, thread);
-    } else {
-        use_chunk(thread, thread->scratch, thread->scratch->words);
-        thread->unwritten_ticks = 0;
-    }
+    struct chunk *next = chunk_of(thread->cursor) + 1;
+    if (!thread->chunks.first || thread->paused)
+        begin_chunk(thread, thread->scratch);
+    else if (next < thread->chunks.first + thread->chunks.count)
+        begin_chunk(thread, next);
+    else
+        SHELTERED(change_chunks, thread);
 }
 
 static void charge_flush(struct thread *thread, uint64_t ticks)
@@ -140,11 +167,11 @@ void emit_hold(struct thread *thread)
     thread->held_cursor = thread->cursor;
     thread->held_ticks = thread->record->last_ticks;
     thread->stall = (struct stall){0};
-    use_chunk(thread, thread->scratch, thread->scratch->words);
+    move_to(thread, thread->scratch->words);
 }
 
 void emit_continue(struct thread *thread)
 {
-    use_chunk(thread, thread->chunk ? thread->chunk : thread->scratch, thread->held_cursor);
+    move_to(thread, thread->held_cursor);
     thread->unwritten_ticks = thread->record->last_ticks - thread->held_ticks;
 }

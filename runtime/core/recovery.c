@@ -19,7 +19,7 @@ static void follow_trace(struct thread *thread)
 
 static void recover(struct thread *thread)
 {
-    if (thread_activity(thread) == THREAD_BUSY && thread->chunk && !thread->paused)
+    if (thread_activity(thread) == THREAD_BUSY && thread->chunks.first && !thread->paused)
         follow_trace(thread);
     thread->record->node = thread->top->node->id;
     thread->record->awaited.kind = BLOCKED_NOT;

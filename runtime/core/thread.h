@@ -102,9 +102,9 @@ struct thread {
 
     uint64_t unwritten_ticks; /* charged to a node, but not yet in an event */
     struct frame *frames;     /* the first is the root */
-    struct chunk *chunk;      /* NULL outside a trace */
+    struct chunks_run chunks; /* that it fills in turn; none outside a trace */
     struct chunk *scratch;    /* takes the events that are not kept */
-    uint32_t *held_cursor;    /* in `chunk`, during a pause */
+    uint32_t *held_cursor;    /* in `chunks`, during a pause */
     uint64_t held_ticks;
     struct stall stall;
     struct checkpoint checkpoint;

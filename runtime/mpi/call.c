@@ -30,26 +30,34 @@ static struct region *define_region(enum mpi_function function)
 }
 
 struct staged_event {
-    struct event event;
     enum moment moment;
+    enum event_kind kind;
+    uint32_t fields[EVENT_MAX_WORDS];
 };
 
-RARE void call_stage(struct call *call, enum moment moment, const struct event *event)
+RARE uint32_t *call_stage(struct call *call, enum moment moment, enum event_kind kind)
 {
+    static struct staged_event lost;
     struct scratch_space *space = &call->thread->staged_events;
-    size_t bytes = (call->staged_count + 1) * sizeof(struct staged_event);
-    if (bytes > space->size && !scratch_grow(space, bytes))
+    size_t bytes = (call->staged_count + 1) * sizeof lost;
+    if (bytes > space->size && !scratch_grow(space, bytes)) {
         process_give_up(-ENOMEM);
-    else
-        ((struct staged_event *)space->bytes)[call->staged_count++] =
-            (struct staged_event){*event, moment};
+        return lost.fields;
+    }
+    struct staged_event *staged = (struct staged_event *)space->bytes + call->staged_count++;
+    staged->moment = moment;
+    staged->kind = kind;
+    return staged->fields;
 }
 
 static RARE void emit_staged(struct call *call)
 {
     const struct staged_event *staged = call->thread->staged_events.bytes;
-    for (size_t index = 0; index < call->staged_count; index++)
-        call_emit_now(call, staged[index].moment, &staged[index].event);
+    for (size_t index = 0; index < call->staged_count; index++) {
+        struct event event = {.kind = staged[index].kind};
+        event_decode_fields(staged[index].fields, &event);
+        call_emit_now(call, staged[index].moment, &event);
+    }
     call->staged_count = 0;
 }
 

@@ -69,7 +69,8 @@ ALWAYS_INLINE bool call_back(struct call *call, int result)
 
 enum moment { AT_START, AT_END };
 
-void call_stage(struct call *call, enum moment moment, const struct event *event);
+/* Returns the place for the event's fields. */
+uint32_t *call_stage(struct call *call, enum moment moment, enum event_kind kind);
 
 ALWAYS_INLINE void call_emit_now(struct call *call, enum moment moment, const struct event *event)
 {
@@ -81,13 +82,10 @@ ALWAYS_INLINE void call_emit_now(struct call *call, enum moment moment, const st
 /* An event may need a flush. Where the caller may hold mpi_lock, it waits for the call's end. */
 ALWAYS_INLINE void call_emit(struct call *call, enum moment moment, const struct event *event)
 {
-    if (UNLIKELY(mpi.is_threaded)) {
-        /* A copy, so that the usual path need not keep the event in memory. */
-        struct event copy = *event;
-        call_stage(call, moment, &copy);
-    } else {
+    if (UNLIKELY(mpi.is_threaded))
+        event_encode_fields(call_stage(call, moment, event->kind), event);
+    else
         call_emit_now(call, moment, event);
-    }
 }
 
 /* A truncated message is an error, but it has been received. */

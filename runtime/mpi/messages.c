@@ -36,8 +36,8 @@ void await_message(struct call *call, MPI_Comm comm, int destination, int send_t
 {
     call->comm = comm_known(comm);
     if (call->comm)
-        call->thread->record->awaited =
-            awaited_message(call->comm, destination, send_tag, source, receive_tag);
+        awaited_set(&call->thread->record->awaited, call->comm, destination, send_tag, source,
+                    receive_tag);
 }
 
 RARE void message_hide(const struct comm *comm, int peer, int tag, bool is_send)

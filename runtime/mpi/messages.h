@@ -14,17 +14,17 @@ ALWAYS_INLINE int32_t awaited_peer(int peer)
     return peer == MPI_PROC_NULL ? AWAITED_NONE : peer == MPI_ANY_SOURCE ? AWAITED_ANY : peer;
 }
 
-ALWAYS_INLINE struct awaited awaited_message(const struct comm *comm, int destination, int send_tag,
-                                             int source, int receive_tag)
+/* Field by field: a copy of the whole would load in wider words than were just stored, and stall.
+ */
+ALWAYS_INLINE void awaited_set(struct awaited *awaited, const struct comm *comm, int destination,
+                               int send_tag, int source, int receive_tag)
 {
-    return (struct awaited){
-        .kind = BLOCKED_MESSAGE,
-        .comm = comm->record->id,
-        .source = awaited_peer(source),
-        .receive_tag = receive_tag == MPI_ANY_TAG ? AWAITED_ANY : receive_tag,
-        .destination = awaited_peer(destination),
-        .send_tag = send_tag,
-    };
+    awaited->kind = BLOCKED_MESSAGE;
+    awaited->comm = comm->record->id;
+    awaited->source = awaited_peer(source);
+    awaited->receive_tag = receive_tag == MPI_ANY_TAG ? AWAITED_ANY : receive_tag;
+    awaited->destination = awaited_peer(destination);
+    awaited->send_tag = send_tag;
 }
 
 void message_sent(struct call *call, MPI_Comm comm, int destination, int tag, int count,

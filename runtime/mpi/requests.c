@@ -138,7 +138,7 @@ void send_requested(struct call *call, MPI_Comm comm, int destination, int tag, 
         request->peer = destination;
         request->tag = tag;
         request->bytes = bytes;
-        request->record->awaited = awaited_message(known, destination, tag, MPI_PROC_NULL, 0);
+        awaited_set(&request->record->awaited, known, destination, tag, MPI_PROC_NULL, 0);
         if (!is_persistent)
             start_send(call, request);
     }
@@ -154,7 +154,7 @@ ALWAYS_INLINE void request_receive(struct call *call, struct comm *comm, int sou
     request->is_persistent = is_persistent;
     request->peer = source;
     request->tag = tag;
-    request->record->awaited = awaited_message(comm, MPI_PROC_NULL, 0, source, tag);
+    awaited_set(&request->record->awaited, comm, MPI_PROC_NULL, 0, source, tag);
     if (!is_persistent)
         start_receive(call, request);
 }
@@ -272,7 +272,10 @@ void requests_hold(struct call *call, int count, MPI_Request *handles, bool bloc
 ALWAYS_INLINE void write_end(struct call *call, const struct event *event)
 {
     if (UNLIKELY(call->thread->paused)) {
-        unrecorded_defer(event);
+        /* Its fields, so that the usual path need not build the event in memory. */
+        uint32_t fields[EVENT_MAX_WORDS];
+        event_encode_fields(fields, event);
+        unrecorded_defer(event->kind, fields);
         return;
     }
     call_emit(call, AT_END, event);

@@ -47,9 +47,11 @@ RARE bool unrecorded_add(enum event_kind kind, const struct comm *comm, int peer
     return true;
 }
 
-RARE void unrecorded_defer(const struct event *event)
+RARE void unrecorded_defer(enum event_kind kind, const uint32_t *fields)
 {
-    keep(event);
+    struct event event = {.kind = kind};
+    event_decode_fields(fields, &event);
+    keep(&event);
 }
 
 RARE void unrecorded_report(struct call *call)

@@ -17,6 +17,6 @@ extern bool unrecorded_is_pending;
 bool unrecorded_add(enum event_kind kind, const struct comm *comm, int peer, int tag);
 
 /* Keeps the end of a recorded request, which fell into the pause. */
-void unrecorded_defer(const struct event *event);
+void unrecorded_defer(enum event_kind kind, const uint32_t *fields);
 
 void unrecorded_report(struct call *call);
