@@ -81,7 +81,7 @@ static void change_chunks(struct thread *thread)
     struct chunks_run run = thread->chunks = buffer_exchange(
         thread->chunks, wanted < MOST_CHUNKS_AT_ONCE ? wanted : MOST_CHUNKS_AT_ONCE, &stall);
     begin_chunk(thread, run.first ? run.first : thread->scratch);
-    for (size_t index = 0; index < run.count; index++) {
+    for (size_t index = 0; run.first && index < run.count; index++) {
         run.first[index].sequence = thread->record->chunks;
         STORE(run.first[index].owner, thread->record->id + 1);
         STORE(thread->record->chunks, thread->record->chunks + 1);
