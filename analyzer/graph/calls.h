@@ -22,6 +22,7 @@ enum pattern {
     PATTERN_NEIGHBOURS,
     PATTERN_FINALIZE,
     PATTERN_TEAM_BARRIER,
+    PATTERN_FORK,   /* a team's start, whose root has forked it; only for the links */
     PATTERN_NONE,   /* takes a number, and nothing else */
     PATTERN_UNSEEN, /* takes `count` numbers */
 };

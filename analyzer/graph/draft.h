@@ -14,12 +14,13 @@ enum { STAMPS_PER_NS = 16 };
  * its sending or posting. `end` is there only if another call completed it.
  */
 enum end_flag {
-    END_WAITS = 1 << 0,  /* the call that completes it can wait for the other side */
-    END_PROBE = 1 << 1,  /* it leaves the message for the next receive */
-    END_UNSEEN = 1 << 2, /* it stands for `count` that fell into a pause */
-    END_HIDDEN = 1 << 3, /* a filtered call may have used this channel too */
-    END_ALONE = 1 << 4,  /* the other rank was not recorded */
-    END_OPEN = 1 << 5,   /* the call that completes it is not in the trace */
+    END_WAITS = 1 << 0,       /* the call that completes it can wait for the other side */
+    END_PROBE = 1 << 1,       /* it leaves the message for the next receive */
+    END_UNSEEN = 1 << 2,      /* it stands for `count` that fell into a pause */
+    END_HIDDEN = 1 << 3,      /* a filtered call may have used this channel too */
+    END_ALONE = 1 << 4,       /* the other rank was not recorded */
+    END_OPEN = 1 << 5,        /* the call that completes it is not in the trace */
+    END_SYNCHRONOUS = 1 << 6, /* the send cannot end before the receive is posted */
 };
 
 struct message_end {

@@ -11,6 +11,7 @@ struct graph *graph_create(const struct trace *trace, unsigned parts)
         .stretches = shuffle_create(trace->rank_count),
         .edges = shuffle_create(trace->rank_count),
         .synchronisations = shuffle_create(trace->rank_count),
+        .links = shuffle_create(trace->rank_count),
         .clocks = clocks_create(trace),
     };
     return graph;
@@ -21,6 +22,7 @@ void graph_destroy(struct graph *graph)
     shuffle_destroy(graph->stretches);
     shuffle_destroy(graph->edges);
     shuffle_destroy(graph->synchronisations);
+    shuffle_destroy(graph->links);
     clocks_destroy(graph->clocks);
     g_free(graph);
 }
@@ -41,6 +43,7 @@ void graph_finish(struct graph *graph)
     shuffle_finish(graph->stretches);
     shuffle_finish(graph->edges);
     shuffle_finish(graph->synchronisations);
+    shuffle_finish(graph->links);
     cluster_sum(graph->tallies, TALLY_COUNT);
 }
 

@@ -17,6 +17,7 @@ enum graph_part {
     GRAPH_POSTINGS = 1 << 3,         /* an EDGE_POSTING for every message */
     GRAPH_MEMBERSHIPS = 1 << 4,      /* an EDGE_MEMBERSHIP for every member of every collective */
     GRAPH_SYNCHRONISATIONS = 1 << 5, /* of whole groups: MPI_Init, barriers, N-to-N and teams */
+    GRAPH_LINKS = 1 << 6,            /* see links.h; the stretches then tell where visits end */
     GRAPH_EDGES = GRAPH_WAITS | GRAPH_MESSAGES | GRAPH_POSTINGS | GRAPH_MEMBERSHIPS,
 };
 
@@ -27,6 +28,7 @@ typedef struct graph {
     struct shuffle *stretches;
     struct shuffle *edges;
     struct shuffle *synchronisations;
+    struct shuffle *links;
     struct clocks *clocks;
     uint64_t tallies[TALLY_COUNT]; /* of all processes, on process 0 */
 } Graph;

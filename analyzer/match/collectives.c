@@ -2,26 +2,11 @@
 
 #include <stdlib.h>
 
+#include "analyzer/match/links.h"
 #include "runtime/support/lookup.h"
 
 /* Instances in a row with about so many members in all go to one rank, and the next to another. */
 enum { MEMBERS_IN_A_ROW = 1024 };
-
-struct member {
-    const struct collective_part *part;
-    int64_t begin; /* these two are aligned */
-    int64_t end;
-};
-
-struct instance {
-    const struct matching_job *job;
-    uint32_t comm;
-    enum pattern pattern;
-    struct member *members; /* by group, then by index */
-    size_t count;
-    size_t local_count; /* the rest are in an inter-communicator's second group */
-    uint64_t violations;
-};
 
 /* Scattered, since ranks that are neighbours belong to one process. */
 static uint32_t meeting_rank(const struct trace *trace, uint64_t comm, uint64_t row)
@@ -102,18 +87,6 @@ static void wait_for(struct instance *instance, const struct member *member, enu
     };
 }
 
-/* The members that this one exchanges data with: the other group, or else all. */
-static const struct member *partners(const struct instance *instance, const struct member *member,
-                                     size_t *count)
-{
-    bool is_inter = instance->local_count < instance->count;
-    bool is_local = !member->part->is_remote;
-    *count = !is_inter  ? instance->count
-             : is_local ? instance->count - instance->local_count
-                        : instance->local_count;
-    return instance->members + (is_inter && is_local ? instance->local_count : 0);
-}
-
 static const struct member *later(const struct member *best, const struct member *member)
 {
     return !best || member->begin > best->begin ? member : best;
@@ -152,8 +125,7 @@ static void match_all(struct instance *instance, enum metric metric)
     const struct member *lasts[2] = {NULL, NULL};
     int64_t first_end = INT64_MAX;
     int64_t shortest_ns = INT64_MAX;
-    for (const struct member *member = instance->members;
-         member < instance->members + instance->count; member++) {
+    FOR_EACH_MEMBER (member, instance) {
         const struct collective_part *own = member->part;
         if (!moves_data || own->sends)
             lasts[own->is_remote] = later(lasts[own->is_remote], member);
@@ -162,9 +134,8 @@ static void match_all(struct instance *instance, enum metric metric)
             shortest_ns = MIN(shortest_ns, own->end - own->begin);
         }
     }
-    bool is_inter = instance->local_count < instance->count;
-    for (const struct member *member = instance->members;
-         member < instance->members + instance->count; member++) {
+    bool is_inter = instance_is_inter(instance);
+    FOR_EACH_MEMBER (member, instance) {
         const struct collective_part *own = member->part;
         const struct member *last = lasts[is_inter && !own->is_remote];
         if (!moves_data || own->receives)
@@ -184,12 +155,9 @@ static void match_all(struct instance *instance, enum metric metric)
 
 static void match_rooted(struct instance *instance)
 {
-    const struct member *root = NULL;
-    for (size_t index = 0; index < instance->count; index++)
-        if (instance->members[index].part->is_root)
-            root = &instance->members[index];
+    const struct member *root = instance_root(instance);
     size_t count = 0;
-    const struct member *others = root ? partners(instance, root, &count) : NULL;
+    const struct member *others = root ? instance_partners(instance, root, &count) : NULL;
     const struct member *first = NULL;
     const struct member *last = NULL;
     for (size_t index = 0; index < count; index++) {
@@ -208,8 +176,7 @@ static void match_rooted(struct instance *instance)
 static void match_scan(struct instance *instance)
 {
     const struct member *last = NULL;
-    for (const struct member *member = instance->members;
-         member < instance->members + instance->count; member++) {
+    FOR_EACH_MEMBER (member, instance) {
         last = later(last, member);
         if (member->part->sends || member->part->receives)
             wait_for(instance, member, METRIC_EARLY_SCAN, last, NULL);
@@ -218,8 +185,7 @@ static void match_scan(struct instance *instance)
 
 static void match_neighbours(struct instance *instance)
 {
-    for (const struct member *member = instance->members;
-         member < instance->members + instance->count; member++) {
+    FOR_EACH_MEMBER (member, instance) {
         const struct member *last = NULL;
         for (uint32_t index = 0; index < member->part->source_count; index++) {
             if (member->part->sources[index] >= instance->count)
@@ -295,6 +261,10 @@ static void match_instance(struct instance *instance)
         [PATTERN_FINALIZE] = METRIC_WAIT_FINALIZE,
         [PATTERN_TEAM_BARRIER] = METRIC_OMP_BARRIER_WAIT,
     };
+    if (!instance->job->survey && graph_has_links(instance->job->graph))
+        link_instance(instance);
+    if (instance->pattern == PATTERN_FORK)
+        return;
     if (!instance->job->survey && instance->job->graph->parts & GRAPH_MEMBERSHIPS)
         add_memberships(instance);
     if (instance->pattern == PATTERN_BROADCAST || instance->pattern == PATTERN_REDUCE)
@@ -322,7 +292,8 @@ void match_collectives(uint32_t rank, void *data)
         bool is_whole = assemble(&instance, &batch, space);
         if (is_whole)
             match_instance(&instance);
-        *(is_whole ? &matched : &partial) += instance.pattern != PATTERN_FINALIZE;
+        *(is_whole ? &matched : &partial) +=
+            instance.pattern != PATTERN_FINALIZE && instance.pattern != PATTERN_FORK;
     }
     batch_deinit(&batch);
     merge_deinit(&merge);

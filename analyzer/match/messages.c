@@ -1,5 +1,7 @@
 #include "analyzer/match/messages.h"
 
+#include "analyzer/match/links.h"
+
 /* One side's next message on the channel at hand. */
 struct queue {
     struct merge merge;
@@ -122,6 +124,8 @@ static void pair(struct matcher *matcher, const struct message_end *send,
         survey_message(job, send, receive, sent);
         return;
     }
+    if (graph_has_links(job->graph))
+        link_message(job, send, receive);
     add_message_edge(job->graph, send, receive, sent);
     if (!is_probe && !(send->head.kind & END_OPEN) && receive->start.enter != NO_TIME)
         add_posting_edge(job->graph, send, receive);

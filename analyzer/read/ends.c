@@ -28,7 +28,8 @@ void ends_add_message(const struct reader *reader, const struct operation *start
         .rank = is_send ? event->peer : reader->rank,
         .kind = doubts(reader, event, is_send) | (is_seen ? 0 : END_UNSEEN) |
                 (end->is_seen ? 0 : END_OPEN) | (end->waits ? END_WAITS : 0) |
-                (event->kind == EVENT_PROBED ? END_PROBE : 0),
+                (event->kind == EVENT_PROBED ? END_PROBE : 0) |
+                (is_seen && is_send && start->traits & TRAIT_SYNCHRONOUS ? END_SYNCHRONOUS : 0),
         .group = mix_key(pair_key(event->comm, event->tag), sender),
         .order = start->stamp,
     };

@@ -1,5 +1,6 @@
 #include "analyzer/read/frames.h"
 
+#include "analyzer/graph/links.h"
 #include "analyzer/read/operations.h"
 
 enum { FIRST_FRAMES = 64, BARRIER_BITS = 28 };
@@ -83,6 +84,7 @@ static void leave_init(struct reader *reader, const struct frame *frame)
 {
     if (reader->facts.init_enter == NO_TIME) {
         reader->facts.init_enter = frame->enter;
+        reader->facts.init_leave = reader->now;
         reader->parallel_since = recorded_ns(reader);
     }
     reader->open_sessions++;
@@ -145,6 +147,9 @@ static void pop(struct reader *reader)
     if (G_UNLIKELY(frame->region &&
                    frame->region->traits & (TRAIT_INIT | TRAIT_FINALIZE | TRAIT_TEAM_BARRIER)))
         leave_special(reader, frame);
+    if (reader->marks_visits && frame->region && frame->region->type != TYPE_MPI &&
+        !(frame->region->traits & TRAITS_FOLDED))
+        stretches_end_visit(&reader->stretches, frame->cell->id);
     reader->top--;
     reader->top->children_ns += reader->now - frame->enter;
     if (G_UNLIKELY(frame_is_mpi(reader->top)))
@@ -238,6 +243,22 @@ static void join_team(struct reader *reader, const struct team_visit *team,
     };
 }
 
+/* It has the number before that of the team's first barrier. */
+static void add_fork_part(const struct reader *reader, const struct team_visit *team)
+{
+    struct collective_part *part =
+        shuffle_add(reader->draft->numbered_parts, sizeof *part,
+                    (struct record_head){reader->rank, 0, PATTERN_FORK, team->id,
+                                         (int64_t)(team->instance << BARRIER_BITS) - 1});
+    *part = (struct collective_part){
+        .head = part->head,
+        .call = {reader->now, reader->now, ROOT_NODE, reader->location},
+        .begin = reader->now,
+        .end = reader->now,
+        .is_root = team->comm->local->members[0] == reader->location,
+    };
+}
+
 static OTF2_CallbackCode on_team_begin(EVENT_PARAMETERS, OTF2_CommRef id)
 {
     struct reader *reader = data;
@@ -257,6 +278,8 @@ static OTF2_CallbackCode on_team_begin(EVENT_PARAMETERS, OTF2_CommRef id)
     else
         join_team(reader, &team, count);
     add_synchronisation(reader, reader->now, ROOT_NODE, id);
+    if (reader->draft && graph_has_links(reader->draft->graph) && team.comm->local->size > 1)
+        add_fork_part(reader, &team);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -345,6 +368,7 @@ void frames_begin(struct reader *reader)
         NO_TIME;
     bool keeps_stretches = reader->draft && reader->draft->graph->parts & GRAPH_STRETCHES;
     reader->stretches.shuffle = keeps_stretches ? reader->draft->graph->stretches : NULL;
+    reader->marks_visits = keeps_stretches && graph_has_links(reader->draft->graph);
     reader->stretches.start = 0;
     reader->stretches.header =
         (struct record_head){.rank = reader->rank, .group = reader->location};
@@ -363,6 +387,7 @@ void frames_end(struct reader *reader)
         return;
     if (reader->off_since != NO_TIME)
         reader->off_ns += reader->now - reader->off_since;
+    reader->facts.first_time = reader->first_time;
     reader->facts.last_time = reader->now;
     if (reader->summaries)
         return;

@@ -97,6 +97,7 @@ struct reader {
     int64_t last_stamp;
     size_t pending_count; /* of MPI events in the open calls */
     struct stretch_writer stretches;
+    bool marks_visits;
 };
 
 /* Charges the time up to this event to the open region. Returns false if time runs backwards. */

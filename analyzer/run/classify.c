@@ -99,6 +99,8 @@ unsigned classify_name(enum region_type type, const char *name)
         {"MPI_Ssend", TRAIT_SEND_WAITS},
         {"MPI_Send_c", TRAIT_SEND_WAITS},
         {"MPI_Ssend_c", TRAIT_SEND_WAITS},
+        {"MPI_Ssend*", TRAIT_SYNCHRONOUS},
+        {"MPI_Issend*", TRAIT_SYNCHRONOUS},
         {"MPI_Wait*", TRAIT_SEND_WAITS | TRAIT_COMPLETES},
         {"MPI_Start*", TRAIT_RESTARTS},
         {"MPI_*eighbor_*", TRAIT_NEIGHBOURHOOD},

@@ -24,6 +24,7 @@ enum region_trait {
     TRAIT_SESSION = 1 << 15,   /* a start or an end of MPI in which not all ranks need meet */
     TRAIT_COMPLETES = 1 << 16, /* it waits for requests */
     TRAIT_RESTARTS = 1 << 17,  /* it starts persistent requests */
+    TRAIT_SYNCHRONOUS = 1 << 18, /* its send cannot end before the receive is posted */
     TRAITS_STARTUP = TRAIT_INIT | TRAIT_FINALIZE,
     TRAITS_FOLDED = TRAIT_THROTTLED | TRAIT_OUTLINED,
 };

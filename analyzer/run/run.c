@@ -73,7 +73,9 @@ void run_set_rank_count(struct run *run, uint32_t count)
     for (; run->rank_count < count; run->rank_count++) {
         struct rank_facts facts = {.rank = run->rank_count,
                                    .program_string = NO_ID,
+                                   .first_time = NO_TIME,
                                    .init_enter = NO_TIME,
+                                   .init_leave = NO_TIME,
                                    .finalize_enter = NO_TIME,
                                    .last_time = NO_TIME};
         g_array_append_val(run->ranks, facts);

@@ -26,7 +26,9 @@ struct rank_facts {
     enum damage damage;
     uint64_t damaged_location; /* these two name the first file at fault */
     char damaged_extension[4];
+    int64_t first_time;
     int64_t init_enter;
+    int64_t init_leave;
     int64_t finalize_enter;
     int64_t last_time;
     int64_t blind_wait_ns;   /* in waits for requests that have no events */
