@@ -137,6 +137,13 @@ static void add_interruption(const struct reader *reader, const struct frame *ca
     span->ns = reader->now - inner->enter;
 }
 
+/* An MPI call shows in the stretches without a mark, unless it took no time. */
+static bool is_marked(const struct reader *reader, const struct frame *frame)
+{
+    return frame->region && !(frame->region->traits & TRAITS_FOLDED) &&
+           (frame->region->type != TYPE_MPI || frame->enter == reader->now);
+}
+
 static void pop(struct reader *reader)
 {
     const struct frame *frame = reader->top;
@@ -147,8 +154,7 @@ static void pop(struct reader *reader)
     if (G_UNLIKELY(frame->region &&
                    frame->region->traits & (TRAIT_INIT | TRAIT_FINALIZE | TRAIT_TEAM_BARRIER)))
         leave_special(reader, frame);
-    if (reader->marks_visits && frame->region && frame->region->type != TYPE_MPI &&
-        !(frame->region->traits & TRAITS_FOLDED))
+    if (reader->marks_visits && is_marked(reader, frame))
         stretches_end_visit(&reader->stretches, frame->cell->id);
     reader->top--;
     reader->top->children_ns += reader->now - frame->enter;
