@@ -18,7 +18,7 @@ START_TEST(mpi_calls_are_known_by_their_whole_names)
         {"MPI_Cancel", 0},
         {"MPI_Bsend", 0},
         {"MPI_Ssend", TRAIT_SEND_WAITS | TRAIT_SYNCHRONOUS},
-        {"MPI_Ssend_c", TRAIT_SEND_WAITS},
+        {"MPI_Ssend_c", TRAIT_SEND_WAITS | TRAIT_SYNCHRONOUS},
         {"MPI_Waitall", TRAIT_SEND_WAITS | TRAIT_COMPLETES},
         {"MPI_Waitany", TRAIT_SEND_WAITS | TRAIT_COMPLETES | TRAIT_NEEDS_ANY},
         {"MPI_Startall", TRAIT_RESTARTS},
