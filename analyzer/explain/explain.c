@@ -3,6 +3,7 @@
 #include "analyzer/explain/gaps.h"
 #include "analyzer/explain/limits.h"
 #include "analyzer/explain/losses.h"
+#include "analyzer/explain/machine.h"
 #include "analyzer/explain/stopped.h"
 
 struct explanation *explain(const struct analysis *analysis)
@@ -10,8 +11,9 @@ struct explanation *explain(const struct analysis *analysis)
     struct explanation *explanation = explanation_create(analysis);
     explain_gaps(analysis->run, &explanation->notes);
     explain_stops(explanation);
-    explain_crowding(analysis->run, &explanation->notes);
     explain_losses(explanation);
+    if (!tells_of_starvation(explanation))
+        explain_crowding(analysis->run, &explanation->notes);
     explain_limits(analysis, &explanation->notes);
     return explanation;
 }

@@ -4,6 +4,7 @@
 #include "analyzer/explain/hot_spots.h"
 #include "analyzer/explain/idling.h"
 #include "analyzer/explain/imbalance.h"
+#include "analyzer/explain/machine.h"
 #include "analyzer/explain/transfers.h"
 #include "analyzer/explain/waiting.h"
 #include "analyzer/explain/words.h"
@@ -71,6 +72,23 @@ static void search_programs(const struct detective *whole, void (*find)(struct d
     }
 }
 
+static void find_faults(const struct detective *detective)
+{
+    struct machine_fault faults[FAULT_COUNT];
+    machine_faults_find(detective->analysis->run, detective->analysis->values, faults);
+    for (int kind = 0; kind < FAULT_COUNT; kind++) {
+        if (!faults[kind].lost_shares ||
+            !matters(detective, faults[kind].lost_seconds, LEAST_UNSTEADY))
+            continue;
+        const char *action;
+        g_autofree char *advice = NULL;
+        struct finding *finding =
+            describe_fault(detective->explanation, kind, &faults[kind], &action, &advice);
+        set_stake(detective, finding, faults[kind].lost_seconds, action, advice);
+    }
+    machine_faults_deinit(faults);
+}
+
 void explain_losses(struct explanation *explanation)
 {
     const struct analysis *analysis = explanation->analysis;
@@ -100,6 +118,7 @@ void explain_losses(struct explanation *explanation)
         search(&detective);
     }
     find_scattered_waiting(&detective);
+    find_faults(&detective);
     g_ptr_array_sort(explanation->findings, compare_findings);
     if (explanation->findings->len > stops + MOST_FINDINGS) {
         notes_add(

@@ -186,7 +186,22 @@ static json_t *file_json(const struct file_use *file)
         json_counts(file->sizes, SIZE_CLASSES));
 }
 
-static json_t *usage_json(const struct usage *usage, const GArray *over_time)
+static json_t *core_times_json(const GArray *core_times)
+{
+    json_t *list = json_array();
+    FOR_EACH_IN (const struct core_time, core_time, core_times) {
+        g_autofree char *cores = core_set_text(core_time->cores);
+        json_array_append_new(
+            list, json_pack("{si so so so ss}", "thread", core_time->thread, "seconds",
+                            json_figure(core_time->seconds), "cpu_seconds",
+                            json_figure(core_time->cpu_seconds), "ready_seconds",
+                            json_figure(core_time->ready_seconds), "allowed_cores", cores));
+    }
+    return list;
+}
+
+static json_t *usage_json(const struct run *run, const struct usage *usage, const GArray *over_time,
+                          const GArray *core_times)
 {
     json_t *points = json_array();
     FOR_EACH_IN (const struct usage_point, point, over_time)
@@ -195,12 +210,13 @@ static json_t *usage_json(const struct usage *usage, const GArray *over_time)
                                         json_count(point->resident_bytes),
                                         json_figure((double)point->cpu_ns / 1e9),
                                         json_count(point->preemptions)));
-    return json_pack("{si so so so so so si so}", "rank", usage->rank, "mean_resident_bytes",
+    return json_pack("{si so so so so so si so ss so}", "rank", usage->rank, "mean_resident_bytes",
                      json_figure(usage->mean_resident_bytes), "peak_resident_bytes",
                      json_count(usage->peak_resident_bytes), "node_bytes",
                      json_count(usage->node_bytes), "cpu_seconds", json_figure(usage->cpu_seconds),
                      "involuntary_switches", json_count(usage->preemptions), "cores", usage->cpus,
-                     "over_time", points);
+                     "over_time", points, "host", run->hosts->pdata[usage->host], "threads",
+                     core_times_json(core_times));
 }
 
 static json_t *traffic_json(const struct traffic *traffic)
@@ -258,8 +274,11 @@ static void write_tables(FILE *out, const struct analysis *analysis)
 
     begin_table(&table, "usage");
     g_auto(LedgerReader) points = ledger_read(run->usage_points);
+    g_auto(LedgerReader) core_times = ledger_read(run->core_times.threads);
     FOR_EACH_IN (const struct usage, usage, run->usage)
-        write_row(&table, usage_json(usage, analysis_usage_points(analysis, &points, usage->rank)));
+        write_row(&table,
+                  usage_json(run, usage, analysis_usage_points(analysis, &points, usage->rank),
+                             ledger_page(&core_times, usage->rank)));
     end_table(&table);
 
     begin_table(&table, "messages");

@@ -136,6 +136,25 @@ static void add_usage(const struct summary_reader *reader, const struct usage_re
     g_array_append_val(reader->run->usage, usage);
 }
 
+static void add_core_time(const struct summary_reader *reader, const struct schedule_record *record)
+{
+    struct schedule_reading total = schedule_total(record);
+    struct core_set cores;
+    memcpy(cores.words, record->cpu_mask, sizeof cores.words);
+    double seconds = (double)total.ticks / reader->rate;
+    /* The kernel adds a wait for a core when it ends, so the first may have begun earlier. */
+    struct core_time core_time = {
+        .thread = summary_thread_number(reader->summary, record->thread),
+        .node_cores = record->node_cores,
+        .cores = &cores,
+        .seconds = seconds,
+        .cpu_seconds = MIN((double)total.cpu_ns / 1e9, seconds),
+    };
+    core_time.ready_seconds = MIN((double)total.ready_ns / 1e9, seconds - core_time.cpu_seconds);
+    if (core_time.thread != NO_ID && total.ticks)
+        core_times_add(&reader->run->core_times, reader->summary->process->rank, core_time);
+}
+
 /* Calls are spread over threads that run side by side, so the busiest thread counts. */
 static double overhead_seconds(const struct summary_reader *reader)
 {
@@ -196,6 +215,8 @@ static void add_rank(const struct summary *summary, struct run *run, GHashTable 
     add_files(&reader);
     FOR_EACH (const struct usage_record, usage, summary->records[RECORD_USAGE])
         add_usage(&reader, usage, first_wall_ns);
+    FOR_EACH (const struct schedule_record, schedule, summary->records[RECORD_SCHEDULE])
+        add_core_time(&reader, schedule);
     run->overhead_seconds = fmax(run->overhead_seconds, overhead_seconds(&reader));
     samples_read(summary, run);
     if (!run->is_complete)

@@ -39,6 +39,7 @@ struct run *run_create(void)
     };
     calltree_init(&run->tree);
     programs_init(&run->programs);
+    core_times_init(&run->core_times);
     gaps_init(&run->gaps);
     return run;
 }
@@ -63,6 +64,7 @@ void run_destroy(struct run *run)
     g_clear_pointer(&run->samples, samples_destroy);
     g_clear_pointer(&run->stops, stops_destroy);
     programs_deinit(&run->programs);
+    core_times_deinit(&run->core_times);
     gaps_deinit(&run->gaps);
     calltree_deinit(&run->tree);
     g_free(run);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyzer/run/calltree.h"
+#include "analyzer/run/core_times.h"
 #include "analyzer/run/gaps.h"
 #include "analyzer/run/programs.h"
 #include "analyzer/run/samples.h"
@@ -140,6 +141,7 @@ struct run {
     struct trace *trace;         /* NULL if there is none */
     struct samples *samples;     /* NULL if the run was not sampled */
     struct stops *stops;         /* NULL if the run is complete */
+    struct core_times core_times;
     struct gaps gaps;
 };
 

@@ -55,7 +55,8 @@ struct board {
     bool is_written;       /* the window has closed, and the rank's part is done */
     bool is_finishing;     /* the rank has its part written itself */
     struct life monitor;
-    uint64_t usage_offset; /* of the usage record, from the process record */
+    uint64_t usage_offset;    /* of the usage record, from the process record */
+    uint64_t schedule_offset; /* of the newest schedule record in the state file, or 0 */
 
     /* For vitals.c. */
     _Alignas(64) bool is_noting;

@@ -13,6 +13,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
+#include "runtime/attendant/roll_call.h"
 #include "runtime/attendant/signs.h"
 #include "runtime/attendant/tasks.h"
 #include "runtime/attendant/vitals.h"
@@ -120,6 +121,7 @@ static void look(char *const *plan, struct board *board, struct process_record *
         STORE(board->opened_ticks, clock_ticks());
     __atomic_fetch_or(&board->gate, GATE_KNOCKED, __ATOMIC_SEQ_CST);
     note_vitals(board, process);
+    roll_call_take(board);
     if (board->stop_after_ns && elapsed_ns >= board->stop_after_ns)
         close_window(plan, board, process);
 }

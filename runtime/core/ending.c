@@ -17,6 +17,7 @@
 #include "runtime/core/monitor.h"
 #include "runtime/core/notice.h"
 #include "runtime/core/process.h"
+#include "runtime/core/schedules.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/sources.h"
 #include "runtime/core/state.h"
@@ -79,6 +80,7 @@ static void finish(int status, bool ends_here)
     thread_ignore();
     if (process_is_recording()) {
         sources_stop();
+        schedules_set_counting(false);
         monitor_note_end();
     }
     process_stop_recording();

@@ -3,12 +3,14 @@
 #include "runtime/core/emit.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/process.h"
+#include "runtime/core/schedules.h"
 #include "runtime/core/shelter.h"
 
 static struct lock lock;
 static unsigned reasons;
 static uint64_t changed_ticks;
 static bool in_parallel_phase;
+static bool has_parallel_phase;
 
 static void count_parallel_time(uint64_t now)
 {
@@ -16,11 +18,15 @@ static void count_parallel_time(uint64_t now)
     if (record->parallel_since && now > record->parallel_since)
         record->parallel_ticks += now - record->parallel_since;
     record->parallel_since = in_parallel_phase && !reasons ? now : 0;
+    schedules_set_counting(!reasons && (in_parallel_phase || !has_parallel_phase));
 }
 
 static void set_parallel(bool is_parallel, uint64_t now)
 {
     lock_take(&lock);
+    if (is_parallel && !has_parallel_phase)
+        schedules_restart();
+    has_parallel_phase |= is_parallel;
     in_parallel_phase = is_parallel;
     count_parallel_time(now);
     lock_release(&lock);

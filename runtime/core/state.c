@@ -60,12 +60,14 @@ void state_detach(void)
     raw_file_detach(&file, true);
 }
 
-static void *reserve(size_t bytes, size_t count)
+static void *reserve(size_t bytes, size_t count, uint64_t *offset)
 {
     bytes = (bytes + 7) & -(size_t)8;
     lock_take(&lock);
     long error = bytes * count > left ? extend(-1, bytes * count) : 0;
     void *first = error ? NULL : next;
+    if (offset)
+        *offset = file.size - left;
     for (size_t index = 0; !error && index < count; index++) {
         write_header(next, RECORD_PADDING, bytes);
         next += bytes;
@@ -79,7 +81,12 @@ static void *reserve(size_t bytes, size_t count)
 
 RARE void *state_reserve(size_t bytes, size_t count)
 {
-    return SHELTERED(reserve, bytes, count);
+    return SHELTERED(reserve, bytes, count, NULL);
+}
+
+void *state_reserve_placed(size_t bytes, uint64_t *offset)
+{
+    return SHELTERED(reserve, bytes, 1, offset);
 }
 
 void state_publish(void *record, enum record_kind kind)

@@ -19,4 +19,7 @@ void state_detach(void);
 void *state_reserve(size_t bytes, size_t count);
 void state_publish(void *record, enum record_kind kind);
 
+/* Reserves one, and tells where in the file it is. */
+void *state_reserve_placed(size_t bytes, uint64_t *offset);
+
 void state_add_text(enum text_role role, const char *text);

@@ -9,6 +9,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/recovery.h"
+#include "runtime/core/schedules.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/sources.h"
 #include "runtime/core/stack.h"
@@ -128,6 +129,7 @@ static struct thread *adopt(uintptr_t position)
     if (!thread->cursor)
         emit_start(thread);
     monitor_note_cores();
+    schedules_thread_start(thread);
     sources_thread_start(thread);
     return thread;
 }
@@ -135,6 +137,7 @@ static struct thread *adopt(uintptr_t position)
 static void stop(struct thread *thread)
 {
     sources_thread_stop(thread);
+    schedules_thread_stop(thread);
     thread_ignore();
 }
 

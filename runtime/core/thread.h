@@ -122,6 +122,7 @@ struct thread {
     } landings[16]; /* of recent setjmp calls */
     struct team *spare_teams;
     struct sampler *sampler;
+    struct schedule_record *schedule;
     struct table known_stacks;                         /* for a program without hooks */
     struct scratch_space call_spaces[MAX_CALL_LEVELS]; /* for the arrays that one MPI call needs */
     struct scratch_space staged_events;

@@ -23,6 +23,7 @@ enum {
     SIZE_CLASSES = 16, /* powers of 4, from "up to 4 bytes" to "over 1 GB" */
     MAX_COUNTERS = 6,
     USAGE_POINTS = 128,
+    CPU_MASK_WORDS = 16,
 };
 
 enum record_kind {
@@ -46,6 +47,7 @@ enum record_kind {
     RECORD_TEAM,  /* added by the writer */
     RECORD_PLACE, /* added by the writer */
     RECORD_SEAL,  /* added by the writer, last */
+    RECORD_SCHEDULE,
     RECORD_KIND_COUNT,
 
     /* These are about the file, not the rank. */
@@ -379,9 +381,34 @@ struct usage_record {
     uint32_t cpus; /* that the process may run on */
     uint64_t node_bytes;
     uint64_t peak_resident_bytes;
-    uint64_t cpu_mask[16];
+    uint64_t cpu_mask[CPU_MASK_WORDS];
     struct usage_point latest;
     struct usage_point points[USAGE_POINTS]; /* thinned as the run grows */
+};
+
+struct schedule_reading {
+    uint64_t ticks;
+    uint64_t cpu_ns;
+    uint64_t ready_ns; /* the thread was ready to run, and had no core */
+};
+
+/*
+ * What the scheduler gave a thread while it was recorded, between MPI_Init and MPI_Finalize if
+ * there are such. The rank counts whole stretches; the monitor tells how far an open one has come.
+ */
+struct schedule_record {
+    struct record header;
+    uint32_t thread;
+    int32_t tid; /* 0 once it has ended */
+    uint32_t is_open;
+    uint32_t node_cores; /* set by the monitor: how many the job may use on the node, or 0 */
+    int32_t latest_tid;  /* set by the monitor: whose `latest` is */
+    uint32_t unused;
+    uint64_t earlier_offset; /* of the one before it in the state file, or 0 */
+    struct schedule_reading counted;
+    struct schedule_reading since; /* the start of the open stretch */
+    struct schedule_reading latest;
+    uint64_t cpu_mask[CPU_MASK_WORDS]; /* that it may run on, at the last reading */
 };
 
 /*
@@ -403,4 +430,25 @@ static inline unsigned size_class(uint64_t bytes)
 {
     unsigned class = bytes <= 4 ? 0 : (63 - __builtin_clzll(bytes - 1)) / 2;
     return class < SIZE_CLASSES ? class : SIZE_CLASSES - 1;
+}
+
+/* What is counted, if the open stretch ends with this reading. */
+static inline struct schedule_reading schedule_total_at(const struct schedule_record *record,
+                                                        const struct schedule_reading *end)
+{
+    const struct schedule_reading *start = &record->since;
+    struct schedule_reading total = record->counted;
+    if (record->is_open && end->ticks > start->ticks) {
+        total.ticks += end->ticks - start->ticks;
+        total.cpu_ns += end->cpu_ns > start->cpu_ns ? end->cpu_ns - start->cpu_ns : 0;
+        total.ready_ns += end->ready_ns > start->ready_ns ? end->ready_ns - start->ready_ns : 0;
+    }
+    return total;
+}
+
+/* The same up to the monitor's last reading. */
+static inline struct schedule_reading schedule_total(const struct schedule_record *record)
+{
+    return record->latest_tid == record->tid ? schedule_total_at(record, &record->latest)
+                                             : record->counted;
 }

@@ -42,6 +42,7 @@ static const struct layout layouts[RECORD_KIND_COUNT] = {
     [RECORD_TEAM] = ENDING(team_record, threads, 0, true),
     [RECORD_PLACE] = ENDING(place_record, text, 4, false),
     [RECORD_SEAL] = PLAIN(seal_record, false),
+    [RECORD_SCHEDULE] = PLAIN(schedule_record, true),
 };
 
 static uint32_t id_of(const void *record)
@@ -227,7 +228,8 @@ static struct summary *read_records(const void *bytes, size_t size, GHashTable *
             fail(error, "a name that it shares with other ranks is damaged");
             return NULL;
         }
-        if (record->kind != RECORD_PADDING && record->kind < RECORD_SEAL)
+        if (record->kind != RECORD_PADDING && record->kind != RECORD_SEAL &&
+            record->kind < RECORD_KIND_COUNT)
             is_damaged |= !is_sound(record) || !file_record(summary, record);
     }
     if (!summary->records[RECORD_PROCESS]->len ||
@@ -354,7 +356,7 @@ void summary_seal(const struct summary *summary, GByteArray *bytes)
 void summary_join(const struct summary *summary, GHashTable *keys, GByteArray *bytes)
 {
     size_t start = bytes->len;
-    for (int kind = RECORD_PROCESS; kind < RECORD_SEAL; kind++)
+    for (int kind = RECORD_PROCESS; kind < RECORD_KIND_COUNT; kind++)
         FOR_EACH (const struct record, record, summary->records[kind]) {
             if (keys)
                 write_sharing(summary, record, keys, bytes);

@@ -1,0 +1,17 @@
+/*
+ * Each thread's CPU time, and the time for which it was ready to run and had no core. The kernel is
+ * asked only where the counted time begins and ends. All of these are for the shelter.
+ */
+#pragma once
+
+#include "runtime/core/thread.h"
+
+/* On the thread itself. */
+void schedules_thread_start(struct thread *thread);
+void schedules_thread_stop(struct thread *thread);
+
+/* For all threads. Time counts from the start. */
+void schedules_set_counting(bool counts);
+
+/* Drops what was counted so far. */
+void schedules_restart(void);
