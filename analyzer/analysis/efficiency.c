@@ -22,7 +22,9 @@ static void add_value(struct rank_times *times, const struct node *node, const s
         times->shares[value->metric == METRIC_FLUSH_WAIT ? SHARE_TOOL : SHARE_WAITING] +=
             value->amount;
         if (value->metric != METRIC_FLUSH_WAIT)
-            *(own == SHARE_MPI ? &times->mpi_waiting : &times->other_waiting) += value->amount;
+            *(own == SHARE_MPI || value->metric == METRIC_WAIT_FILE ? &times->mpi_waiting
+                                                                    : &times->other_waiting) +=
+                value->amount;
     }
 }
 

@@ -278,7 +278,7 @@ static const char *verdict_of(const struct explanation *explanation)
                                            [SHARE_IO] = "Bound by I/O"};
     const struct finding *first =
         explanation->findings->len ? explanation->findings->pdata[0] : NULL;
-    if (first && g_str_equal(first->kind, "deadlock"))
+    if (first && (g_str_equal(first->kind, "deadlock") || g_str_equal(first->kind, "mismatch")))
         return "Deadlocked";
     if (first && g_str_equal(first->kind, "stopped") && !analysis->run->is_running)
         return "Stopped before its end";

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/explain/mismatches.h"
 #include "analyzer/explain/needs.h"
 #include "analyzer/explain/words.h"
 #include "runtime/support/lookup.h"
@@ -193,6 +194,7 @@ void explain_stops(struct explanation *explanation)
     if (!has_news)
         return;
     g_autoptr(Inquest) inquest = inquest_create(run);
+    find_mismatches(explanation, inquest);
     find_deadlocks(explanation, inquest);
     describe_groups(explanation, inquest);
 }

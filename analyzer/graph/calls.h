@@ -20,6 +20,9 @@ enum pattern {
     PATTERN_REDUCE,
     PATTERN_SCAN,
     PATTERN_NEIGHBOURS,
+    PATTERN_CREATION, /* these three are meetings: any member may wait for all, and none has to */
+    PATTERN_FILE,
+    PATTERN_FENCE,
     PATTERN_FINALIZE,
     PATTERN_TEAM_BARRIER,
     PATTERN_FORK,   /* a team's start, whose root has forked it; only for the links */
@@ -27,10 +30,17 @@ enum pattern {
     PATTERN_UNSEEN, /* takes `count` numbers */
 };
 
+static inline bool pattern_is_meeting(enum pattern pattern)
+{
+    return pattern >= PATTERN_CREATION && pattern <= PATTERN_FENCE;
+}
+
 #define FINALIZE_GROUP UINT32_MAX
 
 /*
  * A rank's or a thread's part in a collective. The kind is its pattern, the group its communicator.
+ * Meetings are numbered apart from the other collectives, in series, which the group's upper half
+ * names.
  */
 struct collective_part {
     struct record_head head;

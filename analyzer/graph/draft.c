@@ -9,6 +9,8 @@ struct draft *draft_create(const struct trace *trace, unsigned parts)
         .receives = shuffle_create(trace->rank_count),
         .unnumbered_parts = shuffle_create(trace->rank_count),
         .numbered_parts = shuffle_create(trace->rank_count),
+        .window_calls = shuffle_create(trace->rank_count),
+        .lock_calls = shuffle_create(trace->rank_count),
     };
     return draft;
 }
@@ -20,5 +22,7 @@ void draft_destroy(struct draft *draft)
     shuffle_destroy(draft->receives);
     shuffle_destroy(draft->unnumbered_parts);
     shuffle_destroy(draft->numbered_parts);
+    shuffle_destroy(draft->window_calls);
+    shuffle_destroy(draft->lock_calls);
     g_free(draft);
 }

@@ -12,6 +12,8 @@ enum edge_kind {
     EDGE_MESSAGE,    /* from the call that starts a send, to a probe or the receive's end */
     EDGE_POSTING,    /* from the call that posts a receive, to the one that completes the send */
     EDGE_COLLECTIVE, /* from the member that was waited for; EDGE_MEMBERSHIP has all the others */
+    EDGE_ACCESS,     /* from a call that opens or closes an epoch, or lets go of a lock */
+    EDGE_PROGRESS,   /* from a partner's completing call; its wait follows the call's other one */
     EDGE_FORK,       /* from a team's first thread, to a worker's start */
     /* These have structs of their own. */
     EDGE_MEMBERSHIP,
@@ -23,7 +25,7 @@ enum edge_kind {
 struct edge {
     struct record_head head;
     int64_t ready;   /* aligned: when the source had done its part */
-    int64_t wait_ns; /* from the enter; other edges and interruptions may overlap it */
+    int64_t wait_ns; /* from edge_wait_start; other edges and interruptions may overlap it */
     uint32_t node;
     uint8_t metric; /* of the wait; METRIC_COUNT for a fork, which is charged to none */
     bool is_wait;   /* else the source came in time, or the call is one that does not wait */
@@ -68,6 +70,11 @@ struct inner_span {
     uint32_t node; /* these two for a completion */
     uint32_t metric;
 };
+
+static inline int64_t edge_wait_start(const struct edge *edge)
+{
+    return edge->head.kind == EDGE_PROGRESS ? edge->until - edge->wait_ns : edge->head.order;
+}
 
 /* NULL if the record is of one of the other kinds. */
 static inline const struct edge *edge_of(const struct record_head *record)

@@ -3,16 +3,9 @@
 #include <stdlib.h>
 
 #include "analyzer/match/links.h"
+#include "analyzer/match/progress.h"
+#include "analyzer/match/waiting.h"
 #include "runtime/support/lookup.h"
-
-/* Instances in a row with about so many members in all go to one rank, and the next to another. */
-enum { MEMBERS_IN_A_ROW = 1024 };
-
-/* Scattered, since ranks that are neighbours belong to one process. */
-static uint32_t meeting_rank(const struct trace *trace, uint64_t comm, uint64_t row)
-{
-    return mix_key(comm, row) % trace->rank_count;
-}
 
 void number_collectives(uint32_t rank, void *data)
 {
@@ -23,7 +16,7 @@ void number_collectives(uint32_t rank, void *data)
     while (merge.record) {
         uint64_t comm = merge.record->group;
         const struct comm *known = trace_comm(trace, comm);
-        uint32_t row_length = MEMBERS_IN_A_ROW / (known ? comm_size(known) : trace->rank_count) + 1;
+        uint32_t size = known ? comm_size(known) : trace->rank_count;
         for (uint64_t number = 0; merge_is_in(&merge, comm); merge_advance(&merge)) {
             const struct collective_part *member = (const void *)merge.record;
             struct record_head header = member->head;
@@ -31,7 +24,7 @@ void number_collectives(uint32_t rank, void *data)
                 number += member->count;
                 continue;
             }
-            header.rank = meeting_rank(trace, comm, number / row_length);
+            header.rank = meeting_rank(trace, comm, size, number);
             header.order = (int64_t)number++;
             struct record_head *copy = shuffle_add(job->draft->numbered_parts, header.size, header);
             memcpy(copy + 1, merge.record + 1, header.size - sizeof header);
@@ -85,6 +78,32 @@ static void wait_for(struct instance *instance, const struct member *member, enu
                                                         other->start_node, other->call.location}
                                         : other->call,
     };
+    if (own->is_nonblocking)
+        progress_note_wait(job, &own->call, STALL_WAIT, MAX(from + edge->wait_ns, edge->until));
+}
+
+/* The one of the two that enters the call that completes a non-blocking collective later. */
+static const struct member *later_to_complete(const struct instance *instance,
+                                              const struct member *best,
+                                              const struct member *member)
+{
+    const struct graph *graph = instance->job->graph;
+    if (!member->part->is_nonblocking)
+        return NULL;
+    return !best || graph_enter(graph, &member->part->call) > graph_enter(graph, &best->part->call)
+               ? member
+               : best;
+}
+
+/* `partner` may be NULL. */
+static void wait_for_progress(const struct instance *instance, const struct member *member,
+                              const struct member *partner)
+{
+    const struct matching_job *job = instance->job;
+    const struct call *call = &member->part->call;
+    if (partner && member->part->is_nonblocking && !job->survey &&
+        progress_is_late(job->graph, call, call->enter, &partner->part->call))
+        progress_note_partner(job, call, STALL_MEMBER, &partner->part->call);
 }
 
 static const struct member *later(const struct member *best, const struct member *member)
@@ -123,12 +142,16 @@ static void match_all(struct instance *instance, enum metric metric)
     const struct matching_job *job = instance->job;
     bool moves_data = instance->pattern == PATTERN_NXN;
     const struct member *lasts[2] = {NULL, NULL};
+    const struct member *completers[2] = {NULL, NULL};
     int64_t first_end = INT64_MAX;
     int64_t shortest_ns = INT64_MAX;
     FOR_EACH_MEMBER (member, instance) {
         const struct collective_part *own = member->part;
-        if (!moves_data || own->sends)
+        if (!moves_data || own->sends) {
             lasts[own->is_remote] = later(lasts[own->is_remote], member);
+            completers[own->is_remote] =
+                later_to_complete(instance, completers[own->is_remote], member);
+        }
         if (!moves_data || (own->sends && own->receives)) {
             first_end = MIN(first_end, member->end);
             shortest_ns = MIN(shortest_ns, own->end - own->begin);
@@ -138,9 +161,11 @@ static void match_all(struct instance *instance, enum metric metric)
     FOR_EACH_MEMBER (member, instance) {
         const struct collective_part *own = member->part;
         const struct member *last = lasts[is_inter && !own->is_remote];
-        if (!moves_data || own->receives)
+        if (!moves_data || own->receives) {
             wait_for(instance, member, metric, last,
                      instance->pattern == PATTERN_FINALIZE ? NULL : last);
+            wait_for_progress(instance, member, completers[is_inter && !own->is_remote]);
+        }
         if (!synchronises_all(instance, member))
             continue;
         if (job->survey && !is_inter)
@@ -153,6 +178,29 @@ static void match_all(struct instance *instance, enum metric metric)
     }
 }
 
+/* A library need not make the members wait, so a meeting says nothing about their clocks. */
+static void match_meeting(const struct instance *instance, enum metric metric)
+{
+    struct graph *graph = instance->job->graph;
+    if (instance->job->survey)
+        return;
+    const struct member *last = instance->members;
+    int64_t first_end = INT64_MAX;
+    FOR_EACH_MEMBER (member, instance) {
+        last = later(last, member);
+        first_end = MIN(first_end, member->end);
+    }
+    bool have_all_met = first_end >= last->begin;
+    FOR_EACH_MEMBER (member, instance) {
+        const struct call *call = &member->part->call;
+        struct edge *edge = waiting_add(graph, call, &last->part->call, EDGE_COLLECTIVE, metric);
+        if (edge)
+            edge->synchronises_all = have_all_met;
+        if (have_all_met)
+            graph_add_synchronisation(graph, call, instance->comm);
+    }
+}
+
 static void match_rooted(struct instance *instance)
 {
     const struct member *root = instance_root(instance);
@@ -160,26 +208,36 @@ static void match_rooted(struct instance *instance)
     const struct member *others = root ? instance_partners(instance, root, &count) : NULL;
     const struct member *first = NULL;
     const struct member *last = NULL;
+    const struct member *completer = NULL;
     for (size_t index = 0; index < count; index++) {
         const struct member *member = &others[index];
-        if (instance->pattern == PATTERN_BROADCAST && member->part->receives)
+        if (instance->pattern == PATTERN_BROADCAST && member->part->receives) {
             wait_for(instance, member, METRIC_LATE_BROADCAST, root, root);
+            wait_for_progress(instance, member, root);
+        }
         if (instance->pattern == PATTERN_REDUCE && member != root && member->part->sends) {
             first = !first || member->begin < first->begin ? member : first;
             last = later(last, member);
+            completer = later_to_complete(instance, completer, member);
         }
     }
-    if (first)
+    if (first) {
         wait_for(instance, root, METRIC_EARLY_REDUCE, first, last);
+        wait_for_progress(instance, root, completer);
+    }
 }
 
 static void match_scan(struct instance *instance)
 {
     const struct member *last = NULL;
+    const struct member *completer = NULL;
     FOR_EACH_MEMBER (member, instance) {
         last = later(last, member);
-        if (member->part->sends || member->part->receives)
+        completer = later_to_complete(instance, completer, member);
+        if (member->part->sends || member->part->receives) {
             wait_for(instance, member, METRIC_EARLY_SCAN, last, NULL);
+            wait_for_progress(instance, member, completer);
+        }
     }
 }
 
@@ -187,17 +245,21 @@ static void match_neighbours(struct instance *instance)
 {
     FOR_EACH_MEMBER (member, instance) {
         const struct member *last = NULL;
+        const struct member *completer = NULL;
         for (uint32_t index = 0; index < member->part->source_count; index++) {
             if (member->part->sources[index] >= instance->count)
                 continue;
             const struct member *source = &instance->members[member->part->sources[index]];
             last = later(last, source);
+            completer = later_to_complete(instance, completer, source);
             /* Which of them is the last is not known until the clocks are aligned. */
             if (instance->job->survey && member->part->receives && source->part->sends)
                 alignment_note_order(instance->job->survey, source->part, member->part);
         }
-        if (member->part->receives)
+        if (member->part->receives) {
             wait_for(instance, member, METRIC_WAIT_NXN, last, last);
+            wait_for_progress(instance, member, completer);
+        }
     }
 }
 
@@ -258,6 +320,9 @@ static void match_instance(struct instance *instance)
     static const enum metric metric_of[] = {
         [PATTERN_BARRIER] = METRIC_WAIT_BARRIER,
         [PATTERN_NXN] = METRIC_WAIT_NXN,
+        [PATTERN_CREATION] = METRIC_WAIT_CREATE,
+        [PATTERN_FILE] = METRIC_WAIT_FILE,
+        [PATTERN_FENCE] = METRIC_WAIT_FENCE,
         [PATTERN_FINALIZE] = METRIC_WAIT_FINALIZE,
         [PATTERN_TEAM_BARRIER] = METRIC_OMP_BARRIER_WAIT,
     };
@@ -273,6 +338,8 @@ static void match_instance(struct instance *instance)
         match_scan(instance);
     else if (instance->pattern == PATTERN_NEIGHBOURS)
         match_neighbours(instance);
+    else if (pattern_is_meeting(instance->pattern))
+        match_meeting(instance, metric_of[instance->pattern]);
     else
         match_all(instance, metric_of[instance->pattern]);
 }

@@ -1,4 +1,4 @@
-/* What the matching of messages and that of collectives share. */
+/* What the steps of matching share. */
 #pragma once
 
 #include "analyzer/graph/draft.h"
@@ -10,6 +10,10 @@ struct matching_job {
     const struct draft *draft;
     struct graph *graph;
     struct alignment *survey; /* unless NULL, this round only notes what bounds the clocks */
+    /* What one step of matching leaves for the next. Their records are those steps' own. */
+    struct shuffle *stalls;
+    struct shuffle *epoch_calls;
+    struct shuffle *window_locks; /* NULL if no lock is exclusive, so that none can be waited for */
 };
 
 /* A survey leaves the draft's records for the round that makes the edges. */

@@ -110,7 +110,7 @@ static void link_all(struct linker *linker)
     const struct member *local = instance->members;
     const struct member *remote = local + instance->local_count;
     size_t remote_count = instance->count - instance->local_count;
-    if (instance_is_inter(instance)) {
+    if (instance_is_inter(instance) && !pattern_is_meeting(instance->pattern)) {
         link_through_hub(linker, local, instance->local_count, remote, remote_count);
         link_through_hub(linker, remote, remote_count, local, instance->local_count);
     } else {

@@ -1,6 +1,7 @@
 #include "analyzer/match/messages.h"
 
 #include "analyzer/match/links.h"
+#include "analyzer/match/progress.h"
 
 /* One side's next message on the channel at hand. */
 struct queue {
@@ -64,8 +65,9 @@ static void set_wait(const struct graph *graph, struct edge *edge, const struct 
     edge->until = call->enter + edge->wait_ns;
 }
 
-static void add_message_edge(struct graph *graph, const struct message_end *send,
-                             const struct message_end *receive, int64_t sent)
+/* Returns the end of the wait, or else the enter of the receiving call. */
+static int64_t add_message_edge(struct graph *graph, const struct message_end *send,
+                                const struct message_end *receive, int64_t sent)
 {
     const struct call *receiving = completing_call(receive);
     bool is_probe = receive->head.kind & END_PROBE;
@@ -78,15 +80,47 @@ static void add_message_edge(struct graph *graph, const struct message_end *send
         edge->is_probe = is_probe;
         if (is_late)
             set_wait(graph, edge, receiving, METRIC_LATE_SENDER);
-    } else if (!is_probe) {
+        return is_late ? edge->until : receiving->enter;
+    }
+    if (!is_probe) {
         struct receipt *receipt = graph_add_edge(graph, receiving, EDGE_RECEIPT, sizeof *receipt);
         receipt->ready = sent;
     }
+    return receiving->enter;
 }
 
-static void add_posting_edge(struct graph *graph, const struct message_end *send,
+/* A sender that is still in the call that starts the send may well be moving the message. */
+static bool was_mostly_away(const struct graph *graph, const struct message_end *send,
+                            const struct call *receiving, int64_t since)
+{
+    int64_t started = graph_leave(graph, &send->start);
+    return graph_enter(graph, completing_call(send)) - started >
+           started - clocks_aligned(graph->clocks, receiving->location, since);
+}
+
+/* `since` is where the wait for this message's sender ends. */
+static void check_progress(const struct matching_job *job, const struct message_end *send,
+                           const struct message_end *receive, int64_t since)
+{
+    const struct call *receiving = completing_call(receive);
+    const struct call *sending = completing_call(send);
+    bool is_among_others = receive->head.kind & END_AMONG_OTHERS;
+    if (is_among_others && since > receiving->enter)
+        progress_note_wait(job, receiving, STALL_WAIT, since);
+    if (sending == &send->start || (receive->head.kind & (END_WAITS | END_PROBE)) != END_WAITS ||
+        !progress_is_late(job->graph, receiving, since, sending) ||
+        !was_mostly_away(job->graph, send, receiving, since))
+        return;
+    if (is_among_others)
+        progress_note_partner(job, receiving, STALL_SENDER, sending);
+    else
+        progress_add_wait(job, receiving, since, sending, true);
+}
+
+static void add_posting_edge(const struct matching_job *job, const struct message_end *send,
                              const struct message_end *receive)
 {
+    struct graph *graph = job->graph;
     const struct call *sending = completing_call(send);
     int64_t posted = graph_enter(graph, &receive->start);
     bool is_late = send->head.kind & END_WAITS && posted > graph_enter(graph, sending) &&
@@ -98,6 +132,8 @@ static void add_posting_edge(struct graph *graph, const struct message_end *send
     edge->source = receive->start;
     if (is_late)
         set_wait(graph, edge, sending, METRIC_LATE_RECEIVER);
+    if (is_late && send->head.kind & END_AMONG_OTHERS)
+        progress_note_wait(job, sending, STALL_LATE_RECEIVER, edge->until);
 }
 
 static void survey_message(const struct matching_job *job, const struct message_end *send,
@@ -126,9 +162,9 @@ static void pair(struct matcher *matcher, const struct message_end *send,
     }
     if (graph_has_links(job->graph))
         link_message(job, send, receive);
-    add_message_edge(job->graph, send, receive, sent);
+    check_progress(job, send, receive, add_message_edge(job->graph, send, receive, sent));
     if (!is_probe && !(send->head.kind & END_OPEN) && receive->start.enter != NO_TIME)
-        add_posting_edge(job->graph, send, receive);
+        add_posting_edge(job, send, receive);
 }
 
 static void match_front(struct matcher *matcher)

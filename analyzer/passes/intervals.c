@@ -157,11 +157,14 @@ static void add_interval(struct walker *walker, const struct settled_wait *wait)
     const struct synchronisation *sync = &wait->sync;
     enum { MOST_SHARES = 1 << 20 };
     const struct mark *mark = last_mark_with(walker, sync->peer);
+    bool is_waiter = sync->head.kind == SYNC_WAITER;
+    /* The two have synchronised within this very call, and the waiter has done nothing since. */
+    bool is_empty = is_waiter && wait->continues;
     size_t count = 0;
     for (const struct sum *sum = walker->newest;
-         wait->has_cost && sum && sum->epoch > mark->epoch && count < MOST_SHARES; sum = sum->older)
+         wait->has_cost && !is_empty && sum && sum->epoch > mark->epoch && count < MOST_SHARES;
+         sum = sum->older)
         count++;
-    bool is_waiter = sync->head.kind == SYNC_WAITER;
     struct interval *interval = shuffle_add(
         walker->intervals, offsetof(struct interval, shares) + count * sizeof(struct share),
         (struct record_head){0, 0, is_waiter ? SIDE_WAITER : SIDE_CAUSER, 0, -wait->wait_end});
@@ -169,7 +172,7 @@ static void add_interval(struct walker *walker, const struct settled_wait *wait)
     interval->serial = wait->serial;
     interval->time = is_waiter ? wait->until : sync->head.order;
     interval->waited_ns = is_waiter ? wait->ns : walker->waited_ns - mark->waited_ns;
-    interval->last_leave = mark->leave;
+    interval->last_leave = is_empty ? NO_TIME : mark->leave;
     interval->last_node = mark->node;
     interval->node = is_waiter ? sync->node : walker->location;
     interval->first_serial = mark->serial;

@@ -80,20 +80,25 @@ static void note_receipt(struct settler *settler, int64_t sent)
     settler->latest_sent = sent;
 }
 
-static void keep_wait(struct settler *settler, const struct edge *wait, int64_t ns)
+static bool has_cost(const struct edge *wait)
+{
+    return wait->until != NO_TIME && wait->metric != METRIC_EARLY_REDUCE &&
+           wait->metric != METRIC_EARLY_SCAN && wait->metric != METRIC_WAIT_FINALIZE;
+}
+
+static void keep_wait(struct settler *settler, const struct edge *wait, int64_t ns, bool continues)
 {
     const struct waits_job *job = settler->job;
     const struct call *cause = &wait->source;
-    enum metric metric = wait->metric;
     struct settled_wait model = {
         .sync = {.leave = wait->leave, .node = wait->node, .peer = cause->location},
         .wait_end = clocks_aligned(job->graph->clocks, settler->location,
                                    wait->until == NO_TIME ? wait->head.order + ns : wait->until),
         .serial = settler->serial++,
-        .metric = metric,
-        .has_cost = ns > 0 && metric != METRIC_EARLY_REDUCE && metric != METRIC_EARLY_SCAN &&
-                    metric != METRIC_WAIT_FINALIZE,
+        .metric = wait->metric,
+        .has_cost = ns > 0 && has_cost(wait),
         .synchronises_all = wait->synchronises_all,
+        .continues = continues,
         .ns = ns,
         .until = wait->until,
     };
@@ -141,10 +146,10 @@ static void charge_completion(struct settler *settler, const struct inner_span *
             settler, (struct span){completion->end - completion->ns, completion->end}, NO_ID);
 }
 
-static void charge(struct settler *settler, const struct edge *wait)
+static void charge(struct settler *settler, const struct edge *wait, bool continues)
 {
     const struct waits_job *job = settler->job;
-    struct span span = {wait->head.order, wait->head.order + wait->wait_ns};
+    struct span span = {edge_wait_start(wait), edge_wait_start(wait) + wait->wait_ns};
     int64_t ns = own_ns(settler, span, NO_ID);
     int64_t tool_ns = 0;
     if (G_UNLIKELY(job->run->flushes->len)) {
@@ -160,7 +165,7 @@ static void charge(struct settler *settler, const struct edge *wait)
         settler->latest_sent = MAX(settler->latest_sent, wait->ready);
     }
     if (job->settled)
-        keep_wait(settler, wait, ns);
+        keep_wait(settler, wait, ns, continues);
 }
 
 /* Of one call's waits only the longest counts, and a late receiver only if there is no other. */
@@ -189,6 +194,8 @@ static int64_t sending_time(const struct record_head *record)
 static void settle_call(struct settler *settler, struct merge *merge)
 {
     struct edge longest = {.wait_ns = -1};
+    struct edge progress;
+    bool has_progress = false;
     struct inner_span completion = {.ns = 0}; /* held until the interruptions are known */
     int64_t earliest_sent = INT64_MAX;
     int64_t enter = merge->record->order;
@@ -198,7 +205,10 @@ static void settle_call(struct settler *settler, struct merge *merge)
         const struct inner_span *span = (const void *)merge->record;
         int64_t sent = sending_time(merge->record);
         earliest_sent = MIN(earliest_sent, sent);
-        if (edge && edge->is_wait && (longest.wait_ns < 0 || outranks(edge, &longest))) {
+        if (G_UNLIKELY(merge->record->kind == EDGE_PROGRESS)) {
+            progress = *edge;
+            has_progress = true;
+        } else if (edge && edge->is_wait && (longest.wait_ns < 0 || outranks(edge, &longest))) {
             longest = *edge;
         } else if (merge->record->kind == EDGE_INTERRUPTION) {
             g_array_append_vals(settler->interruptions,
@@ -211,7 +221,11 @@ static void settle_call(struct settler *settler, struct merge *merge)
     charge_completion(settler, &completion);
     note_receipt(settler, earliest_sent);
     if (longest.wait_ns >= 0)
-        charge(settler, &longest);
+        charge(settler, &longest, false);
+    if (has_progress)
+        charge(settler, &progress,
+               longest.wait_ns > 0 && has_cost(&longest) &&
+                   longest.source.location == progress.source.location);
     settler->interruptions->len = 0;
 }
 

@@ -1,6 +1,6 @@
 /*
  * The pass that measures waiting. Of the edges into a call, it settles on the one that the call
- * waited for, and takes out the time that was no waiting.
+ * waited for, and on any wait for progress after it, and takes out the time that was no waiting.
  */
 #pragma once
 
@@ -17,7 +17,8 @@ struct settled_wait {
     uint8_t metric;
     bool has_cost;
     bool synchronises_all;
-    int64_t ns; /* these two for SYNC_WAITER only */
+    bool continues; /* it follows the call's other wait, which was for the same location */
+    int64_t ns;     /* these two for SYNC_WAITER only */
     int64_t until;
 };
 

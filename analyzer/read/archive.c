@@ -156,6 +156,10 @@ static void add_comms(struct trace *trace, const struct raw_definitions *raw, GH
             g_hash_table_insert(trace->comms, GUINT_TO_POINTER(found->id),
                                 g_memdup2(&comm, sizeof comm));
     }
+    FOR_EACH_IN (const struct raw_link, window, raw->windows)
+        set_number(trace->windows, window->id, window->first);
+    FOR_EACH_IN (const struct raw_link, handle, raw->file_handles)
+        set_number(trace->file_handles, handle->id, handle->first);
 }
 
 static void add_regions(struct trace *trace, const struct raw_definitions *raw,
@@ -264,6 +268,8 @@ bool archive_read(const char *anchor, struct run *run, GError **error)
     trace->regions = g_ptr_array_new();
     trace->groups = g_hash_table_new_full(NULL, NULL, NULL, group_destroy);
     trace->comms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    trace->windows = g_hash_table_new(NULL, NULL);
+    trace->file_handles = g_hash_table_new(NULL, NULL);
     g_autofree char *path = archive_path(anchor, ".def");
     bool is_read = read_properties(trace, reader, run, error);
     if (is_read && file_state(path) != FILE_WHOLE)

@@ -84,6 +84,21 @@ static OTF2_CallbackCode on_intercomm(void *data, OTF2_CommRef id, OTF2_StringRe
     return keep(RAW->comms, &(struct raw_link){id, first, second});
 }
 
+static OTF2_CallbackCode on_window(void *data, OTF2_RmaWinRef id, OTF2_StringRef name,
+                                   OTF2_CommRef comm, OTF2_RmaWinFlag flags)
+{
+    return keep(RAW->windows, &(struct raw_link){id, comm});
+}
+
+static OTF2_CallbackCode on_file_handle(void *data, OTF2_IoHandleRef id, OTF2_StringRef name,
+                                        OTF2_IoFileRef file, OTF2_IoParadigmRef paradigm,
+                                        OTF2_IoHandleFlag flags, OTF2_CommRef comm,
+                                        OTF2_IoHandleRef parent)
+{
+    return comm != OTF2_UNDEFINED_COMM ? keep(RAW->file_handles, &(struct raw_link){id, comm})
+                                       : OTF2_CALLBACK_SUCCESS;
+}
+
 static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_StringRef name,
                                       OTF2_StringRef description, OTF2_Type type)
 {
@@ -110,6 +125,8 @@ static void listen_to(OTF2_Reader *reader, OTF2_GlobalDefReader *source,
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
     OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_intercomm);
+    OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
+    OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback(callbacks, on_file_handle);
     OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
     OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
     OTF2_Reader_RegisterGlobalDefCallbacks(reader, source, callbacks, raw);
@@ -127,6 +144,8 @@ bool raw_definitions_read(struct raw_definitions *raw, OTF2_Reader *reader)
         .processes = LIST_OF(raw_link),
         .hosts = LIST_OF(raw_link),
         .comms = LIST_OF(raw_link),
+        .windows = LIST_OF(raw_link),
+        .file_handles = LIST_OF(raw_link),
         .attributes = LIST_OF(raw_link),
         .parameters = LIST_OF(raw_link),
     };
@@ -146,9 +165,9 @@ void raw_definitions_deinit(struct raw_definitions *raw)
     g_hash_table_unref(raw->strings);
     FOR_EACH_IN (struct raw_group, group, raw->groups)
         g_free(group->members);
-    GArray *lists[] = {raw->regions, raw->locations,  raw->properties,
-                       raw->groups,  raw->processes,  raw->hosts,
-                       raw->comms,   raw->attributes, raw->parameters};
+    GArray *lists[] = {raw->regions,    raw->locations, raw->properties,  raw->groups,
+                       raw->processes,  raw->hosts,     raw->comms,       raw->attributes,
+                       raw->parameters, raw->windows,   raw->file_handles};
     for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
         g_array_unref(lists[index]);
 }

@@ -38,7 +38,8 @@ struct raw_group {
 };
 
 /*
- * A process and its host; a host, an attribute or a parameter and its name; a comm and its groups.
+ * A process and its host; a host, an attribute or a parameter and its name; a comm and its groups;
+ * a window or a file's handle and its comm.
  */
 struct raw_link {
     uint32_t id;
@@ -59,6 +60,8 @@ struct raw_definitions {
     GArray *processes;
     GArray *hosts;
     GArray *comms;
+    GArray *windows;
+    GArray *file_handles;
     GArray *attributes;
     GArray *parameters;
 };

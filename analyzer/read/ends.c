@@ -1,5 +1,7 @@
 #include "analyzer/read/ends.h"
 
+#include "analyzer/read/meetings.h"
+
 static unsigned doubts(const struct reader *reader, const struct event *event, bool is_send)
 {
     const struct trace *trace = reader->trace;
@@ -28,6 +30,7 @@ void ends_add_message(const struct reader *reader, const struct operation *start
         .rank = is_send ? event->peer : reader->rank,
         .kind = doubts(reader, event, is_send) | (is_seen ? 0 : END_UNSEEN) |
                 (end->is_seen ? 0 : END_OPEN) | (end->waits ? END_WAITS : 0) |
+                (end->is_among_others ? END_AMONG_OTHERS : 0) |
                 (event->kind == EVENT_PROBED ? END_PROBE : 0) |
                 (is_seen && is_send && start->traits & TRAIT_SYNCHRONOUS ? END_SYNCHRONOUS : 0),
         .group = mix_key(pair_key(event->comm, event->tag), sender),
@@ -73,6 +76,8 @@ void ends_add_collective(struct reader *reader, const struct operation *start,
     const struct event *event = &end->event;
     const struct comm *comm = reader_comm(reader, event->comm);
     enum pattern pattern = pattern_of(event->operation);
+    if (G_UNLIKELY(pattern == PATTERN_NONE) && start == end && end->is_seen)
+        meetings_add_collective(reader, end);
     if (!comm || comm_size(comm) < 2 || pattern == PATTERN_NONE)
         return;
     const GArray *sources = NULL;

@@ -4,11 +4,14 @@
 #include "analyzer/read/damage.h"
 #include "analyzer/read/files.h"
 #include "analyzer/read/frames.h"
+#include "analyzer/read/lock_events.h"
+#include "analyzer/read/meetings.h"
 #include "analyzer/read/mpi_events.h"
 #include "analyzer/read/operations.h"
 #include "analyzer/read/profile.h"
 #include "analyzer/read/stand_in.h"
 #include "analyzer/read/traffic.h"
+#include "analyzer/read/window_events.h"
 #include "analyzer/shuffle/cluster.h"
 #include "runtime/writer/otf2_errors.h"
 
@@ -57,6 +60,9 @@ static bool ensure_open(struct open_archive *archive, const struct trace *trace,
     archive->callbacks = OTF2_EvtReaderCallbacks_New();
     frames_listen(archive->callbacks);
     mpi_events_listen(archive->callbacks);
+    meetings_listen(archive->callbacks);
+    window_events_listen(archive->callbacks);
+    lock_events_listen(archive->callbacks);
     traffic_listen(archive->callbacks);
     return true;
 }
@@ -189,6 +195,18 @@ static int compare_flushes(const void *left, const void *right)
                                                : COMPARE(first->start, second->start);
 }
 
+/* Earlier releases and other tools record some calls without the events that tell for whom they
+ * wait. */
+static void mark_blind_calls(struct run *run)
+{
+    uint32_t told = 1u << ROLE_NONE | 1u << ROLE_POST;
+    FOR_EACH_IN (const struct rank_facts, rank, run->ranks)
+        told |= rank->told_roles;
+    FOR_EACH (struct region, region, run->tree.regions)
+        if (region->type == TYPE_MPI && !(told >> region->role & 1))
+            region->traits |= TRAIT_BLIND;
+}
+
 void events_read(struct run *run, const struct summaries *summaries, struct draft *draft)
 {
     g_autoptr(GArray) facts = LIST_OF(rank_facts);
@@ -204,6 +222,7 @@ void events_read(struct run *run, const struct summaries *summaries, struct draf
     FOR_EACH_IN (const struct rank_facts, rank, facts)
         *run_rank_to_fill(run, rank->rank) = *rank;
     damage_list(run);
+    mark_blind_calls(run);
     cluster_share(run->flushes);
     g_array_sort(run->flushes, compare_flushes);
     if (cluster_self() == 0)

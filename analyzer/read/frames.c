@@ -124,12 +124,20 @@ static void leave_special(struct reader *reader, const struct frame *frame)
     }
 }
 
-/* An MPI call does not wait while it runs a callback, or Waitline's own work. */
-static void add_interruption(const struct reader *reader, const struct frame *call,
+/*
+ * An MPI call does not wait while it runs a callback, or Waitline's own work. But in our traces a
+ * call on a file leaves all its time to the file's region, which then holds its wait.
+ */
+static void add_interruption(struct reader *reader, const struct frame *call,
                              const struct frame *inner)
 {
     if (!reader->draft || reader->now == inner->enter)
         return;
+    if (reader->trace->is_ours && call->region->role == ROLE_FILE && inner->enter == call->enter &&
+        inner->region && inner->region->type == TYPE_IO) {
+        reader->spanning_io = reader_call(reader, inner);
+        return;
+    }
     struct call outer = reader_call(reader, call);
     struct inner_span *span = graph_add_edge(reader->draft->graph, &outer, EDGE_INTERRUPTION,
                                              offsetof(struct inner_span, node));
@@ -369,6 +377,8 @@ void frames_begin(struct reader *reader)
     reader->top = reader->frames;
     *reader->top = (struct frame){.cell = root, .parent = root};
     reader->last_ticks = 0;
+    reader->last_access_stamp = 0;
+    reader->spanning_io.enter = NO_TIME;
     reader->now = reader->last_stamp = reader->off_ns = reader->parallel_since = 0;
     reader->first_time = reader->resumed_time = reader->off_since = reader->parallel_until =
         NO_TIME;

@@ -1,22 +1,10 @@
 #include "analyzer/read/mpi_events.h"
 
+#include "analyzer/read/meetings.h"
 #include "analyzer/read/operations.h"
+#include "analyzer/read/pending.h"
 #include "analyzer/read/traffic.h"
-
-static uint32_t world_rank(struct reader *reader, uint32_t comm_id, uint32_t peer)
-{
-    const struct comm *comm = reader_comm(reader, comm_id);
-    if (!comm)
-        return NO_ID;
-    const struct group *peers = comm->remote && group_index(comm->local, reader->rank) != NO_ID
-                                    ? comm->remote
-                                    : comm->local;
-    if (peers->is_self)
-        return reader->rank;
-    if (peers->has_world_peers)
-        return peer < reader->trace->rank_count ? peer : NO_ID;
-    return peer < peers->size ? peers->members[peer] : NO_ID;
-}
+#include "analyzer/read/window_events.h"
 
 /*
  * A call has sent or posted its messages before it runs anything else, whenever it tells of them.
@@ -42,13 +30,10 @@ static inline OTF2_CallbackCode note(struct reader *reader, uint64_t ticks, stru
         return OTF2_CALLBACK_INTERRUPT;
     struct frame *top = reader->top;
     bool is_in_call = frame_is_mpi(top) && !event.count;
-    if (!reader->summaries) {
-        event.request = request;
-        top->cell->buffer_bytes += event_buffer_bytes(event.kind);
-        top->cell->otf2_bytes += event_otf2_bytes(&event);
-    }
+    event.request = request;
+    reader_count_size(reader, &event);
     if (event_layouts[event.kind].fields & FIELD_TAG &&
-        (event.peer = world_rank(reader, event.comm, event.peer)) == NO_ID) {
+        (event.peer = reader_world_rank(reader, event.comm, event.peer)) == NO_ID) {
         workers_add(&reader->run->tallies[TALLY_FOREIGN], 1);
         return OTF2_CALLBACK_SUCCESS;
     }
@@ -58,16 +43,13 @@ static inline OTF2_CallbackCode note(struct reader *reader, uint64_t ticks, stru
         top->collective_begin = reader->trace->is_ours ? top->enter : reader->now;
     if (!reader->draft || event.kind == EVENT_COLLECTIVE_BEGIN)
         return OTF2_CALLBACK_SUCCESS;
-    if (reader->pending_count == reader->pending->len)
-        g_array_set_size(reader->pending, reader->pending_count + 1);
-    struct operation *operation =
-        &g_array_index(reader->pending, struct operation, reader->pending_count);
+    struct operation *operation = pending_next(reader);
     operation->event = event;
     operation->request = request;
     operation->stamp = take_stamp(reader, event.kind, is_in_call);
     operation->begin = CLAMP(top->collective_begin, top->enter, reader->now);
     operation->time = reader->now;
-    operation->is_seen = operation->waits = false;
+    operation->is_seen = operation->waits = operation->is_among_others = false;
     if (is_in_call)
         reader->pending_count++;
     else
@@ -164,6 +146,10 @@ static OTF2_CallbackCode on_parameter(EVENT_PARAMETERS, OTF2_ParameterRef id, ui
     };
     struct reader *reader = data;
     const struct trace *trace = reader->trace;
+    if (id == trace->parameters[PARAMETER_MEETING])
+        return meetings_read_parameter(reader, ticks, attributes, count);
+    if (id == trace->parameters[PARAMETER_SKIPPED_EPOCHS])
+        return window_events_read_parameter(reader, ticks, attributes, count);
     struct event event = {.kind = EVENT_END};
     for (int parameter = 0; parameter < PARAMETER_COUNT; parameter++)
         if (trace->parameters[parameter] == id)

@@ -1,6 +1,8 @@
 #include "analyzer/read/operations.h"
 
 #include "analyzer/read/ends.h"
+#include "analyzer/read/meetings.h"
+#include "analyzer/read/window_events.h"
 
 /* Its two ends may be on different threads, and so be read in either order. */
 struct request {
@@ -40,6 +42,10 @@ void operations_take(struct reader *reader, const struct operation *operation)
         ends_add_message(reader, operation, operation, kind == EVENT_SEND);
     else if (kind == EVENT_COLLECTIVE_END)
         ends_add_collective(reader, operation, operation);
+    else if (G_UNLIKELY(kind == EVENT_MEETING))
+        meetings_add(reader, operation);
+    else if (G_UNLIKELY(kind >= EVENT_WINDOW_CREATE))
+        window_events_add(reader, operation);
     else
         add_to_request(reader, operation,
                        kind == EVENT_ISEND || kind == EVENT_IRECV_REQUEST ||
@@ -56,6 +62,8 @@ void operations_leave_call(struct reader *reader, const struct frame *frame)
         operation->call = reader_call(reader, frame);
         operation->is_seen = true;
         operation->traits = traits;
+        operation->role = frame->region->role;
+        operation->is_among_others = reader->pending_count - frame->first_pending > 1;
         operation->waits = kind == EVENT_SEND || kind == EVENT_ISEND_COMPLETE
                                ? traits & TRAIT_SEND_WAITS
                                : !(traits & TRAIT_POLL) || frame->is_merged;
@@ -71,6 +79,7 @@ void operations_begin_rank(struct reader *reader)
     reader->pending = g_array_new(false, true, sizeof(struct operation));
     lookup_init(&reader->comms, NULL);
     lookup_init(&reader->requests, g_free);
+    lookup_init(&reader->open_epochs, g_free);
     lookup_init(&reader->neighbours, (GDestroyNotify)g_array_unref);
 }
 
@@ -88,5 +97,6 @@ void operations_end_rank(struct reader *reader)
     g_array_unref(reader->pending);
     lookup_deinit(&reader->comms);
     lookup_deinit(&reader->requests);
+    lookup_deinit(&reader->open_epochs);
     lookup_deinit(&reader->neighbours);
 }

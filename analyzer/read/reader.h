@@ -55,8 +55,10 @@ struct operation {
     int64_t begin;
     int64_t time;
     struct call call;
-    unsigned traits; /* of the call's region */
-    bool is_seen;    /* false if it fell into a pause */
+    unsigned traits;      /* of the call's region */
+    uint8_t role;         /* likewise */
+    bool is_among_others; /* in its call */
+    bool is_seen;         /* false if it fell into a pause */
     bool waits;
 };
 
@@ -71,8 +73,9 @@ struct reader {
     GArray *pending;         /* of struct operation */
     struct lookup comms;
     struct lookup requests;
-    struct lookup neighbours; /* by communicator: the indices of its sources */
-    struct lookup peers;      /* of struct traffic */
+    struct lookup neighbours;  /* by communicator: the indices of its sources */
+    struct lookup open_epochs; /* by window: how many of access, locks included */
+    struct lookup peers;       /* of struct traffic */
     uint64_t message_sizes[SIZE_CLASSES];
     struct lookup forks; /* the nodes at which each team was started, in order */
 
@@ -95,7 +98,9 @@ struct reader {
     struct lookup team_counts;
     GArray *teams;
     int64_t last_stamp;
-    size_t pending_count; /* of MPI events in the open calls */
+    int64_t last_access_stamp; /* of the events on windows and locks */
+    struct call spanning_io;   /* the last I/O region that stood for the whole of its MPI call */
+    size_t pending_count;      /* of MPI events in the open calls */
     struct stretch_writer stretches;
     bool marks_visits;
 };
@@ -133,6 +138,15 @@ static inline struct call reader_call(const struct reader *reader, const struct 
     return (struct call){frame->enter, reader->now, frame->cell->id, reader->location};
 }
 
+/* Counts what Waitline would need to record the event, unless the summaries have told that. */
+static inline void reader_count_size(const struct reader *reader, const struct event *event)
+{
+    if (reader->summaries)
+        return;
+    reader->top->cell->buffer_bytes += event_buffer_bytes(event->kind);
+    reader->top->cell->otf2_bytes += event_otf2_bytes(event);
+}
+
 /* NULL unless it is a communicator of MPI's. */
 static inline const struct comm *reader_comm(struct reader *reader, uint32_t id)
 {
@@ -140,4 +154,20 @@ static inline const struct comm *reader_comm(struct reader *reader, uint32_t id)
     if (G_UNLIKELY(!comm) && (comm = trace_comm(reader->trace, id)) && !comm->local->is_team)
         lookup_set(&reader->comms, id, (void *)comm);
     return comm && !comm->local->is_team ? comm : NULL;
+}
+
+/* NO_ID if the peer is none of the communicator's. */
+static inline uint32_t reader_world_rank(struct reader *reader, uint32_t comm_id, uint32_t peer)
+{
+    const struct comm *comm = reader_comm(reader, comm_id);
+    if (!comm)
+        return NO_ID;
+    const struct group *peers = comm->remote && group_index(comm->local, reader->rank) != NO_ID
+                                    ? comm->remote
+                                    : comm->local;
+    if (peers->is_self)
+        return reader->rank;
+    if (peers->has_world_peers)
+        return peer < reader->trace->rank_count ? peer : NO_ID;
+    return peer < peers->size ? peers->members[peer] : NO_ID;
 }

@@ -1,5 +1,7 @@
 #include "analyzer/read/stops.h"
 
+#include "runtime/format/signatures.h"
+
 /* A thread that polled this recently, and did nothing since, is taken to be spinning. */
 static const double SPIN_SECONDS = 0.1;
 
@@ -33,6 +35,45 @@ static void add_progress(const struct summary *summary, struct run *run)
         g_hash_table_insert(progress->entered, GUINT_TO_POINTER(summary->process->rank),
                             GSIZE_TO_POINTER(comm->collectives));
     }
+}
+
+static void add_call(const struct summary *summary, const struct comm_record *comm,
+                     uint64_t instance, uint32_t signature, struct run *run)
+{
+    enum collective operation = signature_operation(signature);
+    int root = signature_root(signature);
+    uint32_t world_root = root == NO_ROOT ? NO_ID : summary_world_rank(summary, comm, root);
+    if (operation == COLLECTIVE_UNKNOWN || operation >= COLLECTIVE_COUNT ||
+        (root != NO_ROOT && world_root == NO_ID))
+        return;
+    struct collective_call call = {
+        comm->identity, instance,
+        signature_of(operation, signature_form(signature), (int)world_root),
+        summary->process->rank};
+    g_array_append_val(run->stops->calls, call);
+}
+
+/* A rank that has left a collective may still be the one that called another than the rest. */
+static void add_calls(const struct summary *summary, const struct awaited *awaited, struct run *run)
+{
+    const struct comm_record *comm = summary_get(summary, RECORD_COMM, awaited->comm);
+    if (!comm || awaited->source != AWAITED_MEMBERS)
+        return;
+    bool is_open = awaited->kind == BLOCKED_COLLECTIVE;
+    if (!is_open && awaited->low_instance != (uint32_t)comm->collectives)
+        return;
+    uint64_t instance = is_open ? awaited->instance : comm->collectives;
+    add_call(summary, comm, instance, awaited->signature, run);
+    add_call(summary, comm, instance - 1, awaited->previous_signature, run);
+}
+
+static void add_last_calls(const struct summary *summary, struct run *run)
+{
+    FOR_EACH (const struct thread_record, thread, summary->records[RECORD_THREAD])
+        add_calls(summary, &thread->awaited, run);
+    FOR_EACH (const struct request_record, request, summary->records[RECORD_REQUEST])
+        if (request->active)
+            add_calls(summary, &request->awaited, run);
 }
 
 static void add_peer(GArray *needs, const struct summary *summary, const struct comm_record *comm,
@@ -128,6 +169,7 @@ void stops_read(const struct summary *summary, GHashTable *nodes, struct run *ru
     if (!run->stops)
         run->stops = stops_create();
     add_progress(summary, run);
+    add_last_calls(summary, run);
     if (summary->process->flags & PROCESS_CRASHED && summary->records[RECORD_THREAD]->len) {
         add_crash(summary, nodes, run);
         return;

@@ -1,5 +1,7 @@
 #include "analyzer/read/traffic.h"
 
+#include "analyzer/read/window_events.h"
+
 void traffic_count_message(struct reader *reader, const struct event *event)
 {
     struct cell *cell = reader->top->cell;
@@ -14,8 +16,8 @@ void traffic_count_message(struct reader *reader, const struct event *event)
     reader->message_sizes[size_class(event->bytes)]++;
 }
 
-static OTF2_CallbackCode note_transfer(struct reader *reader, enum event_kind kind, uint64_t put,
-                                       uint64_t got)
+static OTF2_CallbackCode note_transfer(struct reader *reader, enum event_kind kind, uint32_t window,
+                                       uint32_t peer, uint64_t put, uint64_t got)
 {
     struct cell *cell = reader->top->cell;
     cell->put += put;
@@ -23,26 +25,27 @@ static OTF2_CallbackCode note_transfer(struct reader *reader, enum event_kind ki
     cell->buffer_bytes += event_buffer_bytes(kind);
     cell->otf2_bytes +=
         event_otf2_bytes(&(struct event){.kind = kind, .request = UINT16_MAX, .bytes = put + got});
+    window_events_note_transfer(reader, window, peer);
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_put(EVENT_PARAMETERS, OTF2_RmaWinRef window, uint32_t peer,
                                 uint64_t bytes, uint64_t id)
 {
-    return note_transfer(data, EVENT_PUT, bytes, 0);
+    return note_transfer(data, EVENT_PUT, window, peer, bytes, 0);
 }
 
 static OTF2_CallbackCode on_get(EVENT_PARAMETERS, OTF2_RmaWinRef window, uint32_t peer,
                                 uint64_t bytes, uint64_t id)
 {
-    return note_transfer(data, EVENT_GET, 0, bytes);
+    return note_transfer(data, EVENT_GET, window, peer, 0, bytes);
 }
 
 static OTF2_CallbackCode on_atomic(EVENT_PARAMETERS, OTF2_RmaWinRef window, uint32_t peer,
                                    OTF2_RmaAtomicType type, uint64_t sent, uint64_t received,
                                    uint64_t id)
 {
-    return note_transfer(data, EVENT_ATOMIC, sent, received);
+    return note_transfer(data, EVENT_ATOMIC, window, peer, sent, received);
 }
 
 void traffic_listen(OTF2_EvtReaderCallbacks *callbacks)

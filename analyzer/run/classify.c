@@ -10,6 +10,7 @@ static const struct region classes[REGION_KIND_COUNT] = {
     [REGION_OMP_CRITICAL] = {.type = TYPE_OMP},
     [REGION_OMP_TASK] = {.type = TYPE_OMP},
     [REGION_OMP_TASKWAIT] = {.type = TYPE_OMP},
+    [REGION_OMP_LOCK] = {.type = TYPE_OMP},
     [REGION_IO] = {.type = TYPE_IO},
     [REGION_CALLER] = {.traits = TRAIT_CALLER},
     [REGION_CALL_SITE] = {.traits = TRAIT_CALLER},
@@ -114,4 +115,22 @@ unsigned classify_name(enum region_type type, const char *name)
         if (g_pattern_match_simple(rules[index].pattern, name))
             traits |= rules[index].traits;
     return traits;
+}
+
+enum wait_role classify_role(enum region_type type, const char *name)
+{
+    static const struct {
+        const char *name;
+        enum wait_role role;
+    } functions[] = {
+#define X(name, role) {"MPI_" #name, ROLE_##role},
+        MPI_WAIT_ROLES(X)
+#undef X
+    };
+    if (type == TYPE_OMP)
+        return g_pattern_match_simple("omp_*_lock", name) ? ROLE_LOCK : ROLE_NONE;
+    for (size_t index = 0; type == TYPE_MPI && index < G_N_ELEMENTS(functions); index++)
+        if (g_str_equal(name, functions[index].name))
+            return functions[index].role;
+    return ROLE_NONE;
 }

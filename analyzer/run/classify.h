@@ -15,3 +15,5 @@ struct region classify_otf2(OTF2_Paradigm paradigm, OTF2_RegionRole role);
 
 /* The traits that follow from the name. */
 unsigned classify_name(enum region_type type, const char *name);
+
+enum wait_role classify_role(enum region_type type, const char *name);

@@ -30,6 +30,12 @@ enum metric_class {
     X(EARLY_REDUCE, "early_reduce", CLASS_WAIT, "early reduce")                       \
     X(EARLY_SCAN, "early_scan", CLASS_WAIT, "early scan")                             \
     X(WAIT_FINALIZE, "wait_finalize", CLASS_WAIT, "wait at finalize")                 \
+    X(WAIT_CREATE, "wait_create", CLASS_WAIT, "wait at creation")                     \
+    X(WAIT_FILE, "wait_file", CLASS_WAIT, "wait at collective I/O")                   \
+    X(WAIT_FENCE, "wait_fence", CLASS_WAIT, "wait at fence")                          \
+    X(WAIT_EPOCH, "wait_epoch", CLASS_WAIT, "wait for an epoch")                      \
+    X(WAIT_LOCK, "wait_lock", CLASS_WAIT, "wait for a lock")                          \
+    X(WAIT_PROGRESS, "wait_progress", CLASS_WAIT, "wait for progress")                \
     X(OMP_BARRIER_WAIT, "omp_barrier_wait", CLASS_WAIT, "wait at OpenMP barrier")     \
     X(OMP_IDLE, "omp_idle", CLASS_TIME, "idle OpenMP threads")                        \
     X(FLUSH_WAIT, "flush_wait", CLASS_TIME, "wait for a trace flush")                 \

@@ -29,6 +29,22 @@ enum region_trait {
     TRAITS_FOLDED = TRAIT_THROTTLED | TRAIT_OUTLINED,
 };
 
+/* A call's part in the waits for creations, files, windows and locks. */
+enum wait_role {
+    ROLE_NONE,
+    ROLE_CREATE,       /* makes a communicator with all of its parent's members, or frees one */
+    ROLE_CREATE_AMONG, /* makes one with the new members */
+    ROLE_WINDOW,       /* makes or frees one */
+    ROLE_FILE,
+    ROLE_FENCE,
+    ROLE_POST, /* these four in the order in which one can wait for another */
+    ROLE_START,
+    ROLE_COMPLETE,
+    ROLE_WAIT,
+    ROLE_LOCK, /* takes or releases one, of a window or of OpenMP */
+    ROLE_FLUSH,
+};
+
 struct region {
     uint32_t id;
     enum region_type type;
@@ -37,6 +53,7 @@ struct region {
     char *name;
     char *linkage;
     char *file;
+    enum wait_role role;
 };
 
 /* As in the runtime, no filter takes these out. */

@@ -24,6 +24,9 @@ struct rank_facts {
     uint32_t program_string; /* its name among the trace's strings, or NO_ID */
     bool is_recorded;
     bool has_teams;
+    bool has_exclusive_locks; /* on windows */
+    uint32_t told_roles; /* a bit for each enum wait_role whose calls have events to show for whom
+                            they wait */
     enum damage damage;
     uint64_t damaged_location; /* these two name the first file at fault */
     char damaged_extension[4];

@@ -15,6 +15,7 @@ struct stops *stops_create(void)
     struct stops *stops = g_new(struct stops, 1);
     stops->stops = g_array_new(false, false, sizeof(struct stop));
     stops->comms = g_hash_table_new_full(lookup_hash, NULL, NULL, progress_destroy);
+    stops->calls = LIST_OF(collective_call);
     return stops;
 }
 
@@ -24,5 +25,6 @@ void stops_destroy(struct stops *stops)
         g_array_unref(stop->needs);
     g_array_unref(stops->stops);
     g_hash_table_unref(stops->comms);
+    g_array_unref(stops->calls);
     g_free(stops);
 }

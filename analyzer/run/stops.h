@@ -27,6 +27,14 @@ struct stop {
     GArray *needs;
 };
 
+/* What a rank called as one of a communicator's collectives. */
+struct collective_call {
+    uint64_t comm; /* its identity */
+    uint64_t instance;
+    uint32_t signature; /* see signatures.h, but its root is a world rank */
+    uint32_t rank;
+};
+
 struct comm_progress {
     GArray *members;     /* world ranks */
     GHashTable *entered; /* how many collectives each recorded member has entered */
@@ -36,6 +44,7 @@ struct stops {
     /* By rank: a rank's main thread, then others inside MPI; or the one that crashed. */
     GArray *stops;
     GHashTable *comms; /* by identity */
+    GArray *calls;     /* of struct collective_call: each rank's last few */
 };
 
 struct stops *stops_create(void);

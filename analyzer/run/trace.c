@@ -9,6 +9,8 @@ void trace_destroy(struct trace *trace)
     g_clear_pointer(&trace->strings, g_hash_table_unref);
     g_hash_table_unref(trace->groups);
     g_hash_table_unref(trace->comms);
+    g_hash_table_unref(trace->windows);
+    g_hash_table_unref(trace->file_handles);
     g_free(trace);
 }
 

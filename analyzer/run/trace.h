@@ -43,6 +43,8 @@ typedef struct trace {
     GHashTable *strings;       /* by OTF2's id */
     GHashTable *groups;
     GHashTable *comms;
+    GHashTable *windows; /* these two: see trace_comm_of */
+    GHashTable *file_handles;
     uint32_t attributes[ATTRIBUTE_COUNT];
     uint32_t parameters[PARAMETER_COUNT];
 } Trace;
@@ -61,6 +63,12 @@ static inline const struct location *trace_location(const struct trace *trace, u
 static inline const struct comm *trace_comm(const struct trace *trace, uint32_t id)
 {
     return g_hash_table_lookup(trace->comms, GUINT_TO_POINTER(id));
+}
+
+/* The id of the communicator of one of the trace's `windows` or `file_handles`, or NO_ID. */
+static inline uint32_t trace_comm_of(GHashTable *objects, uint32_t id)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(objects, GUINT_TO_POINTER(id))) - 1;
 }
 
 /* NO_ID if it is no member. */

@@ -97,6 +97,12 @@ static void draw(struct artist *artist, uint32_t node, int64_t start, int64_t en
         close_pool(artist);
 }
 
+/* A wait for progress follows the call's other wait. */
+static int64_t end_of(const struct settled_wait *wait)
+{
+    return wait->metric == METRIC_WAIT_PROGRESS ? wait->until : wait->sync.head.order + wait->ns;
+}
+
 static void draw_location(struct artist *artist, struct merge *packs, struct merge *waits)
 {
     struct stretch_reader stretches = {packs, artist->location};
@@ -107,7 +113,7 @@ static void draw_location(struct artist *artist, struct merge *packs, struct mer
         for (; merge_is_in(waits, artist->location) && waits->record->order < stretches.end;
              merge_advance(waits))
             if (waits->record->kind == SYNC_WAITER)
-                wait_end = waits->record->order + ((const struct settled_wait *)waits->record)->ns;
+                wait_end = MAX(wait_end, end_of((const void *)waits->record));
         int64_t middle = CLAMP(wait_end, stretches.start, stretches.end);
         draw(artist, stretches.node, stretches.start, middle, true);
         draw(artist, stretches.node, middle, stretches.end, false);

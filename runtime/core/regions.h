@@ -20,7 +20,8 @@ struct region {
 
 static inline bool region_is_openmp(const struct region *region)
 {
-    return region->kind >= REGION_OMP_PARALLEL && region->kind <= REGION_OMP_TASKWAIT;
+    return (region->kind >= REGION_OMP_PARALLEL && region->kind <= REGION_OMP_TASKWAIT) ||
+           region->kind == REGION_OMP_LOCK;
 }
 
 static inline bool region_is_caller(const struct region *region)

@@ -121,6 +121,10 @@ struct thread {
         size_t depth;
     } landings[16]; /* of recent setjmp calls */
     struct team *spare_teams;
+    struct held_lock {
+        uintptr_t address; /* 0 in a free place */
+        uint32_t acquisition;
+    } held_locks[8]; /* OpenMP's */
     struct sampler *sampler;
     struct schedule_record *schedule;
     struct table known_stacks;                         /* for a program without hooks */

@@ -23,22 +23,36 @@ static const char *const seal_names[SEAL_COUNT] = {
 };
 
 /* Attributes. */
-enum { ATTRIBUTE_CALLS, ATTRIBUTE_COMM, ATTRIBUTE_PEER, ATTRIBUTE_TAG, ATTRIBUTE_COUNT };
+enum {
+    ATTRIBUTE_CALLS,
+    ATTRIBUTE_COMM,
+    ATTRIBUTE_PEER,
+    ATTRIBUTE_TAG,
+    ATTRIBUTE_NUMBER,
+    ATTRIBUTE_WINDOW,
+    ATTRIBUTE_GROUP,
+    ATTRIBUTE_COUNT
+};
 
 static const char *const attribute_names[ATTRIBUTE_COUNT] = {
     [ATTRIBUTE_CALLS] = "waitline::calls", /* on an Enter: a run of polls, or 0 to resume */
     [ATTRIBUTE_COMM] = "waitline::communicator",
     [ATTRIBUTE_PEER] = "waitline::peer",
     [ATTRIBUTE_TAG] = "waitline::tag",
+    [ATTRIBUTE_NUMBER] = "waitline::number", /* of a fence on its window, from 1 */
+    [ATTRIBUTE_WINDOW] = "waitline::window",
+    [ATTRIBUTE_GROUP] = "waitline::group",
 };
 
-/* Unsigned parameters. Each event carries a communicator, a peer and a tag as attributes. */
+/* Unsigned parameters. Unless noted, the attributes are a communicator, a peer and a tag. */
 enum {
     PARAMETER_PROBED,
     PARAMETER_NEIGHBOUR,
     PARAMETER_SKIPPED_SENDS,
     PARAMETER_SKIPPED_RECEIVES,
     PARAMETER_SKIPPED_COLLECTIVES,
+    PARAMETER_MEETING,        /* a communicator, and its series as the tag */
+    PARAMETER_SKIPPED_EPOCHS, /* a window and a group */
     PARAMETER_COUNT
 };
 
@@ -48,6 +62,8 @@ static const char *const parameter_names[PARAMETER_COUNT] = {
     [PARAMETER_SKIPPED_SENDS] = "waitline::unrecorded sends",
     [PARAMETER_SKIPPED_RECEIVES] = "waitline::unrecorded receives",
     [PARAMETER_SKIPPED_COLLECTIVES] = "waitline::unrecorded collectives",
+    [PARAMETER_MEETING] = "waitline::meeting",
+    [PARAMETER_SKIPPED_EPOCHS] = "waitline::unrecorded epochs",
 };
 
 #define FLUSH_REGION_NAME "(waitline flush)"

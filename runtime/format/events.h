@@ -73,7 +73,17 @@ enum { NARROW_FIELDS = 6, WIDE_FIELDS = 4 };
     X(TEAM, FIELDS_CHANNEL | FIELD_REQUEST, 4)                             \
     X(IO_BEGIN, FIELD_COMM | FIELD_OPERATION | FIELD_BYTES, 4)             \
     X(IO_COMPLETE, FIELD_COMM | FIELD_BYTES, 3)                            \
-    X(REENTER, FIELD_REGION, 16)
+    X(REENTER, FIELD_REGION, 16)                                           \
+    X(MEETING, FIELD_COMM | FIELD_TAG | FIELD_COUNT, 14)                   \
+    X(FENCE_BEGIN, 0, 2)                                                   \
+    X(FENCE_END, FIELD_COMM | FIELD_COUNT, 15)                             \
+    X(EPOCH, FIELD_COMM | FIELD_TAG | FIELD_OPERATION, 2)                  \
+    X(SKIPPED_EPOCHS, FIELD_COMM | FIELD_TAG | FIELD_COUNT, 14)            \
+    X(WINDOW_LOCK, FIELD_COMM | FIELD_PEER | FIELD_OPERATION, 3)           \
+    X(WINDOW_UNLOCK, FIELD_COMM | FIELD_PEER, 3)                           \
+    X(WINDOW_FLUSH, FIELD_COMM | FIELD_PEER, 3)                            \
+    X(LOCK_ACQUIRE, FIELD_TAG | FIELD_REQUEST, 3)                          \
+    X(LOCK_RELEASE, FIELD_TAG | FIELD_REQUEST, 3)
 
 enum event_kind {
 #define X(kind, fields, otf2_bytes) EVENT_##kind,
@@ -114,12 +124,16 @@ struct event {
             union {
                 uint32_t tag;
                 uint32_t team_size;
+                uint32_t series; /* MEETING: 0, or the meeting that made its file or window */
+                uint32_t group;
+                uint32_t lock;
             };
             union {
                 uint32_t request;
                 uint32_t team_serial; /* counts the forker's teams */
+                uint32_t acquisition; /* counts those of the lock */
             };
-            uint32_t operation; /* an OTF2 collective operation, atomic type or I/O mode */
+            uint32_t operation; /* OTF2's code for it, or for its type, mode or level */
         };
     };
     union {
@@ -130,11 +144,14 @@ struct event {
                 uint64_t received;
                 uint64_t end_ticks; /* POLLS: when the run of polls ended */
             };
-            uint64_t count;
+            uint64_t count; /* MEETING and FENCE_END: its number in its series, from 1 */
             uint64_t ticks; /* the length of a gap, a flush, or all polls of a run */
         };
     };
 };
+
+/* The peer of a lock or a flush that holds for all of a window's ranks. */
+#define ALL_PEERS UINT32_MAX
 
 enum {
     EVENT_KIND_BITS = 6,

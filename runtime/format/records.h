@@ -16,7 +16,7 @@
 #define NO_ID UINT32_MAX
 
 enum {
-    FORMAT_VERSION = 3,
+    FORMAT_VERSION = 4,
     OLDEST_FORMAT_VERSION = 1, /* later ones add kinds, flags, and fields where 1 has zeros */
     MAX_RANKS = 1 << 24,
     FOLD_DEPTH = 100,  /* below this depth, recursion is folded into one call path */
@@ -171,6 +171,7 @@ enum region_kind {
     REGION_CALL_SITE, /* likewise: the innermost function, with the line of its call */
     REGION_FLUSH,
     REGION_POOL, /* stands for the call paths past the limit */
+    REGION_OMP_LOCK,
     REGION_KIND_COUNT
 };
 
@@ -204,14 +205,23 @@ enum blocked_kind { BLOCKED_NOT, BLOCKED_MESSAGE, BLOCKED_COLLECTIVE, BLOCKED_RE
 struct awaited {
     uint32_t kind;
     uint32_t comm;
-    int32_t source; /* AWAITED_NONE, AWAITED_ANY or a rank */
-    int32_t receive_tag;
-    int32_t destination;
-    int32_t send_tag;
+    int32_t source; /* AWAITED_NONE, AWAITED_ANY, a rank, or AWAITED_MEMBERS */
+    union {
+        struct {
+            int32_t receive_tag;
+            int32_t destination;
+            int32_t send_tag;
+        };
+        struct { /* with AWAITED_MEMBERS; these outlast the call. See signatures.h */
+            uint32_t signature;
+            uint32_t previous_signature; /* on the same communicator, or 0 */
+            uint32_t low_instance;
+        };
+    };
     uint64_t instance; /* which collective of the communicator; which of the thread's waits */
 };
 
-enum { AWAITED_ANY = -1, AWAITED_NONE = -2 };
+enum { AWAITED_ANY = -1, AWAITED_NONE = -2, AWAITED_MEMBERS = -3 };
 
 struct thread_record {
     struct record header;

@@ -34,7 +34,7 @@ struct call {
     union {
         struct comm *comm;
         struct window *window;
-        struct file *file;
+        struct open_file *file;
     };
     int held_count;
     mpi_handle *held;    /* the requests as they were before the call */

@@ -7,15 +7,27 @@
 
 enum { NOBODY = -1 };
 
-void await_collective(struct call *call, mpi_handle comm)
+void await_collective(struct call *call, mpi_handle comm, enum collective operation, int root)
 {
-    call->comm = comm_known(comm);
-    if (call->comm)
-        call->thread->record->awaited = (struct awaited){
-            .kind = BLOCKED_COLLECTIVE,
-            .comm = call->comm->record->id,
-            .instance = ++call->comm->record->collectives,
-        };
+    struct comm *known = call->comm = comm_known(comm);
+    if (!known)
+        return;
+    enum collective_form form = !call->request        ? COLLECTIVE_BLOCKING
+                                : call->is_persistent ? COLLECTIVE_PERSISTENT
+                                                      : COLLECTIVE_NONBLOCKING;
+    /* The two sides of an inter-communicator name the root differently. */
+    uint32_t signature = signature_of(operation, form, comm_is_inter(known) ? NO_ROOT : root);
+    uint64_t instance = ++known->record->collectives;
+    call->thread->record->awaited = (struct awaited){
+        .kind = BLOCKED_COLLECTIVE,
+        .comm = known->record->id,
+        .source = AWAITED_MEMBERS,
+        .signature = signature,
+        .previous_signature = known->last_signature,
+        .low_instance = (uint32_t)instance,
+        .instance = instance,
+    };
+    known->last_signature = signature;
 }
 
 static int64_t block_count(const struct blocks *blocks, int index)

@@ -6,6 +6,7 @@
 
 #include <otf2/OTF2_Events.h>
 
+#include "runtime/format/signatures.h"
 #include "runtime/mpi/call.h"
 
 /* The data for, or from, each rank. */
@@ -24,7 +25,7 @@ struct blocks {
 #define OP(name) OTF2_COLLECTIVE_OP_##name
 
 /* Notes that the rank enters a collective, in case the job is killed while it waits there. */
-void await_collective(struct call *call, mpi_handle comm);
+void await_collective(struct call *call, mpi_handle comm, enum collective operation, int root);
 
 void collective_barrier(struct call *call, mpi_handle comm);
 

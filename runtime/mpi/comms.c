@@ -4,7 +4,6 @@
 #include "runtime/core/process.h"
 #include "runtime/core/state.h"
 #include "runtime/core/table.h"
-#include "runtime/mpi/world.h"
 
 static struct table by_handle;
 static struct table creations; /* how often each parent has had a child with these members */
@@ -15,28 +14,13 @@ static int world_rank;
 
 static const struct group *read_group(mpi_handle comm, bool remote)
 {
-    mpi_handle world = world_group_create();
-    if (!world)
-        return NULL;
     mpi_handle handle = 0;
-    int size;
     if (remote)
         CALL_MPI(Comm_remote_group, comm, &handle);
     else
         CALL_MPI(Comm_group, comm, &handle);
-    CALL_MPI(Group_size, handle, &size);
-    size_t bytes = 2 * sizeof(int) * size;
-    int *ranks = pages_create(bytes);
-    const struct group *group = NULL;
-    if (ranks) {
-        for (int rank = 0; rank < size; rank++)
-            ranks[rank] = rank;
-        CALL_MPI(Group_translate_ranks, handle, size, ranks, world, ranks + size);
-        group = group_intern(ranks + size, size);
-    }
-    pages_destroy(ranks, bytes);
+    const struct group *group = group_of(handle);
     CALL_MPI(Group_free, &handle);
-    CALL_MPI(Group_free, &world);
     return group;
 }
 

@@ -16,6 +16,8 @@ struct comm {
     bool is_foreign; /* some members are outside MPI_COMM_WORLD: its traffic is only counted */
     uint32_t users;  /* its handle, and the requests and messages that are open on it */
     uint64_t windows;
+    uint64_t meetings; /* see meetings.h */
+    uint32_t last_signature;
     struct neighbours *neighbours;
     bool has_reported_neighbours;
     struct comm *next_spare;

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Dict, Iterator, List, NamedTuple, Tuple
 
-KEYS = {"forms", "role", "flags", "before", "failed", "after", "always"}
+KEYS = {"forms", "role", "flags", "waits", "before", "failed", "after", "always"}
 LISTED_FLAGS = ["kept", "internal", "blind"]
 
 # How a parameter of each kind is read from its word: its type, and the conversion.
@@ -53,7 +53,8 @@ def read_entries(text: str) -> Iterator[Tuple[str, Dict[str, str]]]:
 def forms_of(function: Function) -> Iterator[Function]:
     name, parameters, keys = function
     forms = keys.get("forms", "").split()
-    variants = [function]
+    keys = {key: code.replace("THIS", f"COLLECTIVE_{name}") for key, code in keys.items()}
+    variants = [Function(name, parameters, keys)]
     for form in forms:
         if form in ("I", "R"):
             variants.append(Function(form + name.lower(), [*parameters, "new_request"], keys))
@@ -172,9 +173,15 @@ def main(table: str, output: str) -> None:
         f"MPI_FLAG_{flag.upper()} = {1 << bit}" for bit, flag in enumerate(LISTED_FLAGS)
     )
     entries = " \\\n".join(map(list_entry, functions))
+    waits = " \\\n".join(
+        f"    X({function.name}, {function.keys['waits']})"
+        for function in functions
+        if "waits" in function.keys
+    )
     Path(output, "mpi_functions.h").write_text(
         f"{banner}#pragma once\nenum {{ {flags} }};\n/* X(name, role, flags) */\n"
         f"#define MPI_FUNCTIONS(X) \\\n{entries}\n"
+        f"/* X(name, wait role) */\n#define MPI_WAIT_ROLES(X) \\\n{waits}\n"
     )
     Path(output, "mpi_wrappers.c").write_text(
         f'{banner}#include "runtime/mpi/wrappers.h"\n\n'

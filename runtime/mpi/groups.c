@@ -5,6 +5,10 @@
 #include "runtime/core/state.h"
 #include "runtime/core/table.h"
 #include "runtime/mpi/library.h"
+#include "runtime/mpi/world.h"
+
+/* Epochs name a group at every step, and mapping pages for each would cost more than the step. */
+enum { MOST_MEMBERS_ON_STACK = 64 };
 
 static struct table groups; /* by the hash of their members */
 
@@ -57,4 +61,28 @@ const struct group *group_intern(int *members, uint32_t size)
     *group = (struct group){.hash = hash, .has_outsiders = has_outsiders};
     bool is_recorded = describe(group, is_world ? NULL : (const uint32_t *)members, size);
     return is_recorded && table_set(&groups, hash, group) ? group : NULL;
+}
+
+const struct group *group_of(mpi_handle handle)
+{
+    mpi_handle world = world_group_create();
+    if (!world)
+        return NULL;
+    int size = 0;
+    CALL_MPI(Group_size, handle, &size);
+    int few[2 * MOST_MEMBERS_ON_STACK];
+    size_t bytes = 2 * sizeof(int) * size;
+    int *ranks = bytes <= sizeof few ? few : pages_create(bytes);
+    const struct group *group = NULL;
+    if (ranks) {
+        for (int rank = 0; rank < size; rank++)
+            ranks[rank] = rank;
+        if (size)
+            CALL_MPI(Group_translate_ranks, handle, size, ranks, world, ranks + size);
+        group = group_intern(ranks + size, size);
+    }
+    if (ranks != few)
+        pages_destroy(ranks, bytes);
+    CALL_MPI(Group_free, &world);
+    return group;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "runtime/format/groups.h"
+#include "runtime/support/mpi_abi.h"
 
 struct group {
     const struct group_record *record;
@@ -17,3 +18,6 @@ struct group {
  * the world. NULL once recording has failed.
  */
 const struct group *group_intern(int *members, uint32_t size);
+
+/* The same, for one of MPI's groups. Also NULL while MPI has no world to compare it with. */
+const struct group *group_of(mpi_handle handle);

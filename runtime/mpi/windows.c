@@ -4,7 +4,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/state.h"
 #include "runtime/core/table.h"
-#include "runtime/mpi/comms.h"
+#include "runtime/mpi/meetings.h"
 
 enum { TRANSFERS_PER_BLOCK = 256 };
 
@@ -23,6 +23,9 @@ struct target {
 
 struct window {
     struct window_record *record;
+    struct series series;
+    uint64_t fences;
+    struct epochs epochs;
     uint32_t last_transfer;
     struct table targets;
     struct target *listed; /* those that may have open transfers */
@@ -121,6 +124,11 @@ void window_created(struct call *call, mpi_handle comm, mpi_handle handle)
             call_emit(call, AT_START,
                       &(struct event){.kind = EVENT_WINDOW_CREATE, .window = window->record->id});
     }
+    struct series series = meeting_among(call, known);
+    if (window) {
+        window->series = series;
+        window->fences = 0;
+    }
     mpi_unlock();
 }
 
@@ -136,6 +144,8 @@ void window_freed(struct call *call)
         return;
     mpi_lock();
     close_all_transfers(call, window);
+    meeting_in(call, &window->series);
+    epochs_clear(&window->epochs);
     if (call->is_recorded)
         call_emit(call, AT_END,
                   &(struct event){.kind = EVENT_WINDOW_DESTROY, .window = window->record->id});
@@ -180,7 +190,69 @@ void window_atomic(struct call *call, mpi_handle handle, int target, OTF2_RmaAto
     transfer(call, handle, target, event);
 }
 
-void window_completed(struct call *call, mpi_handle handle, int target)
+void window_fenced(struct call *call, mpi_handle handle)
+{
+    mpi_lock();
+    struct window *window = table_get(&by_handle, handle);
+    if (window) {
+        window->fences++;
+        if (call->is_recorded)
+            call_emit(call, AT_START, &(struct event){.kind = EVENT_FENCE_BEGIN});
+        close_all_transfers(call, window);
+        if (call->is_recorded)
+            call_emit(call, AT_END,
+                      &(struct event){.kind = EVENT_FENCE_END,
+                                      .window = window->record->id,
+                                      .count = window->fences});
+    }
+    mpi_unlock();
+}
+
+void window_epoch_opened(struct call *call, mpi_handle handle, enum epoch_step step,
+                         mpi_handle group)
+{
+    mpi_lock();
+    struct window *window = table_get(&by_handle, handle);
+    if (window) {
+        epochs_open(&window->epochs, step, group);
+        epochs_step(call, &window->epochs, window->record->id, step);
+    }
+    mpi_unlock();
+}
+
+void window_epoch_closed(struct call *call, mpi_handle handle, enum epoch_step step)
+{
+    mpi_lock();
+    struct window *window = table_get(&by_handle, handle);
+    if (window && step == EPOCH_COMPLETE)
+        close_all_transfers(call, window);
+    if (window)
+        epochs_step(call, &window->epochs, window->record->id, step);
+    mpi_unlock();
+}
+
+static void emit_for_target(struct call *call, enum moment moment, const struct window *window,
+                            int target, struct event event)
+{
+    event.window = window->record->id;
+    event.peer = target == PEER_ANY ? ALL_PEERS : (uint32_t)target;
+    if (call->is_recorded && target != PEER_NONE)
+        call_emit(call, moment, &event);
+}
+
+void window_locked(struct call *call, mpi_handle handle, int target, bool is_exclusive)
+{
+    mpi_lock();
+    const struct window *window = table_get(&by_handle, handle);
+    if (window)
+        emit_for_target(
+            call, AT_START, window, target,
+            (struct event){.kind = EVENT_WINDOW_LOCK,
+                           .operation = is_exclusive ? OTF2_LOCK_EXCLUSIVE : OTF2_LOCK_SHARED});
+    mpi_unlock();
+}
+
+void window_completed(struct call *call, mpi_handle handle, int target, enum event_kind kind)
 {
     mpi_lock();
     struct window *window = table_get(&by_handle, handle);
@@ -188,5 +260,7 @@ void window_completed(struct call *call, mpi_handle handle, int target)
         close_all_transfers(call, window);
     else if (window)
         close_transfers(call, window, table_get(&window->targets, target));
+    if (window)
+        emit_for_target(call, AT_END, window, target, (struct event){.kind = kind});
     mpi_unlock();
 }

@@ -7,6 +7,7 @@
 #include "runtime/mpi/comms.h"
 #include "runtime/mpi/completions.h"
 #include "runtime/mpi/files.h"
+#include "runtime/mpi/meetings.h"
 #include "runtime/mpi/messages.h"
 #include "runtime/mpi/origins.h"
 #include "runtime/mpi/requests.h"

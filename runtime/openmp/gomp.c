@@ -5,6 +5,7 @@
 #include "runtime/arch/thunks.h"
 #include "runtime/core/interpose.h"
 #include "runtime/core/shelter.h"
+#include "runtime/openmp/locks.h"
 #include "runtime/openmp/teams.h"
 
 #define CALL_SITE ((uintptr_t)__builtin_return_address(0) - 1)
@@ -130,28 +131,37 @@ CANCELLABLE_WAIT(GOMP_barrier_cancel, REGION_OMP_BARRIER)
 CANCELLABLE_WAIT(GOMP_loop_end_cancel, REGION_OMP_IMPLICIT_BARRIER)
 CANCELLABLE_WAIT(GOMP_sections_end_cancel, REGION_OMP_IMPLICIT_BARRIER)
 
+/* Stands for the lock that all critical sections without a name share. */
+static char unnamed_lock;
+
 EXPORT void GOMP_critical_start(void)
 {
     enter(REGION_OMP_CRITICAL, CALL_SITE);
     REAL(GOMP_critical_start)();
+    if (is_libgomp())
+        critical_acquired((uintptr_t)&unnamed_lock);
 }
 
 EXPORT void GOMP_critical_end(void)
 {
+    if (is_libgomp())
+        critical_released((uintptr_t)&unnamed_lock);
     REAL(GOMP_critical_end)();
-    leave(REGION_OMP_CRITICAL);
 }
 
 EXPORT void GOMP_critical_name_start(void **lock)
 {
     enter(REGION_OMP_CRITICAL, CALL_SITE);
     REAL(GOMP_critical_name_start)(lock);
+    if (is_libgomp())
+        critical_acquired((uintptr_t)lock);
 }
 
 EXPORT void GOMP_critical_name_end(void **lock)
 {
+    if (is_libgomp())
+        critical_released((uintptr_t)lock);
     REAL(GOMP_critical_name_end)(lock);
-    leave(REGION_OMP_CRITICAL);
 }
 
 /*

@@ -1,6 +1,7 @@
 /* OMPT, the tool interface of OpenMP 5. GCC ships no header for it, so what is used stands here. */
 #include "runtime/core/interpose.h"
 #include "runtime/core/process.h"
+#include "runtime/openmp/locks.h"
 #include "runtime/openmp/teams.h"
 
 enum callback {
@@ -12,6 +13,7 @@ enum callback {
     ON_MUTEX_RELEASED = 17,
     ON_SYNC_REGION = 23,
     ON_MUTEX_ACQUIRE = 26,
+    ON_MUTEX_ACQUIRED = 27,
 };
 
 enum { SCOPE_BEGIN = 1, TASK_INITIAL = 1, MUTEX_CRITICAL = 5 };
@@ -91,10 +93,16 @@ static void on_mutex_acquire(int kind, unsigned hint, unsigned implementation, u
         construct_enter(REGION_OMP_CRITICAL, call_site(code));
 }
 
+static void on_mutex_acquired(int kind, uint64_t id, const void *code)
+{
+    if (kind == MUTEX_CRITICAL)
+        critical_acquired(id);
+}
+
 static void on_mutex_released(int kind, uint64_t id, const void *code)
 {
     if (kind == MUTEX_CRITICAL)
-        construct_leave(REGION_OMP_CRITICAL);
+        critical_released(id);
 }
 
 /* A task's data holds the address of its construct, with this bit set while it runs. */
@@ -132,6 +140,7 @@ static int initialize(lookup_function lookup, int device, union data *data)
         {ON_IMPLICIT_TASK, (any_function)on_implicit_task},
         {ON_SYNC_REGION, (any_function)on_sync_region},
         {ON_MUTEX_ACQUIRE, (any_function)on_mutex_acquire},
+        {ON_MUTEX_ACQUIRED, (any_function)on_mutex_acquired},
         {ON_MUTEX_RELEASED, (any_function)on_mutex_released},
         {ON_TASK_CREATE, (any_function)on_task_create},
         {ON_TASK_SCHEDULE, (any_function)on_task_schedule},

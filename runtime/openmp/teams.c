@@ -121,16 +121,22 @@ void construct_enter(enum region_kind kind, uintptr_t address)
     thread_release(thread);
 }
 
+const struct frame *construct_find(const struct thread *thread, enum region_kind kind)
+{
+    const struct frame *frame = thread->top;
+    while (frame > thread->frames && frame->region->kind != kind &&
+           frame->region->kind != REGION_OMP_PARALLEL)
+        frame--;
+    return frame > thread->frames && frame->region->kind == kind ? frame : NULL;
+}
+
 void construct_leave(enum region_kind kind)
 {
     struct thread *thread = thread_acquire(HERE);
     if (!thread)
         return;
-    const struct frame *frame = thread->top;
-    while (frame > thread->frames && frame->region->kind != kind &&
-           frame->region->kind != REGION_OMP_PARALLEL)
-        frame--;
-    if (frame > thread->frames && frame->region->kind == kind)
+    const struct frame *frame = construct_find(thread, kind);
+    if (frame)
         stack_unwind_to(thread, frame - 1, clock_ticks());
     thread_release(thread);
 }

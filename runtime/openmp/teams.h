@@ -18,5 +18,8 @@ void team_join(struct team *team);
 /* With an address of 0, the construct is the innermost parallel region's own. */
 void construct_enter(enum region_kind kind, uintptr_t address);
 
-/* Does nothing unless one of this kind is open within the innermost parallel region. */
+/* The innermost of this kind that is open within the innermost parallel region, or NULL. */
+const struct frame *construct_find(const struct thread *thread, enum region_kind kind);
+
+/* Does nothing unless there is such a one. */
 void construct_leave(enum region_kind kind);

@@ -18,6 +18,7 @@ static const struct mpi_abi open_mpi = {
     .combiner_named = 0,
     .cartesian = 1,
     .graph = 2,
+    .exclusive_lock = 1,
 };
 
 /* MPICH puts details above the class, and marks the program's own codes with the high bit here. */
@@ -42,6 +43,7 @@ static const struct mpi_abi mpich = {.family = MPI_FAMILY_MPICH,
                                      .combiner_named = 1,
                                      .cartesian = 2,
                                      .graph = 1,
+                                     .exclusive_lock = 234,
 #define X(name, object, value, standard_value) .name = (value),
                                      MPI_HANDLES(X)
 #undef X
@@ -64,6 +66,7 @@ static const struct mpi_abi standard = {.family = MPI_FAMILY_STANDARD,
                                         .combiner_named = 101,
                                         .cartesian = 211,
                                         .graph = 212,
+                                        .exclusive_lock = 301,
 #define X(name, object, mpich_value, value) .name = (value),
                                         MPI_HANDLES(X)
 #undef X

@@ -40,6 +40,7 @@ struct mpi_abi {
     int truncated, in_status, pending, unsupported;
     int thread_funneled, thread_multiple;
     int combiner_named, cartesian, graph;
+    int exclusive_lock;
 #define X(name, ...) mpi_handle name;
     MPI_HANDLES(X)
 #undef X

@@ -36,6 +36,7 @@ static const struct {
     [REGION_CALL_SITE] = {OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_SAMPLING},
     [REGION_FLUSH] = {OTF2_REGION_ROLE_ARTIFICIAL, OTF2_PARADIGM_MEASUREMENT_SYSTEM},
     [REGION_POOL] = {OTF2_REGION_ROLE_ARTIFICIAL, OTF2_PARADIGM_USER},
+    [REGION_OMP_LOCK] = {OTF2_REGION_ROLE_WRAPPER, OTF2_PARADIGM_OPENMP},
 };
 
 struct definitions *definitions_create(OTF2_GlobalDefWriter *writer)
@@ -97,8 +98,9 @@ static uint32_t define_group(struct definitions *definitions, OTF2_GroupType typ
 
 static void define_conventions(struct definitions *definitions)
 {
-    static const OTF2_Type types[ATTRIBUTE_COUNT] = {OTF2_TYPE_UINT64, OTF2_TYPE_COMM,
-                                                     OTF2_TYPE_UINT32, OTF2_TYPE_UINT32};
+    static const OTF2_Type types[ATTRIBUTE_COUNT] = {
+        OTF2_TYPE_UINT64, OTF2_TYPE_COMM,    OTF2_TYPE_UINT32, OTF2_TYPE_UINT32,
+        OTF2_TYPE_UINT64, OTF2_TYPE_RMA_WIN, OTF2_TYPE_GROUP};
     OTF2_GlobalDefWriter *writer = definitions->writer;
     OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_MPI,
                                        definitions_string(definitions, "MPI"),
@@ -320,6 +322,11 @@ struct id_maps definitions_add_rank(struct definitions *definitions, const struc
     FOR_EACH (const struct window_record, window, summary->records[RECORD_WINDOW])
         map(&maps, OTF2_MAPPING_RMA_WIN, window->id,
             define_window(definitions, window, mapped(&maps, OTF2_MAPPING_COMM, window->comm)));
+    /* Only a window's epochs name groups. */
+    if (summary->records[RECORD_WINDOW]->len)
+        FOR_EACH (const struct group_record, group, summary->records[RECORD_GROUP])
+            map(&maps, OTF2_MAPPING_GROUP, group->id,
+                define_ranks(definitions, summary, group->id));
     FOR_EACH (const struct file_record, file, summary->records[RECORD_FILE])
         map(&maps, OTF2_MAPPING_IO_HANDLE, file->id, define_handle(definitions, file));
     return maps;

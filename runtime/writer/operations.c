@@ -3,6 +3,21 @@
 #include "runtime/format/conventions.h"
 #include "runtime/format/groups.h"
 
+static bool is_on_window(enum event_kind kind)
+{
+    return (kind >= EVENT_WINDOW_CREATE && kind <= EVENT_TRANSFER_COMPLETE) ||
+           (kind >= EVENT_FENCE_END && kind <= EVENT_WINDOW_FLUSH);
+}
+
+static bool has_peer(const struct event *event)
+{
+    if (event->kind == EVENT_COLLECTIVE_END || event->kind == EVENT_ICOLLECTIVE_COMPLETE)
+        return event->peer < OTF2_COLLECTIVE_ROOT_THIS_GROUP;
+    if (event->kind >= EVENT_WINDOW_LOCK && event->kind <= EVENT_WINDOW_FLUSH)
+        return event->peer != ALL_PEERS;
+    return event_layouts[event->kind].fields & FIELD_PEER;
+}
+
 static bool is_sound(const struct summary *summary, const struct event *event)
 {
     unsigned fields = event_layouts[event->kind].fields;
@@ -10,18 +25,17 @@ static bool is_sound(const struct summary *summary, const struct event *event)
         return true;
     if (event->kind == EVENT_IO_BEGIN || event->kind == EVENT_IO_COMPLETE)
         return summary_get(summary, RECORD_FILE, event->file) != NULL;
+    if ((event->kind == EVENT_EPOCH || event->kind == EVENT_SKIPPED_EPOCHS) &&
+        !summary_get(summary, RECORD_GROUP, event->group))
+        return false;
     uint32_t comm_id = event->comm;
-    if (event->kind >= EVENT_WINDOW_CREATE && event->kind <= EVENT_TRANSFER_COMPLETE) {
+    if (is_on_window(event->kind)) {
         const struct window_record *window = summary_get(summary, RECORD_WINDOW, event->window);
         comm_id = window ? window->comm : NO_ID;
     }
     const struct comm_record *comm = summary_get(summary, RECORD_COMM, comm_id);
-    bool is_collective =
-        event->kind == EVENT_COLLECTIVE_END || event->kind == EVENT_ICOLLECTIVE_COMPLETE;
-    bool has_peer =
-        fields & FIELD_PEER && !(is_collective && event->peer >= OTF2_COLLECTIVE_ROOT_THIS_GROUP);
     const struct group_record *peers = comm ? summary_peers(summary, comm) : NULL;
-    uint32_t peer = has_peer ? event->peer : 0;
+    uint32_t peer = has_peer(event) ? event->peer : 0;
     /* A shared group is read only when the ranks are merged. */
     return peers &&
            (peers->form == GROUP_SHARED ? peer < peers->size
@@ -40,6 +54,56 @@ static void write_parameter(OTF2_EvtWriter *writer, OTF2_AttributeList *attribut
 }
 
 #define WRITE(record, ...) OTF2_EvtWriter_##record(writer, NULL, ticks, ##__VA_ARGS__)
+
+static bool write_synchronisation(OTF2_EvtWriter *writer, OTF2_AttributeList *attributes,
+                                  uint64_t ticks, const struct event *event)
+{
+    switch (event->kind) {
+    case EVENT_MEETING:
+        /* Not a collective with CREATE_HANDLE, as Score-P has it: Scalasca 2.5 stops at those. */
+        OTF2_AttributeList_AddCommRef(attributes, ATTRIBUTE_COMM, event->comm);
+        OTF2_AttributeList_AddUint32(attributes, ATTRIBUTE_TAG, event->series);
+        OTF2_EvtWriter_ParameterUnsignedInt(writer, attributes, ticks, PARAMETER_MEETING,
+                                            event->count);
+        break;
+    case EVENT_FENCE_BEGIN:
+        WRITE(RmaCollectiveBegin);
+        break;
+    case EVENT_FENCE_END:
+        OTF2_AttributeList_AddUint64(attributes, ATTRIBUTE_NUMBER, event->count);
+        OTF2_EvtWriter_RmaCollectiveEnd(writer, attributes, ticks, OTF2_COLLECTIVE_OP_BARRIER,
+                                        OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY,
+                                        event->window, OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
+        break;
+    case EVENT_EPOCH:
+        WRITE(RmaGroupSync, event->operation, event->window, event->group);
+        break;
+    case EVENT_SKIPPED_EPOCHS:
+        OTF2_AttributeList_AddRmaWinRef(attributes, ATTRIBUTE_WINDOW, event->window);
+        OTF2_AttributeList_AddGroupRef(attributes, ATTRIBUTE_GROUP, event->group);
+        OTF2_EvtWriter_ParameterUnsignedInt(writer, attributes, ticks, PARAMETER_SKIPPED_EPOCHS,
+                                            event->count);
+        break;
+    case EVENT_WINDOW_LOCK:
+        WRITE(RmaRequestLock, event->window, event->peer, 0, event->operation);
+        break;
+    case EVENT_WINDOW_UNLOCK:
+        WRITE(RmaReleaseLock, event->window, event->peer, 0);
+        break;
+    case EVENT_WINDOW_FLUSH:
+        WRITE(RmaSync, event->window, event->peer, OTF2_RMA_SYNC_TYPE_MEMORY);
+        break;
+    case EVENT_LOCK_ACQUIRE:
+        WRITE(ThreadAcquireLock, OTF2_PARADIGM_OPENMP, event->lock, event->acquisition);
+        break;
+    case EVENT_LOCK_RELEASE:
+        WRITE(ThreadReleaseLock, OTF2_PARADIGM_OPENMP, event->lock, event->acquisition);
+        break;
+    default:
+        return false;
+    }
+    return true;
+}
 
 bool operation_write(OTF2_EvtWriter *writer, OTF2_AttributeList *attributes, uint64_t ticks,
                      const struct summary *summary, const struct event *event)
@@ -124,7 +188,7 @@ bool operation_write(OTF2_EvtWriter *writer, OTF2_AttributeList *attributes, uin
         WRITE(IoOperationComplete, event->file, event->bytes, 0);
         break;
     default:
-        return false;
+        return write_synchronisation(writer, attributes, ticks, event);
     }
     return true;
 }

@@ -22,10 +22,9 @@ static void print_call(const struct pass_input *input, struct call call)
 
 static void print_edge(const struct pass_input *input, const struct edge *edge)
 {
-    static const char *const kinds[] = {[EDGE_MESSAGE] = "message",
-                                        [EDGE_POSTING] = "posting",
-                                        [EDGE_COLLECTIVE] = "collective",
-                                        [EDGE_FORK] = "fork"};
+    static const char *const kinds[] = {
+        [EDGE_MESSAGE] = "message", [EDGE_POSTING] = "posting",   [EDGE_COLLECTIVE] = "collective",
+        [EDGE_ACCESS] = "access",   [EDGE_PROGRESS] = "progress", [EDGE_FORK] = "fork"};
     fputs(kinds[edge->head.kind], out);
     print_call(input, (struct call){edge->head.order, edge->leave, edge->node, edge->head.group});
     /* Another process's nodes are not known here, so the source goes without its name. */

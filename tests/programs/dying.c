@@ -84,6 +84,49 @@ static void skipped_barrier(void)
         MPI_Barrier(WORLD);
 }
 
+static void other_operation(void)
+{
+    report(10);
+    if (rank == 1)
+        MPI_Barrier(WORLD);
+    else
+        MPI_Allreduce(MPI_IN_PLACE, &data, 1, MPI_INT, MPI_SUM, WORLD);
+}
+
+/* The ranks of this communicator run backwards. */
+static void other_root(void)
+{
+    MPI_Comm reversed;
+    MPI_Comm_split(WORLD, 0, -rank, &reversed);
+    report(10);
+    MPI_Bcast(&data, 1, MPI_INT, rank, reversed);
+}
+
+/* Rank 1's message is small, so it goes on: to a barrier, or else to MPI_Finalize. */
+static void gone_on(void)
+{
+    report(10);
+    if (rank == 1)
+        MPI_Reduce(&rank, &data, 1, MPI_INT, MPI_SUM, 0, WORLD);
+    else
+        MPI_Bcast(&data, 1, MPI_INT, 1, WORLD);
+    if (number)
+        MPI_Barrier(WORLD);
+}
+
+static void other_form(void)
+{
+    MPI_Request request;
+    MPI_Comm copy;
+    report(10);
+    if (rank == 1) {
+        MPI_Ibarrier(WORLD, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    } else {
+        MPI_Comm_split(WORLD, 0, 0, &copy);
+    }
+}
+
 static void steps(void)
 {
     for (long count = 10; count < number; count++) {
@@ -119,7 +162,8 @@ int main(int argc, char **argv)
         step();
     MPI_Barrier(WORLD);
     RUN_ONE_OF(SCENARIO(fails), SCENARIO(cycle), SCENARIO(request_cycle), SCENARIO(skipped_barrier),
-               SCENARIO(steps), SCENARIO(endless), SCENARIO(quiet));
+               SCENARIO(other_operation), SCENARIO(other_root), SCENARIO(gone_on),
+               SCENARIO(other_form), SCENARIO(steps), SCENARIO(endless), SCENARIO(quiet));
     MPI_Finalize();
     printf("finished\n");
     return 0;

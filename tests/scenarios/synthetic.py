@@ -1,9 +1,18 @@
 """Writes small OTF2 traces with exact times, in milliseconds, through OTF2's own Python module."""
 
 from contextlib import contextmanager
+from functools import cached_property
 
 import otf2
-from otf2.enums import CollectiveOp, GroupType, LocationGroupType, Paradigm, RegionRole
+from otf2.enums import (
+    CollectiveOp,
+    GroupType,
+    LocationGroupType,
+    LockType,
+    Paradigm,
+    RegionRole,
+    RmaSyncLevel,
+)
 
 NO_ROOT = 0xFFFFFFFF
 GROWTH = "(waitline buffer)"
@@ -11,6 +20,7 @@ ROLES = {
     "!$omp parallel": RegionRole.PARALLEL,
     "!$omp barrier": RegionRole.BARRIER,
     "!$omp task": RegionRole.TASK,
+    "!$omp critical": RegionRole.CRITICAL,
     "write": RegionRole.FILE_IO,
 }
 
@@ -75,6 +85,36 @@ class Thread:
                 received,
             )
 
+    def create(self, enter, leave, name="MPI_Comm_split"):
+        with self.region(name, enter, leave) as writer:
+            writer.mpi_collective_begin(self.at(enter))
+            writer.mpi_collective_end(
+                self.at(leave), CollectiveOp.CREATE_HANDLE, self.trace.world, NO_ROOT, 0, 0
+            )
+
+    def fence(self, enter, leave, name="MPI_Win_fence", operation=CollectiveOp.BARRIER):
+        with self.region(name, enter, leave) as writer:
+            writer.rma_collective_begin(self.at(enter))
+            writer.rma_collective_end(
+                self.at(leave), operation, RmaSyncLevel.PROCESS, self.trace.window, NO_ROOT, 0, 0
+            )
+
+    def epoch(self, step, enter, leave, *ranks, level=RmaSyncLevel.PROCESS):
+        with self.region(f"MPI_Win_{step}", enter, leave) as writer:
+            writer.rma_group_sync(self.at(leave), level, self.trace.window, self.trace.group(ranks))
+
+    def put(self, enter, leave, peer):
+        with self.region("MPI_Put", enter, leave) as writer:
+            writer.rma_put(self.at(enter), self.trace.window, peer, 8, 0)
+
+    def lock(self, enter, leave, peer, kind=LockType.EXCLUSIVE):
+        with self.region("MPI_Win_lock", enter, leave) as writer:
+            writer.rma_request_lock(self.at(enter), self.trace.window, peer, 0, kind)
+
+    def unlock(self, enter, leave, peer):
+        with self.region("MPI_Win_unlock", enter, leave) as writer:
+            writer.rma_release_lock(self.at(leave), self.trace.window, peer, 0)
+
 
 class Trace:
     def __init__(self, archive, ranks, threads, clocks, hosts):
@@ -106,6 +146,19 @@ class Trace:
             for rank, own in enumerate(locations)
         ]
         self.ranks = [own[0] for own in self.threads]
+        self.masters = [own[0] for own in locations]
+
+    @cached_property
+    def window(self):
+        return self.archive.definitions.rma_win("window", self.world)
+
+    def group(self, ranks):
+        return self.archive.definitions.group(
+            f"ranks {ranks}",
+            group_type=GroupType.COMM_GROUP,
+            paradigm=Paradigm.MPI,
+            members=[self.masters[rank] for rank in ranks],
+        )
 
     def comm(self, name, paradigm, members):
         definitions = self.archive.definitions
@@ -127,7 +180,7 @@ class Trace:
             Paradigm.MPI
             if name.startswith("MPI_")
             else Paradigm.OPENMP
-            if name.startswith("!$omp")
+            if name.startswith(("!$omp", "omp_"))
             else Paradigm.MEASUREMENT_SYSTEM
             if name == GROWTH
             else Paradigm.COMPILER

@@ -125,6 +125,47 @@ def test_deadlocks_are_diagnosed(scenario, ranks, verdict, detail):
     assert analysis.findings[0]["kind"] == "deadlock"
     assert verdict in analysis.findings[0]["headline"] and detail in analysis.told()
     assert "some requests are unknown" not in analysis.notes
+    assert "Mismatch" not in analysis.told()
+
+
+GONE_ON = (
+    "rank 0 called MPI_Bcast with rank 1 as the root where "
+    "rank 1 called MPI_Reduce with rank 0 as the root, as collective number 2 on"
+)
+
+
+@pytest.mark.parametrize(
+    "arguments, ranks, mode, verdict",
+    [
+        (
+            ["other_operation"],
+            4,
+            "trace",
+            "Mismatched collectives: rank 1 called MPI_Barrier where ranks 0, 2 and 3 called "
+            "MPI_Allreduce, as collective number 2 on MPI_COMM_WORLD.",
+        ),
+        (
+            ["other_root"],
+            2,
+            "profile",
+            "rank 0 called MPI_Bcast with rank 1 as the root where rank 1 called MPI_Bcast with "
+            "rank 0 as the root, as collective number 1 on one communicator.",
+        ),
+        (["gone_on", 0], 2, "trace", GONE_ON),
+        (["gone_on", 1], 2, "trace", GONE_ON),
+        (["other_form"], 2, "trace", "0 called MPI_Comm_split where rank 1 called MPI_Ibarrier,"),
+    ],
+    ids=["operation", "root", "finalizing", "at the next", "form"],
+)
+def test_mismatched_collectives_are_diagnosed(arguments, ranks, mode, verdict):
+    job = launch(ranks, *arguments, prefix=["timeout", "-k", 5, 60], mode=mode)
+    time.sleep(0.6)
+    job.terminate()
+    finish(job)
+    analysis = recovered()
+    assert analysis.findings[0]["kind"] == "mismatch"
+    assert verdict in analysis.findings[0]["headline"]
+    assert analysis.told().count("Mismatch") == 1
 
 
 @pytest.mark.parametrize("seed", range(KILLS))

@@ -40,6 +40,10 @@ from test_mpi import (  # noqa: F401
     test_sections_of_arrays_add_no_calls,
     test_threads_keep_their_own_events,
 )
+from test_planted_waits import (  # noqa: F401
+    test_a_pause_misnumbers_nothing,
+    test_a_planted_wait_is_found_with_its_cause,
+)
 from test_reference import test_planted_waits_are_found_live  # noqa: F401
 from test_run import files, test_waits_and_causes_without_hooks  # noqa: F401
 from test_truth import (  # noqa: F401

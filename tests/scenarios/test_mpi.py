@@ -293,8 +293,8 @@ def test_another_tool_gets_all_arguments_of_pcontrol():
 
 def test_waits_that_cannot_be_seen_are_named():
     analysis = collectives("unseen_waits")
-    assert near(analysis.sum("time", "*;MPI_Win_fence", 0), 0.2)
-    assert re.search(r"The waits in [^:]*MPI_Win_fence[^:]* are unknown", analysis.notes)
+    assert near(analysis.sum("wait_fence", "*;MPI_Win_fence", 0), 0.2)
+    assert "MPI_Win_fence" not in analysis.notes
     assert "The waits for some requests are unknown" in analysis.notes
 
 
@@ -308,7 +308,7 @@ def test_every_function_is_in_the_table_as_mpi_h_declares_it():
     types = {
         **dict.fromkeys(["int", "count", "peer", "tag"], r"(const )?int( \w+)?"),
         "large": r"MPI_Count( \w+)?",
-        "handle": r"MPI_(Comm|Datatype|Win|Op|Request)( \w+)?",
+        "handle": r"MPI_(Comm|Datatype|Win|Op|Request|Group)( \w+)?",
         "file": r"MPI_File( \w+)?",
         "buffer": r"(const )?void ?\*.*",
         "pointer": r"(const )?(int|char|MPI_\w+) ?(\*.*|\w+\[\])",
