@@ -58,6 +58,19 @@ static void note_left_out(const struct analysis *analysis, struct notes *notes)
                       reasons[index].reason);
 }
 
+/* By region. A call on a file leaves its time to the file's region within it. */
+static double *call_seconds(const struct analysis *analysis)
+{
+    const struct calltree *tree = &analysis->run->tree;
+    double *seconds = g_new0(double, tree->regions->len);
+    FOR_EACH (const struct node, node, tree->nodes) {
+        bool is_of_call = node->region->type == TYPE_IO && node->parent->region->role == ROLE_FILE;
+        seconds[(is_of_call ? node->parent : node)->region->id] +=
+            analysis->totals->nodes[node->id].sums[METRIC_TIME];
+    }
+    return seconds;
+}
+
 static void note_blind_calls(const struct analysis *analysis, struct notes *notes)
 {
     const struct run *run = analysis->run;
@@ -66,8 +79,9 @@ static void note_blind_calls(const struct analysis *analysis, struct notes *note
     double seconds = 0;
     double named_seconds = 0;
     g_autoptr(GString) names = g_string_new("");
+    g_autofree double *by_region = call_seconds(analysis);
     FOR_EACH (const struct region, region, run->tree.regions) {
-        double own = analysis->totals->regions[region->id].sums[METRIC_TIME] / ranks;
+        double own = by_region[region->id] / ranks;
         if (!(region->traits & TRAIT_BLIND))
             continue;
         seconds += own;

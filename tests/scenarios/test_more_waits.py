@@ -84,10 +84,12 @@ def test_calls_without_events_are_said_to_have_unknown_waits():
         for rank in t.ranks:
             for start, name in enumerate(["Comm_dup", "Win_fence", "Win_wait", "Win_unlock"]):
                 rank.call(f"MPI_{name}", 10 * start, 10 * start + 10)
+            with rank.region("MPI_File_write_all", 40, 50):
+                rank.call("write", 40, 50)
     assert (
-        "The waits in MPI_Comm_dup, MPI_Win_fence, MPI_Win_wait, MPI_Win_unlock are unknown"
-        in analyse().notes
-    )
+        "The waits in MPI_Comm_dup, MPI_Win_fence, MPI_Win_wait, MPI_Win_unlock, "
+        "MPI_File_write_all are unknown: such calls take 50.0 ms"
+    ) in analyse().notes
 
 
 def test_collective_file_io():
