@@ -14,8 +14,12 @@ WRITER_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard runtime/writer
 
 # Optimised whatever CFLAGS says: some wrappers must end in a jump. A signal may come at any
 # instruction, and its handler may unwind.
-$(RUNTIME_OBJECTS): OWN_FLAGS := -O2 -fPIC -fvisibility=hidden -fno-plt -U_FORTIFY_SOURCE \
-	-fno-stack-protector $(ARCH_RUNTIME_FLAGS) -fasynchronous-unwind-tables
+RUNTIME_FLAGS := -O2 -fPIC -fvisibility=hidden -fno-plt -U_FORTIFY_SOURCE -fno-stack-protector \
+	-fasynchronous-unwind-tables
+$(RUNTIME_OBJECTS): OWN_FLAGS := $(RUNTIME_FLAGS) $(ARCH_RUNTIME_FLAGS)
+
+# These pass on arguments that stand in vector registers.
+$(addprefix $(OBJ)/runtime/io/,stdio_calls.o cxx_streams.o): OWN_FLAGS := $(RUNTIME_FLAGS)
 
 # An MPI call passes through several small files, which GCC then inlines into each other.
 WHOLE_PROGRAM := $(if $(findstring Free Software,$(shell $(CC) --version)),-flto=auto)

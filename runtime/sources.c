@@ -22,6 +22,8 @@ void sources_start(void)
     if (!interpose_precedes_libc())
         return;
     streams_watch();
+    fortran_statements_watch();
+    cxx_streams_watch();
     process_set_flag(PROCESS_IO_WATCHED);
 }
 

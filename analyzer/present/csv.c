@@ -39,15 +39,19 @@ static void write_metrics(FILE *out, const struct analysis *analysis)
 static void write_files(FILE *out, const struct analysis *analysis)
 {
     fputs("path,rank,bytes_read,bytes_written,read_seconds,write_seconds,metadata_seconds,read_"
-          "calls,write_calls,metadata_calls\r\n",
+          "calls,write_calls,metadata_calls,buffered_read_calls,buffered_write_calls,"
+          "buffered_read_seconds,buffered_write_seconds,buffered_seconds_estimated\r\n",
           out);
     FOR_EACH_IN (const struct file_use, file, analysis->run->files) {
         write_field(out, file->path);
         fprintf(out,
-                "%u,%" PRIu64 ",%" PRIu64 ",%.9f,%.9f,%.9f,%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\r\n",
+                "%u,%" PRIu64 ",%" PRIu64 ",%.9f,%.9f,%.9f,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",",
                 file->rank, file->bytes[IO_READ], file->bytes[IO_WRITE], file->seconds[IO_READ],
                 file->seconds[IO_WRITE], file->seconds[IO_METADATA], file->calls[IO_READ],
                 file->calls[IO_WRITE], file->calls[IO_METADATA]);
+        fprintf(out, "%" PRIu64 ",%" PRIu64 ",%.9f,%.9f,%d\r\n", file->buffered_calls[IO_READ],
+                file->buffered_calls[IO_WRITE], file->buffered_seconds[IO_READ],
+                file->buffered_seconds[IO_WRITE], file->is_estimated);
     }
 }
 

@@ -176,14 +176,19 @@ json_t *analysis_outline_json(const struct explanation *explanation)
 static json_t *file_json(const struct file_use *file)
 {
     return json_pack(
-        "{ss si so so so so so so so so so}", "path", file->path, "rank", file->rank, "bytes_read",
-        json_count(file->bytes[IO_READ]), "bytes_written", json_count(file->bytes[IO_WRITE]),
-        "read_seconds", json_figure(file->seconds[IO_READ]), "write_seconds",
-        json_figure(file->seconds[IO_WRITE]), "metadata_seconds",
+        "{ss si so so so so so so so so so so so so so sb}", "path", file->path, "rank", file->rank,
+        "bytes_read", json_count(file->bytes[IO_READ]), "bytes_written",
+        json_count(file->bytes[IO_WRITE]), "read_seconds", json_figure(file->seconds[IO_READ]),
+        "write_seconds", json_figure(file->seconds[IO_WRITE]), "metadata_seconds",
         json_figure(file->seconds[IO_METADATA]), "read_calls", json_count(file->calls[IO_READ]),
         "write_calls", json_count(file->calls[IO_WRITE]), "metadata_calls",
         json_count(file->calls[IO_METADATA]), "access_sizes",
-        json_counts(file->sizes, SIZE_CLASSES));
+        json_counts(file->sizes, SIZE_CLASSES), "buffered_read_calls",
+        json_count(file->buffered_calls[IO_READ]), "buffered_write_calls",
+        json_count(file->buffered_calls[IO_WRITE]), "buffered_read_seconds",
+        json_figure(file->buffered_seconds[IO_READ]), "buffered_write_seconds",
+        json_figure(file->buffered_seconds[IO_WRITE]), "buffered_seconds_estimated",
+        file->is_estimated);
 }
 
 static json_t *core_times_json(const GArray *core_times)

@@ -85,16 +85,35 @@ static void add_traffic(const struct summary *summary, struct run *run)
     run->tallies[TALLY_DROPPED_SAMPLES] += summary->process->dropped_samples;
 }
 
+/* The files that have buffered calls, by id, with only those filled in. */
+static GHashTable *buffered_uses(const struct summary_reader *reader)
+{
+    GHashTable *uses = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    FOR_EACH (const struct buffered_record, record, reader->summary->records[RECORD_BUFFERED]) {
+        struct file_use *use = g_hash_table_lookup(uses, GUINT_TO_POINTER(record->file));
+        if (!use)
+            g_hash_table_insert(uses, GUINT_TO_POINTER(record->file),
+                                use = g_new0(struct file_use, 1));
+        use->buffered_calls[record->direction] += record->calls;
+        use->buffered_seconds[record->direction] += (double)record->ticks / reader->rate;
+        use->is_estimated |= record->timed_calls < record->calls;
+    }
+    return uses;
+}
+
 static void add_files(const struct summary_reader *reader)
 {
+    g_autoptr(GHashTable) buffered = buffered_uses(reader);
     FOR_EACH (const struct file_record, record, reader->summary->records[RECORD_FILE]) {
-        struct file_use file = {.rank = reader->summary->process->rank};
+        const struct file_use *start = g_hash_table_lookup(buffered, GUINT_TO_POINTER(record->id));
+        struct file_use file = start ? *start : (struct file_use){0};
+        file.rank = reader->summary->process->rank;
         for (int direction = 0; direction < IO_DIRECTIONS; direction++) {
             file.calls[direction] = record->totals[direction].calls;
             file.bytes[direction] = record->totals[direction].bytes;
             file.seconds[direction] = (double)record->totals[direction].ticks / reader->rate;
         }
-        if (!file.calls[IO_READ] && !file.calls[IO_WRITE] && !file.calls[IO_METADATA])
+        if (!start && !file.calls[IO_READ] && !file.calls[IO_WRITE] && !file.calls[IO_METADATA])
             continue;
         file.path = g_utf8_make_valid(record->path, -1);
         memcpy(file.sizes, record->sizes, sizeof file.sizes);
@@ -174,6 +193,15 @@ static double overhead_seconds(const struct summary_reader *reader)
         ticks[thread] += region->type == TYPE_TOOL
                              ? (double)node->totals[0].ticks
                              : visits * (double)summary->process->visit_cost_ticks;
+        most = MAX(most, ticks[thread]);
+    }
+    /* Timing a buffered call costs about four visits, and counting one a twentieth. */
+    FOR_EACH (const struct buffered_record, record, summary->records[RECORD_BUFFERED]) {
+        uint32_t thread = summary_thread_number(summary, record->thread);
+        if (thread == NO_ID)
+            continue;
+        ticks[thread] += (4 * (double)record->timed_calls + (double)record->calls / 20) *
+                         (double)summary->process->visit_cost_ticks;
         most = MAX(most, ticks[thread]);
     }
     return (most + (double)summary->process->tool_ticks) / reader->rate;

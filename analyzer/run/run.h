@@ -62,6 +62,10 @@ struct file_use {
     uint64_t bytes[IO_DIRECTIONS];
     double seconds[IO_DIRECTIONS];
     uint64_t sizes[SIZE_CLASSES];
+    /* The program's own calls of stdio, Fortran or C++ streams; the time is beside the kernel's. */
+    uint64_t buffered_calls[IO_METADATA];
+    double buffered_seconds[IO_METADATA];
+    bool is_estimated; /* only some of those were timed */
 };
 
 struct usage {

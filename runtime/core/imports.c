@@ -34,7 +34,8 @@ void imports_visit(const struct link_map *object, void (*visit)(const struct imp
                 visit(&(struct import){names + symbol->st_name,
                                        (void *const *)(object->l_addr + entry->r_offset),
                                        ELF64_ST_BIND(symbol->st_info) == STB_WEAK &&
-                                           symbol->st_shndx == SHN_UNDEF},
+                                           symbol->st_shndx == SHN_UNDEF,
+                                       ELF64_R_TYPE(entry->r_info) == ARCH_JUMP_SLOT},
                       data);
         }
 }

@@ -8,6 +8,7 @@ struct import {
     const char *name;
     void *const *slot;
     bool is_weak; /* and not defined by the object: the slot is NULL if nothing else has the name */
+    bool is_for_calls; /* it belongs to the procedure linkage table */
 };
 
 void imports_visit(const struct link_map *object, void (*visit)(const struct import *, void *),

@@ -34,8 +34,8 @@ static struct poll_kind *add_kind(struct thread *thread, struct node_record *nod
     return kind;
 }
 
-void polls_add(struct thread *thread, struct region *region, uint64_t start_ticks,
-               uint64_t end_ticks)
+ALWAYS_INLINE void add(struct thread *thread, struct region *region, uint64_t visits,
+                       uint64_t start_ticks, uint64_t end_ticks)
 {
     struct node_record *node = stack_child(thread, thread->top->node, region);
     if (!node)
@@ -49,14 +49,14 @@ void polls_add(struct thread *thread, struct region *region, uint64_t start_tick
     record->polled_ticks = record->last_ticks;
     record->polling_node = node->id;
     thread->unwritten_ticks = 0;
-    node->totals[thread->paused].visits++;
+    node->totals[thread->paused].visits += visits;
     node->totals[thread->paused].ticks += ticks;
-    node->merged_visits += !thread->paused;
+    node->merged_visits += thread->paused ? 0 : visits;
 
     struct poll_kind *kind = find_kind(thread, node);
     if (!kind)
         kind = add_kind(thread, node);
-    kind->event.count++;
+    kind->event.count += visits;
     kind->event.ticks += ticks;
 
     /* In the trace the run's polls stand back to back, and end when the last of them did. */
@@ -68,4 +68,16 @@ void polls_add(struct thread *thread, struct region *region, uint64_t start_tick
         event_encode_fields(thread->polls.kinds[index].fields, &event);
         end -= event.ticks;
     }
+}
+
+void polls_add(struct thread *thread, struct region *region, uint64_t start_ticks,
+               uint64_t end_ticks)
+{
+    add(thread, region, 1, start_ticks, end_ticks);
+}
+
+void polls_add_time(struct thread *thread, struct region *region, uint64_t start_ticks,
+                    uint64_t end_ticks)
+{
+    add(thread, region, 0, start_ticks, end_ticks);
 }

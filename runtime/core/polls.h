@@ -8,3 +8,7 @@
 
 void polls_add(struct thread *thread, struct region *region, uint64_t start_ticks,
                uint64_t end_ticks);
+
+/* The same for time that is no visit. */
+void polls_add_time(struct thread *thread, struct region *region, uint64_t start_ticks,
+                    uint64_t end_ticks);

@@ -126,6 +126,7 @@ struct thread {
         uint32_t acquisition;
     } held_locks[8]; /* OpenMP's */
     struct sampler *sampler;
+    struct buffering *buffering;
     struct schedule_record *schedule;
     struct table known_stacks;                         /* for a program without hooks */
     struct scratch_space call_spaces[MAX_CALL_LEVELS]; /* for the arrays that one MPI call needs */

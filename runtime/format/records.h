@@ -48,6 +48,7 @@ enum record_kind {
     RECORD_PLACE, /* added by the writer */
     RECORD_SEAL,  /* added by the writer, last */
     RECORD_SCHEDULE,
+    RECORD_BUFFERED,
     RECORD_KIND_COUNT,
 
     /* These are about the file, not the rank. */
@@ -330,6 +331,18 @@ struct file_record {
     } totals[IO_DIRECTIONS];
     uint64_t sizes[SIZE_CLASSES];
     char path[];
+};
+
+/* One thread's calls of stdio, Fortran or C++ streams on a file, apart from the kernel's. */
+struct buffered_record {
+    struct record header;
+    uint32_t file;
+    uint32_t direction;
+    uint32_t thread;
+    uint32_t unused;
+    uint64_t calls;
+    uint64_t timed_calls; /* the others' part of the time is estimated */
+    uint64_t ticks;
 };
 
 enum sample_kind {

@@ -1,6 +1,7 @@
 #include "runtime/io/access.h"
 
 #include "runtime/core/stack.h"
+#include "runtime/io/buffered.h"
 #include "runtime/sampling/sampler.h"
 #include "runtime/system/clock.h"
 
@@ -25,7 +26,9 @@ static void finish(const struct access *access, enum io_direction direction, uin
 {
     struct thread *thread = access->thread;
     if (access->file) {
+        buffered_before_transfer(thread, access->start_ticks);
         file_add_call(thread, access->file, direction, bytes, access->start_ticks, end_ticks);
+        buffered_after_transfer(thread);
         if (signal_is_on_loan && end_ticks > access->start_ticks)
             sampler_add_io(thread, file_region(access->file, direction),
                            end_ticks - access->start_ticks);

@@ -24,5 +24,9 @@ void access_end_opening(struct access *access, int descriptor);
 /* Records what stdio and C++ streams read and write. */
 void streams_watch(void);
 
+/* In the shelter: count the buffered calls of the objects that are loaded by now. */
+void fortran_statements_watch(void);
+void cxx_streams_watch(void);
+
 /* At exit: writes out what the streams still hold, as exit is about to. */
 void streams_flush(void);

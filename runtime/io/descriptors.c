@@ -11,7 +11,7 @@
 #include "runtime/core/shelter.h"
 #include "runtime/system/clock.h"
 
-enum { MOST_DESCRIPTORS = 1 << 16, SLOW_IN_COSTS = 256, TRUST_IN_CHECKS = 100 };
+enum { SLOW_IN_COSTS = 256, TRUST_IN_CHECKS = 100 };
 
 static struct descriptor {
     uint64_t identity; /* 0 if nothing is known */
@@ -20,7 +20,10 @@ static struct descriptor {
     uint64_t trusted_until;
 } descriptors[MOST_DESCRIPTORS];
 
+struct file *last_files[MOST_DESCRIPTORS];
+
 static unsigned highest_known;
+static uint32_t changes;
 
 /* 0 unless it is an ordinary file. */
 static RARE uint64_t identity_of(int descriptor)
@@ -44,10 +47,8 @@ static struct file *look_up(int descriptor)
     return *path == '/' ? file_named(path) : NULL;
 }
 
-struct file *file_of_descriptor(int descriptor)
+static struct file *check(int descriptor)
 {
-    if ((unsigned)descriptor >= MOST_DESCRIPTORS)
-        return identity_of(descriptor) ? SHELTERED(look_up, descriptor) : NULL;
     struct descriptor *known = &descriptors[descriptor];
     uint64_t start = clock_ticks();
     if (LOAD(known->identity) && start < known->trusted_until)
@@ -64,16 +65,35 @@ struct file *file_of_descriptor(int descriptor)
     if (identity != LOAD(known->identity)) {
         known->file = SHELTERED(look_up, descriptor);
         STORE(known->identity, identity);
-        for (unsigned seen = LOAD(highest_known); seen < (unsigned)descriptor;)
-            COMPARE_AND_SWAP(highest_known, &seen, descriptor);
     }
     return known->file;
+}
+
+struct file *file_of_descriptor(int descriptor)
+{
+    if ((unsigned)descriptor >= MOST_DESCRIPTORS)
+        return identity_of(descriptor) ? SHELTERED(look_up, descriptor) : NULL;
+    for (unsigned seen = LOAD(highest_known); seen < (unsigned)descriptor;)
+        COMPARE_AND_SWAP(highest_known, &seen, descriptor);
+    struct file *file = check(descriptor);
+    if (descriptor_last_file(descriptor) != (file ? file : NO_FILE))
+        STORE(last_files[descriptor], file ? file : NO_FILE);
+    return file;
 }
 
 void descriptors_forget(unsigned first, unsigned last)
 {
     for (unsigned descriptor = first; descriptor <= last && descriptor <= LOAD(highest_known);
-         descriptor++)
+         descriptor++) {
         if (LOAD(descriptors[descriptor].identity))
             STORE(descriptors[descriptor].identity, 0);
+        if (LOAD(last_files[descriptor]))
+            STORE(last_files[descriptor], NULL);
+    }
+    ADD(changes, 1);
+}
+
+uint32_t descriptors_changes(void)
+{
+    return LOAD(changes);
 }

@@ -63,6 +63,11 @@ struct file *file_named(const char *path)
     return file;
 }
 
+uint32_t file_id(const struct file *file)
+{
+    return file->record->id;
+}
+
 /* The region's name has the file's, so that a wait caused by it names the file. */
 static struct region *make_region(struct file *file, enum io_direction direction)
 {

@@ -8,6 +8,8 @@ struct file;
 /* In the shelter. NULL for what is no file of the program's. */
 struct file *file_named(const char *absolute_path);
 
+uint32_t file_id(const struct file *file);
+
 /* Adds one call that has ended, to the file's totals, the profile and the trace. */
 void file_add_call(struct thread *thread, struct file *file, enum io_direction direction,
                    uint64_t bytes, uint64_t start_ticks, uint64_t end_ticks);

@@ -1,7 +1,8 @@
 /*
  * stdio. glibc's streams reach the kernel without passing any symbol that could be interposed, but
  * all pass through its table of stream operations. Three entries there cover every function from
- * fprintf to the inlined putc, and cost nothing until a buffer is really read or written.
+ * fprintf to the inlined putc, and cost nothing until a buffer is really read or written. The
+ * program's own calls are counted in stdio_calls.c.
  */
 #include <stdio.h>
 #include <stdio_ext.h>

@@ -43,6 +43,7 @@ static const struct layout layouts[RECORD_KIND_COUNT] = {
     [RECORD_PLACE] = ENDING(place_record, text, 4, false),
     [RECORD_SEAL] = PLAIN(seal_record, false),
     [RECORD_SCHEDULE] = PLAIN(schedule_record, true),
+    [RECORD_BUFFERED] = PLAIN(buffered_record, false),
 };
 
 static uint32_t id_of(const void *record)
@@ -105,6 +106,8 @@ static bool is_sound(struct record *record)
         return ((struct team_record *)body)->size <= listed;
     case RECORD_USAGE:
         return ((struct usage_record *)body)->count <= USAGE_POINTS;
+    case RECORD_BUFFERED:
+        return ((struct buffered_record *)body)->direction <= IO_WRITE;
     case RECORD_PLACE:
         return ((struct place_record *)body)->instruction < INSTRUCTION_CLASSES;
     default:

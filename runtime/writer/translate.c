@@ -22,7 +22,8 @@ struct translator {
     size_t depth;
     size_t capacity;
     struct open_region next; /* the team of the next region */
-    struct event polls;      /* held back, since the poll that succeeds may follow; else count 0 */
+    struct event polls;      /* held back, since the poll that succeeds may follow */
+    bool has_polls;
 };
 
 static void reach(struct translator *translator, uint64_t ticks)
@@ -81,7 +82,7 @@ static void enter_polls(struct translator *translator, uint64_t end_ticks, uint6
 {
     reach(translator, end_ticks - MIN(end_ticks, translator->polls.ticks));
     enter_for_calls(translator, translator->polls.region, count);
-    translator->polls.count = 0;
+    translator->has_polls = false;
 }
 
 static void write_polls(struct translator *translator)
@@ -115,6 +116,7 @@ static bool translate_rare(struct translator *translator, const struct event *ev
     if (event->kind == EVENT_POLLS) {
         translator->polls = *event;
         translator->polls.end_ticks = ticks;
+        translator->has_polls = event->count || event->ticks;
         return true;
     }
     if (event->kind == EVENT_FLUSH) {
@@ -145,7 +147,7 @@ ALWAYS_INLINE bool translate(struct translator *translator, const struct event *
 {
     if (event->kind == EVENT_GAP)
         return true;
-    if (G_UNLIKELY(translator->polls.count)) {
+    if (G_UNLIKELY(translator->has_polls)) {
         if (event->kind == EVENT_ENTER && event->region == translator->polls.region) {
             enter_polls(translator, ticks, translator->polls.count + 1);
             return true;
@@ -173,7 +175,7 @@ static bool translate_thread(struct translator *translator, const struct chunks 
     bool is_whole = true;
     while (is_whole && event_reader_next(&reader, &event) && reader.ticks <= end_ticks)
         is_whole = translate(translator, &event, reader.ticks);
-    if (translator->polls.count)
+    if (translator->has_polls)
         write_polls(translator);
     /* What its node has held back is unknown, so no region may seem to last through that. */
     if (translator->summary->process->flags & PROCESS_SEEN_FROM_AFAR) {

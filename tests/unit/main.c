@@ -19,7 +19,9 @@ int main(void)
     srunner_add_suite(runner, facts_suite());
     srunner_add_suite(runner, formats_suite());
     srunner_add_suite(runner, groups_suite());
+    srunner_add_suite(runner, machine_suite());
     srunner_add_suite(runner, shuffle_suite());
+    srunner_add_suite(runner, small_accesses_suite());
     srunner_add_suite(runner, settings_suite());
     srunner_add_suite(runner, stopped_suite());
     srunner_add_suite(runner, words_suite());

@@ -34,6 +34,11 @@ static inline uint64_t arch_counter(void)
     return ticks;
 }
 
+static inline void arch_order_instructions(void)
+{
+    __asm__ volatile("isb" ::: "memory");
+}
+
 bool arch_counter_is_steady(void);
 
 static inline long arch_syscall(long number, const long arguments[6])
@@ -134,7 +139,7 @@ enum { ARCH_MOST_ADDRESSES = 1 };
 size_t arch_read_addresses(const uint8_t *code, size_t end, uintptr_t address,
                            uintptr_t found[ARCH_MOST_ADDRESSES]);
 
-/* For the writer: names of <elf.h>. */
+/* Names of <elf.h>. */
 
 #define ARCH_JUMP_SLOT R_AARCH64_JUMP_SLOT
 #define ARCH_GLOBAL_SLOT R_AARCH64_GLOB_DAT

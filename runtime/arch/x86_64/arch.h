@@ -49,6 +49,12 @@ static inline uint64_t arch_counter(void)
     return __builtin_ia32_rdtsc();
 }
 
+/* Lets no instruction pass this point, in either direction. */
+static inline void arch_order_instructions(void)
+{
+    __asm__ volatile("lfence" ::: "memory");
+}
+
 /* Whether the processor says that its rate never changes. */
 bool arch_counter_is_steady(void);
 
@@ -175,7 +181,7 @@ enum { ARCH_MOST_ADDRESSES = 2 };
 size_t arch_read_addresses(const uint8_t *code, size_t end, uintptr_t address,
                            uintptr_t found[ARCH_MOST_ADDRESSES]);
 
-/* For the writer: names of <elf.h>. */
+/* Names of <elf.h>. */
 
 #define ARCH_JUMP_SLOT R_X86_64_JUMP_SLOT
 #define ARCH_GLOBAL_SLOT R_X86_64_GLOB_DAT
