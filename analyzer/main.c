@@ -1,4 +1,4 @@
-/* The program behind `waitline analyze`, `score`, `report` and `export`. */
+/* The program behind `waitline analyze`, `whatif`, `score`, `report` and `export`. */
 #include <malloc.h>
 #include <signal.h>
 
@@ -6,6 +6,7 @@
 #include "analyzer/commands/export.h"
 #include "analyzer/commands/report.h"
 #include "analyzer/commands/score.h"
+#include "analyzer/commands/whatif.h"
 #include "analyzer/shuffle/cluster.h"
 #include "runtime/support/shortage.h"
 #include "runtime/writer/otf2_errors.h"
@@ -17,6 +18,7 @@ static const struct {
     bool (*run)(struct invocation *invocation, GError **error);
 } commands[] = {
     {"analyze", command_analyze},
+    {"whatif", command_whatif},
     {"score", command_score},
     {"report", command_report},
     {"export", command_export},

@@ -20,6 +20,7 @@ static const char summary[] =
     "  make CC=\"waitline mpicc\"       build with it (also mpicxx, mpif90, gcc, clang, ...)\n"
     "  mpirun -n 4 ./app              run as always; this leaves an experiment directory\n"
     "  waitline analyze EXPERIMENT    who waits, for whom, and why\n"
+    "  waitline whatif EXPERIMENT     the run's time with a change made\n"
     "  waitline score EXPERIMENT      trace size, buffer memory, what to filter\n"
     "  waitline report EXPERIMENT     one HTML file\n"
     "  waitline export EXPERIMENT     for Perfetto or a flame graph\n"
@@ -34,7 +35,7 @@ static const struct {
 } subcommands[] = {
     {"analyze", "waitline-analyzer"}, {"score", "waitline-analyzer"},
     {"report", "waitline-analyzer"},  {"export", "waitline-analyzer"},
-    {"run", "waitline-run"},          {"collect", "waitline-writer"},
+    {"whatif", "waitline-analyzer"}, {"run", "waitline-run"},          {"collect", "waitline-writer"},
 };
 
 struct options {

@@ -50,6 +50,9 @@ GBytes *filter_read(const char *path, GError **error);
 /* Also notes the rules that match. */
 bool filter_excludes(struct filter *filter, const struct filter_subject *subject);
 
+/* Whether a region rule with this pattern would match the name, as shown or as mangled. */
+bool filter_pattern_matches(const char *pattern, const struct filter_subject *subject);
+
 /* Whether the region rules alone exclude every function, whatever its name. */
 bool filter_excludes_all(const struct filter *filter);
 

@@ -61,6 +61,11 @@ static char *short_name(const char *name, const char *linkage)
     return parameters ? g_strndup(name, parameters - name) : NULL;
 }
 
+static const char *linkage_of(const struct filter_subject *subject)
+{
+    return subject->linkage && *subject->linkage ? subject->linkage : subject->name;
+}
+
 bool filter_excludes(struct filter *filter, const struct filter_subject *subject)
 {
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(unsigned));
@@ -69,7 +74,7 @@ bool filter_excludes(struct filter *filter, const struct filter_subject *subject
         try_form(&regions, subject->name, FORM_MPI);
         return ends_excluded(&regions);
     }
-    const char *linkage = subject->linkage && *subject->linkage ? subject->linkage : subject->name;
+    const char *linkage = linkage_of(subject);
     g_autofree char *shortened = short_name(subject->name, linkage);
     try_form(&regions, subject->name, FORM_SHOWN);
     try_form(&regions, shortened, FORM_SHOWN);
@@ -80,6 +85,16 @@ bool filter_excludes(struct filter *filter, const struct filter_subject *subject
     try_form(&files, subject->file, FORM_SHOWN);
     try_form(&files, slash ? slash + 1 : NULL, FORM_BASE_NAME);
     return ends_excluded(&regions) || ends_excluded(&files);
+}
+
+bool filter_pattern_matches(const char *pattern, const struct filter_subject *subject)
+{
+    if (subject->is_mpi)
+        return g_str_has_prefix(pattern, "MPI_") && fnmatch(pattern, subject->name, 0) == 0;
+    const char *linkage = linkage_of(subject);
+    g_autofree char *shortened = short_name(subject->name, linkage);
+    return fnmatch(pattern, subject->name, 0) == 0 || fnmatch(pattern, linkage, 0) == 0 ||
+           (shortened && fnmatch(pattern, shortened, 0) == 0);
 }
 
 bool filter_excludes_all(const struct filter *filter)

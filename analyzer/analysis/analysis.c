@@ -100,7 +100,7 @@ double working_seconds(const struct analysis *analysis)
 {
     double seconds = 0;
     for (int share = 0; share < SHARE_COUNT; share++)
-        seconds += analysis->breakdown.shares[share];
+        seconds += analysis->breakdown.all.shares[share];
     return seconds;
 }
 

@@ -10,11 +10,21 @@ struct efficiency {
     double communication;
     double serialisation;
     double transfer;
+    double mpi;    /* of the main threads: load balance times communication */
+    double openmp; /* the rest of `parallel`; NAN without teams */
+};
+
+/* Seconds on the mean of some threads, start-up and shutdown apart. */
+struct thread_shares {
+    double shares[SHARE_COUNT];
+    double partial_waiting_seconds; /* of the share of MPI: the waits seen, if ranks are absent */
+    double team_waiting_seconds;    /* of the share of waiting: in OpenMP, and idle */
 };
 
 struct breakdown {
-    double shares[SHARE_COUNT];     /* seconds on the mean rank, start-up and shutdown apart */
-    double partial_waiting_seconds; /* of the share of MPI: the waits seen, if ranks are absent */
+    struct thread_shares all; /* main threads and their teams */
+    struct thread_shares main;
+    bool has_teams;
     double startup_seconds;
     struct efficiency efficiency;
     double *useful_seconds; /* by rank: outside MPI */

@@ -56,15 +56,18 @@ static void add_rank(struct totals *totals, const struct run *run, const GArray 
     g_autoptr(GHashTable) team = g_hash_table_new(NULL, NULL);
     FOR_EACH_IN (const struct value, value, values) {
         const struct node *node = calltree_node(&run->tree, value->node);
-        struct total *both[] = {&totals->nodes[node->id], &totals->regions[node->region->id]};
-        bool is_in_team = value->metric == METRIC_TIME && node_is_within(node, TRAIT_PARALLEL);
+        bool is_parallel = node_is_within(node, TRAIT_PARALLEL);
+        struct total *all[] = {&totals->nodes[node->id], &totals->regions[node->region->id],
+                               totals->parts ? &totals->parts[2 * node->region->id + is_parallel]
+                                             : NULL};
+        bool is_in_team = value->metric == METRIC_TIME && is_parallel;
         if (is_in_team)
             g_hash_table_add(team, GUINT_TO_POINTER(value->thread));
         totals->sums[value->metric] += value->amount;
-        for (size_t index = 0; index < G_N_ELEMENTS(both); index++) {
-            both[index]->sums[value->metric] += value->amount;
+        for (size_t index = 0; index < G_N_ELEMENTS(all) && all[index]; index++) {
+            all[index]->sums[value->metric] += value->amount;
             if (value->metric == METRIC_TIME)
-                add_time(&tallies, both[index], value, is_in_team);
+                add_time(&tallies, all[index], value, is_in_team);
         }
     }
     uint64_t key;
@@ -76,7 +79,8 @@ static void add_rank(struct totals *totals, const struct run *run, const GArray 
 
 static void take_means(struct total *totals, unsigned count)
 {
-    for (struct total *total = totals; total < totals + count; total++) {
+    for (unsigned index = 0; index < count; index++) {
+        struct total *total = &totals[index];
         spread_finish(&total->time);
         total->thread_mean /= MAX(total->time.ranks, 1);
     }
@@ -88,6 +92,11 @@ struct totals *totals_create(const struct run *run, const struct ledger *values,
     struct totals *totals = g_new0(struct totals, 1);
     totals->nodes = g_new0(struct total, run->tree.nodes->len);
     totals->regions = g_new0(struct total, run->tree.regions->len);
+    bool has_teams = false;
+    FOR_EACH (const struct node, node, run->tree.nodes)
+        has_teams |= node_is_within(node, TRAIT_PARALLEL);
+    unsigned part_count = has_teams ? 2 * run->tree.regions->len : 0;
+    totals->parts = g_new0(struct total, part_count);
     FOR_EACH (const struct program, program, run->programs.list) {
         if (only && program != only)
             continue;
@@ -97,6 +106,7 @@ struct totals *totals_create(const struct run *run, const struct ledger *values,
     }
     take_means(totals->nodes, run->tree.nodes->len);
     take_means(totals->regions, run->tree.regions->len);
+    take_means(totals->parts, part_count);
     return totals;
 }
 
@@ -104,6 +114,7 @@ void totals_destroy(struct totals *totals)
 {
     g_free(totals->nodes);
     g_free(totals->regions);
+    g_free(totals->parts);
     g_free(totals);
 }
 

@@ -14,6 +14,7 @@ struct total {
 typedef struct totals {
     struct total *nodes;
     struct total *regions;
+    struct total *parts; /* of the regions; see totals_of_part */
     double sums[METRIC_COUNT];
 } Totals;
 
@@ -22,6 +23,14 @@ struct totals *totals_create(const struct run *run, const struct ledger *values,
                              const struct program *only);
 void totals_destroy(struct totals *totals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Totals, totals_destroy)
+
+/* A region's time outside parallel regions, or that within them. */
+static inline const struct total *totals_of_part(const struct totals *totals,
+                                                 const struct region *region, bool is_in_team)
+{
+    return totals->parts ? &totals->parts[2 * region->id + is_in_team]
+                         : &totals->regions[region->id];
+}
 
 double total_waiting(const struct total *total);
 

@@ -27,14 +27,14 @@ bool command_analyze(struct invocation *invocation, GError **error)
     g_autofree char *format_name = NULL;
     g_autofree char *table_name = NULL;
     gboolean skips_causes = false;
-    const GOptionEntry entries[] = {{"format", 0, 0, G_OPTION_ARG_STRING, &format_name,
-                                     "text (the default), csv or json", "FORMAT"},
-                                    {"table", 0, 0, G_OPTION_ARG_STRING, &table_name,
-                                     "For csv: metrics (the default), files, lines or messages",
-                                     "TABLE"},
-                                    {"no-causes", 0, 0, G_OPTION_ARG_NONE, &skips_causes,
-                                     "Skip the critical path and the delay costs", NULL},
-                                    {0}};
+    const GOptionEntry entries[] = {
+        {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "text (the default), csv or json",
+         "FORMAT"},
+        {"table", 0, 0, G_OPTION_ARG_STRING, &table_name,
+         "For csv: metrics (the default), files, lines or messages", "TABLE"},
+        {"no-causes", 0, 0, G_OPTION_ARG_NONE, &skips_causes,
+         "Skip the critical path, the delay costs and the replay", NULL},
+        {0}};
     if (!invocation_parse(invocation, "Says who waits, for whom, and which code to fix.", entries,
                           error))
         return false;
@@ -50,7 +50,7 @@ bool command_analyze(struct invocation *invocation, GError **error)
     if (table_name && !table)
         return usage_error(
             error, "--table takes one of metrics, files, lines, messages, and needs --format csv");
-    invocation->request.purposes = FOR_METRICS | (skips_causes ? 0 : FOR_CAUSES);
+    invocation->request.purposes = FOR_METRICS | (skips_causes ? 0 : FOR_CAUSES | FOR_GAINS);
     if (!invocation_open(invocation, error) || !invocation_analyse(invocation, error))
         return false;
     if (cluster_self() > 0)

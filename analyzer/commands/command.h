@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "analyzer/analysis/pipeline.h"
+#include "analyzer/pipeline/pipeline.h"
 #include "runtime/support/errors.h"
 
 /* An error in this domain is wrong usage. */

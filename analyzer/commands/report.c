@@ -36,7 +36,7 @@ bool command_report(struct invocation *invocation, GError **error)
             ".",
             entries, error))
         return false;
-    invocation->request.purposes = FOR_METRICS | FOR_CAUSES | FOR_TIMELINE;
+    invocation->request.purposes = FOR_METRICS | FOR_CAUSES | FOR_GAINS | FOR_TIMELINE;
     if (!invocation_require_one_process(error) || !invocation_open(invocation, error) ||
         !invocation_analyse(invocation, error))
         return false;

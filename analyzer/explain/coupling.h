@@ -1,7 +1,7 @@
-/* Findings on the programs of a coupled model that wait for each other. */
+/* Findings on how the programs of a coupled job wait for each other. */
 #pragma once
 
-#include "analyzer/explain/stakes.h"
+#include "analyzer/explain/telling.h"
 
-/* Leaves in `explained`, by program, how much of its mean rank's waiting they account for. */
-void find_coupling(struct detective *detective, double *explained);
+void tell_split(struct telling *telling);
+void tell_turns(struct telling *telling);

@@ -9,7 +9,9 @@ struct finding {
     char *headline;
     GPtrArray *details;
     char *next_step;
-    double stake_seconds;    /* what is to be gained; 0 for an account of where a job stopped */
+    GPtrArray *functions;    /* the short names of what to change */
+    double stake_seconds;    /* the time that is lost; 0 for an account of where a job stopped */
+    double gain_seconds;     /* what the fix would save, by a replay; NAN without one */
     const struct node *node; /* may be NULL */
     const struct region *function; /* NULL if it is the node's */
     const struct program *program; /* NULL unless the run is coupled */
@@ -21,6 +23,10 @@ typedef struct explanation {
     const struct analysis *analysis;
     GPtrArray *findings;
     struct notes notes;
+    GString *outlook; /* stands before the findings; may be empty */
+    double
+        measured_seconds; /* these two: of the replayed span, as it is and with all fixes; or NAN */
+    double predicted_seconds;
 } Explanation;
 
 /* An empty one. */
@@ -32,4 +38,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_destroy)
 struct finding *finding_add(struct explanation *explanation, const char *kind, char *headline);
 /* Puts the name of the program, which may be NULL, before the headline. */
 void finding_set_program(struct finding *finding, const struct program *program);
+/* Adds to its functions, unless it is among them. */
+void finding_name(struct finding *finding, const struct region *function);
 void finding_detail(struct finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds a sentence to the outlook. */
+void outlook_add(struct explanation *explanation, const char *format, ...) G_GNUC_PRINTF(2, 3);

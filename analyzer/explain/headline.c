@@ -8,29 +8,26 @@ char *programs_text(const struct run *run)
 {
     const GPtrArray *programs = run->programs.list;
     unsigned shown = programs->len > MOST_PROGRAMS_NAMED ? MOST_PROGRAMS_NAMED - 1 : programs->len;
-    GString *text = g_string_new("");
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (unsigned id = 0; id < shown; id++) {
         const struct program *program = programs->pdata[id];
         g_autofree char *ranks = ranks_text(program->ranks);
-        g_string_append_printf(text, "%s%s (%s)",
-                               !id                      ? ""
-                               : id + 1 < programs->len ? ", "
-                                                        : " and ",
-                               program->name, ranks);
+        g_ptr_array_add(names, g_strdup_printf("%s (%s)", program->name, ranks));
     }
     if (shown < programs->len)
-        g_string_append_printf(text, " and %s",
-                               count_of(programs->len - shown, "more program").text);
-    return g_string_free(text, false);
+        g_ptr_array_add(names, g_strdup(count_of(programs->len - shown, "more program").text));
+    return list_text(names);
 }
 
 static void append_share_in_mpi(GString *text, const struct analysis *analysis)
 {
-    const double *shares = analysis->breakdown.shares;
+    const struct breakdown *breakdown = &analysis->breakdown;
+    struct phrase share = percent_text(share_of_run(
+        analysis, breakdown->all.shares[SHARE_MPI] + breakdown->all.shares[SHARE_WAITING] -
+                      breakdown->all.team_waiting_seconds));
+    const char *threads = breakdown->has_teams ? " threads'" : "";
     if (!run_lacks_ranks(analysis->run)) {
-        g_string_append_printf(
-            text, ": %s of the time is spent in MPI.",
-            percent_text(share_of_run(analysis, shares[SHARE_MPI] + shares[SHARE_WAITING])).text);
+        g_string_append_printf(text, ": %s of the%s time is spent in MPI.", share.text, threads);
         return;
     }
     g_autoptr(GArray) recorded = run_list_ranks(analysis->run, true);
@@ -38,10 +35,9 @@ static void append_share_in_mpi(GString *text, const struct analysis *analysis)
         recorded->len == 1
             ? ranks_text(recorded)
             : g_strdup_printf("the %s", count_of(recorded->len, "recorded rank").text);
-    g_string_append_printf(text, ": %s%s %s of %s time in MPI.", who,
+    g_string_append_printf(text, ": %s%s %s of %s%s time in MPI.", who,
                            recorded->len == 1 ? ", the only one recorded, spends" : " spend",
-                           percent_text(share_of_run(analysis, shares[SHARE_MPI])).text,
-                           recorded->len == 1 ? "its" : "their");
+                           share.text, recorded->len == 1 ? "its" : "their", threads);
 }
 
 char *explain_headline(const struct analysis *analysis)
@@ -54,44 +50,26 @@ char *explain_headline(const struct analysis *analysis)
     g_string_append_printf(text, ", %s", seconds_text(run->seconds).text);
     if (!run->is_complete)
         g_string_append(text, run->is_running ? " so far (still running)" : " (incomplete)");
-    if (run->uses_mpi && analysis_knows_all_waits(analysis))
+    const struct breakdown *breakdown = &analysis->breakdown;
+    bool tells_waiting = run->uses_mpi && analysis_knows_all_waits(analysis);
+    if (tells_waiting)
         g_string_append_printf(
-            text, ": %s of the time is spent waiting.",
-            percent_text(share_of_run(analysis, analysis->breakdown.shares[SHARE_WAITING])).text);
+            text,
+            breakdown->has_teams ? ": %s of the threads' time is spent waiting or idle."
+                                 : ": %s of the time is spent waiting.",
+            percent_text(share_of_run(analysis, breakdown->all.shares[SHARE_WAITING])).text);
     else if (run->uses_mpi)
         append_share_in_mpi(text, analysis);
     else
         g_string_append(text, ": no MPI call was recorded.");
+    if (!tells_waiting && breakdown->has_teams)
+        g_string_append_printf(
+            text, " The OpenMP threads wait or idle for %s of their time.",
+            percent_text(share_of_run(analysis, breakdown->all.team_waiting_seconds)).text);
     if (!isnan(analysis->breakdown.efficiency.parallel))
         g_string_append_printf(text, " Parallel efficiency is %s.",
                                percent_text(analysis->breakdown.efficiency.parallel).text);
     return g_string_free(text, false);
-}
-
-char *explain_no_finding(const struct analysis *analysis)
-{
-    bool is_sampled = run_prefers_samples(analysis->run);
-    const struct calltree *tree = is_sampled ? &analysis->run->samples->tree : &analysis->run->tree;
-    const struct region *hottest = NULL;
-    double most = 0;
-    FOR_EACH (const struct region, region, tree->regions) {
-        double seconds = is_sampled ? samples_function(analysis->run->samples, region)->time.mean
-                                    : analysis->totals->regions[region->id].time.mean;
-        if (region->type == TYPE_USER && !(region->traits & TRAIT_CALLER) && seconds > most) {
-            hottest = region;
-            most = seconds;
-        }
-    }
-    const char *verdict =
-        "Nothing significant: no wait or imbalance that was seen is worth fixing.";
-    g_autofree char *place = hottest ? place_text(hottest) : NULL;
-    const struct program *owner = hottest && !is_sampled && run_is_coupled(analysis->run)
-                                      ? total_owner(&analysis->totals->regions[hottest->id])
-                                      : NULL;
-    return place ? g_strdup_printf("%s Most time goes to %s%s%s: %s.", verdict, place,
-                                   owner ? " in " : "", owner ? owner->name : "",
-                                   seconds_text(most).text)
-                 : g_strdup(verdict);
 }
 
 char *overhead_text(const struct run *run)

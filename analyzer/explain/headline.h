@@ -9,7 +9,4 @@ char *explain_headline(const struct analysis *analysis);
 /* "ocean (ranks 0-3) and ice (rank 4)". A long list is cut. */
 char *programs_text(const struct run *run);
 
-/* What to say if there is no finding. */
-char *explain_no_finding(const struct analysis *analysis);
-
 char *overhead_text(const struct run *run);

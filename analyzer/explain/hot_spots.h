@@ -1,6 +1,6 @@
-/* Findings on where the time goes. With few ranks recorded, that is most of what can be told. */
+/* Findings on where faster code would shorten the run. */
 #pragma once
 
-#include "analyzer/explain/stakes.h"
+#include "analyzer/explain/telling.h"
 
-void find_hot_spots(struct detective *detective);
+void tell_hot_spot(struct telling *telling);

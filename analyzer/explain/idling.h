@@ -1,6 +1,6 @@
 /* Findings on code that runs while the OpenMP workers idle. */
 #pragma once
 
-#include "analyzer/explain/stakes.h"
+#include "analyzer/explain/telling.h"
 
-void find_idle_threads(struct detective *detective, const struct node *node);
+void tell_idle_threads(struct telling *telling);

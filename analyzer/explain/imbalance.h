@@ -1,7 +1,6 @@
-/* Findings on work that is spread unevenly over ranks, threads or time. */
+/* Findings on work that is uneven among ranks or threads. */
 #pragma once
 
-#include "analyzer/explain/stakes.h"
+#include "analyzer/explain/telling.h"
 
-/* Marks the call paths that it names as causes. */
-void find_imbalances(struct detective *detective);
+void tell_imbalance(struct telling *telling);

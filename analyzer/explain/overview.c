@@ -138,7 +138,7 @@ static void describe_messages(struct overview *overview, const struct analysis *
         if (analysis->totals->nodes[node->id].sums[METRIC_BYTES_SENT] > 0)
             compete(&sender, analysis->totals->nodes[node->id].sums[METRIC_VISITS], node);
     if (messages >= LEAST_CALLS && sender.item && !analysis->run->is_crowded &&
-        analysis->breakdown.shares[SHARE_MPI] >= 2 * LEAST_SHARE * working_seconds(analysis))
+        analysis->breakdown.all.shares[SHARE_MPI] >= 2 * LEAST_SHARE * working_seconds(analysis))
         set_gauge(overview, GAUGE_SMALL_MESSAGES, (double)small / (double)messages,
                   node_path(sender.item, " > ", 2));
 }
@@ -175,7 +175,8 @@ static void describe_mpi(struct overview *overview, const struct analysis *analy
     set_node_gauge(overview, GAUGE_WAITING, waited / ranks / working_seconds(analysis), waiting);
     if (!analysis->run->is_crowded && analysis->run->is_complete)
         set_node_gauge(overview, GAUGE_TRANSFER,
-                       analysis->breakdown.shares[SHARE_MPI] / working_seconds(analysis), transfer);
+                       analysis->breakdown.all.shares[SHARE_MPI] / working_seconds(analysis),
+                       transfer);
 }
 
 static void describe_io(struct overview *overview, const struct analysis *analysis)
@@ -208,7 +209,8 @@ static void describe_io(struct overview *overview, const struct analysis *analys
     if (slowest->slowest_seconds < LEAST_SECONDS || share < LEAST_SHARE)
         return;
     g_autofree char *name = g_path_get_basename(slowest->sum.path);
-    set_gauge(overview, GAUGE_IO, analysis->breakdown.shares[SHARE_IO] / working_seconds(analysis),
+    set_gauge(overview, GAUGE_IO,
+              analysis->breakdown.all.shares[SHARE_IO] / working_seconds(analysis),
               g_strdup_printf("%s on rank %u", name, slowest->slowest_rank));
     uint64_t calls = slowest->sum.calls[IO_READ] + slowest->sum.calls[IO_WRITE];
     uint64_t small = 0;
@@ -282,7 +284,7 @@ static const char *verdict_of(const struct explanation *explanation)
         return "Deadlocked";
     if (first && g_str_equal(first->kind, "stopped") && !analysis->run->is_running)
         return "Stopped before its end";
-    const double *shares = analysis->breakdown.shares;
+    const double *shares = analysis->breakdown.all.shares;
     /* Waiting and MPI are two parts of one cost, so they are first weighed together. */
     double communication = shares[SHARE_MPI] + shares[SHARE_WAITING];
     /* Where ranks share cores, most time in MPI is a wait for one. */
@@ -302,12 +304,13 @@ const char *share_label(const struct analysis *analysis, enum activity_share sha
         [SHARE_MPI] = !run->uses_mpi                       ? NULL
                       : analysis_knows_all_waits(analysis) ? "MPI"
                                                            : "MPI, with waits not told apart",
-        [SHARE_WAITING] = run->trace && ((run->uses_mpi && !run_lacks_ranks(run)) ||
-                                         analysis->breakdown.shares[SHARE_WAITING] > 0)
+        [SHARE_WAITING] = analysis->breakdown.has_teams ? "Waiting or idle"
+                          : run->trace && ((run->uses_mpi && !run_lacks_ranks(run)) ||
+                                           analysis->breakdown.all.shares[SHARE_WAITING] > 0)
                               ? "Waiting"
                               : NULL,
-        [SHARE_IO] = run->watched_io || analysis->breakdown.shares[SHARE_IO] > 0 ? "I/O" : NULL,
-        [SHARE_TOOL] = analysis->breakdown.shares[SHARE_TOOL] > 0 ? "Waitline's buffers" : NULL,
+        [SHARE_IO] = run->watched_io || analysis->breakdown.all.shares[SHARE_IO] > 0 ? "I/O" : NULL,
+        [SHARE_TOOL] = analysis->breakdown.all.shares[SHARE_TOOL] > 0 ? "Waitline's buffers" : NULL,
     };
     return labels[share];
 }

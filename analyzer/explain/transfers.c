@@ -2,43 +2,63 @@
 
 #include "analyzer/explain/words.h"
 
-static const double LEAST_TRANSFER = 0.10; /* of the run's time */
-
-void find_transfer(struct detective *detective, const struct node *node)
+static const char *kind_of(const struct fix *fix)
 {
-    const struct total *total = &detective->totals->nodes[node->id];
-    double stake = total->time.mean -
-                   (total_waiting(total) + total->sums[METRIC_FLUSH_WAIT]) / detective->ranks;
-    bool is_io = node->region->type == TYPE_IO;
-    stake *= is_io || detective->analysis->run->trace ? 1 : 1 - detective->coupled_share;
-    if (node_is_within(node, TRAITS_STARTUP) || detective->is_cause[node->id] ||
-        !matters(detective, stake, LEAST_TRANSFER))
-        return;
-    FOR_EACH (const struct finding, earlier, detective->explanation->findings)
-        if (earlier->node == node && earlier->metric == METRIC_TIME)
-            return;
-    g_autofree char *where = node_path(node, " > ", 2);
-    const char *caveat = is_io ? ""
-                         : detective->trusts_path && !(node->region->traits & TRAIT_BLIND)
-                             ? ", its waits apart"
-                             : ", with any waits that were not seen";
-    struct phrase seconds = seconds_text(stake);
+    return fix->region->type == TYPE_IO ? "I/O" : "communication";
+}
+
+static const char *caveat_of(const struct telling *telling)
+{
+    const struct region *region = telling->fix->region;
+    return region->type == TYPE_IO ? ""
+           : analysis_has_whole_trace(telling->analysis) && !(region->traits & TRAIT_BLIND)
+               ? ", its waits apart"
+               : ", with any waits that were not seen";
+}
+
+static void tell_hiding(struct telling *telling, struct finding *finding)
+{
+    tell_function(finding, telling->fix->node);
+    tell_next_step(telling, finding, "Hiding it",
+                   telling->fix->region->type == TYPE_IO
+                       ? "move less data, in larger pieces, or overlap it with work"
+                   : run_lacks_ranks(telling->analysis->run)
+                       ? "first record the other ranks too, since it may be a wait for them"
+                   : !telling->analysis->run->trace
+                       ? "first record a trace, to tell waiting from moving data"
+                       : "make fewer, larger calls, or overlap them with work");
+}
+
+void tell_transfer(struct telling *telling)
+{
+    const struct fix *fix = telling->fix;
+    const struct total *total = &fix->total;
+    uint32_t ranks = fix->program->ranks->len;
+    g_autofree char *where = node_path(fix->node, " > ", 2);
+    struct phrase seconds = seconds_text(fix->stake_seconds);
     struct finding *finding =
-        finding_add(detective->explanation, is_io ? "I/O" : "communication",
-                    detective->ranks == 1 && detective->analysis->run->rank_count > 1
-                        ? g_strdup_printf("%s takes %s on rank %u%s.", where, seconds.text,
-                                          total->time.max_rank, caveat)
-                        : g_strdup_printf("%s takes %s on the mean rank%s, and most on rank %u.",
-                                          where, seconds.text, caveat, total->time.max_rank));
-    finding->node = node;
+        tell(telling, kind_of(fix),
+             ranks == 1 && telling->analysis->run->rank_count > 1
+                 ? g_strdup_printf("%s takes %s on rank %u%s.", where, seconds.text,
+                                   total->time.max_rank, caveat_of(telling))
+                 : g_strdup_printf("%s takes %s on the mean rank%s, and most on rank %u.", where,
+                                   seconds.text, caveat_of(telling), total->time.max_rank));
     finding->rank = total->time.max_rank;
     if (total->sums[METRIC_VISITS] > 0)
         finding_detail(finding, "That is %s of %s each.",
                        count_of((uint64_t)total->sums[METRIC_VISITS], "call").text,
-                       seconds_text(stake * detective->ranks / total->sums[METRIC_VISITS]).text);
-    set_stake(detective, finding, stake, "Hiding it",
-              is_io ? "move less data, in larger pieces, or overlap it with work"
-              : detective->lacks_ranks
-                  ? "first record the other ranks too, since it may be a wait for them"
-                  : "make fewer, larger calls, or overlap them with work");
+                       seconds_text(fix->stake_seconds * ranks / total->sums[METRIC_VISITS]).text);
+    tell_hiding(telling, finding);
+}
+
+void tell_all_transfers(struct telling *telling)
+{
+    const struct fix *fix = telling->fix;
+    g_autofree char *where = node_path(fix->node, " > ", 2);
+    tell_hiding(
+        telling,
+        tell(telling, kind_of(fix),
+             g_strdup_printf("%s takes %s on the mean rank%s, in several places and most in %s.",
+                             fix->region->type == TYPE_IO ? "File I/O" : "MPI",
+                             seconds_text(fix->stake_seconds).text, caveat_of(telling), where)));
 }

@@ -1,6 +1,7 @@
-/* Findings on time that goes to moving data: in MPI, its waits apart, and in I/O. */
+/* Findings on the time that MPI and I/O take to move data. */
 #pragma once
 
-#include "analyzer/explain/stakes.h"
+#include "analyzer/explain/telling.h"
 
-void find_transfer(struct detective *detective, const struct node *node);
+void tell_transfer(struct telling *telling);
+void tell_all_transfers(struct telling *telling);

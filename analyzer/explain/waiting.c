@@ -2,22 +2,23 @@
 
 #include "analyzer/explain/words.h"
 
-static const double LEAST_SCATTERED = 0.20; /* of the run's time */
+/* A function runs on one rank after another if the critical path has this many times its mean. */
+static const double SERIAL_RATIO = 1.5;
 
-static GArray *ranks_with(const struct detective *detective, const struct node *node,
-                          enum metric metric, double least)
+/* Those that have at least a quarter of the mean. */
+static GArray *waiting_ranks(const struct analysis *analysis, const struct fix *fix)
 {
     GArray *ranks = g_array_new(false, false, sizeof(uint32_t));
-    g_auto(LedgerReader) reader = ledger_read(detective->analysis->values);
-    const struct program *program = detective->program
-                                        ? detective->program
-                                        : programs_get(&detective->analysis->run->programs, 0);
-    FOR_EACH_IN (const uint32_t, rank, program->ranks) {
+    double least = fix->total.sums[fix->metric] / fix->program->ranks->len / 4;
+    g_auto(LedgerReader) reader = ledger_read(analysis->values);
+    FOR_EACH_IN (const uint32_t, rank, fix->program->ranks) {
         const GArray *values = ledger_page(&reader, *rank);
-        bool has_any = false;
+        double seconds = 0;
         FOR_EACH_IN (const struct value, value, values)
-            has_any |= value->node == node->id && value->metric == metric && value->amount >= least;
-        if (has_any)
+            if (value->metric == fix->metric &&
+                fix_has_node(fix, calltree_node(&analysis->run->tree, value->node)))
+                seconds += value->amount;
+        if (seconds >= least)
             g_array_append_vals(ranks, rank, 1);
     }
     return ranks;
@@ -30,134 +31,122 @@ static const char *advice_for(enum metric metric)
         return "send earlier, or do other work before the receive completes";
     case METRIC_LATE_RECEIVER:
         return "post the receive earlier, or send without blocking";
-    case METRIC_OMP_BARRIER_WAIT:
-        return "even out the threads' work before the barrier";
+    case METRIC_WAIT_PROGRESS:
+        return "the library moves the data only within its calls, so call MPI_Test during the "
+               "work, or turn its asynchronous progress on";
+    case METRIC_WAIT_LOCK:
+        return "do less while the lock is held, or use several locks";
+    case METRIC_WAIT_EPOCH:
+        return "open and close the epochs earlier, and work after that";
+    case METRIC_WAIT_CREATE:
+        return "make it once, and keep it";
     default:
-        return "even out the work before this call";
+        return "do without this call where you can, or start it earlier and without blocking";
     }
 }
 
-static enum region_type type_of_cause(const struct analysis *analysis, const struct blame *blame)
+/*
+ * The code that most of the wait is blamed on; NULL if there is none. A call that passed a wait on
+ * is no cause of it, least of all the waiting call itself.
+ */
+static const struct node *largest_cause(const struct telling *telling, double *seconds)
 {
-    return calltree_node(&analysis->run->tree, blame->cause)->region->type;
-}
-
-/* A call path that several programs have also has the blames of all. */
-static bool is_of_other_programs(const struct detective *detective, const struct blame *blame)
-{
-    bool has_others = false;
-    for (uint32_t rank = 0; detective->program && rank < detective->analysis->run->rank_count;
-         rank++) {
-        if (!has_waiter(blame->waiters, rank))
+    const struct calltree *tree = &telling->analysis->run->tree;
+    const struct fix *fix = telling->fix;
+    g_autofree double *by_region = g_new0(double, tree->regions->len);
+    g_autofree const struct blame **largest = g_new0(const struct blame *, tree->regions->len);
+    const struct node *found = NULL;
+    FOR_EACH_IN (const struct blame, blame, telling->blames) {
+        const struct region *cause = calltree_node(tree, blame->cause)->region;
+        if (blame->metric != fix->metric ||
+            !fix_has_node(fix, calltree_node(tree, blame->symptom)) || cause == fix->region ||
+            cause->type == TYPE_TOOL || cause->type == TYPE_MPI)
             continue;
-        if (is_suspect(detective, rank))
-            return false;
-        has_others = true;
+        by_region[cause->id] += blame->seconds;
+        if (!largest[cause->id] || blame->seconds > largest[cause->id]->seconds)
+            largest[cause->id] = blame;
+        if (by_region[cause->id] > *seconds) {
+            *seconds = by_region[cause->id];
+            found = calltree_node(tree, largest[cause->id]->cause);
+        }
     }
-    return has_others;
+    return *seconds >= fix->total.sums[fix->metric] / 20 ? found : NULL;
 }
 
-/* A wait that others only passed on is explained where it began. */
-static double unexplained_part(const struct detective *detective, const struct node *node,
-                               enum metric metric)
+static char *waiting_text(const struct telling *telling)
 {
-    double all = detective->totals->nodes[node->id].sums[metric];
-    all *= node->region->type == TYPE_MPI ? 1 - detective->coupled_share : 1;
-    if (metric == METRIC_EARLY_REDUCE || metric == METRIC_EARLY_SCAN)
-        return all;
-    double named = 0;
-    double unnamed = 0;
-    const struct analysis *analysis = detective->analysis;
-    FOR_EACH_IN (const struct blame, blame, detective->blames) {
-        if (blame->symptom != node->id || blame->metric != metric ||
-            is_of_other_programs(detective, blame))
-            continue;
-        enum region_type cause = type_of_cause(analysis, blame);
-        bool is_noted = cause == TYPE_TOOL || (cause == TYPE_MPI && analysis->run->is_crowded);
-        named += detective->is_cause[blame->cause] ? blame->seconds : 0;
-        unnamed += detective->is_cause[blame->cause] || is_noted ? 0 : blame->seconds;
-    }
-    /* With gaps in the trace, not every wait has a cause. */
-    return detective->trusts_path ? MIN(unnamed, all) : MAX(all - named, 0);
+    const struct fix *fix = telling->fix;
+    g_autoptr(GArray) ranks = waiting_ranks(telling->analysis, fix);
+    g_autofree char *who = ranks_text(ranks);
+    g_autofree char *where = node_path(fix->node, " > ", 2);
+    bool is_threads = fix->region->type == TYPE_OMP;
+    return g_strdup_printf(
+        "%s%s wait%s %s in all in %s (%s).", is_threads ? "Threads of " : "",
+        is_threads ? who : capitalised(who), ranks->len == 1 && !is_threads ? "s" : "",
+        seconds_text(fix->total.sums[fix->metric]).text, where, metrics[fix->metric].words);
 }
 
-static void name_largest_cause(const struct detective *detective, struct finding *finding)
+static void tell_serialisation(struct telling *telling, const struct node *cause,
+                               const struct total *total)
 {
-    const struct analysis *analysis = detective->analysis;
-    const struct blame *largest = NULL;
-    FOR_EACH_IN (const struct blame, blame, detective->blames)
-        if (blame->symptom == finding->node->id && blame->metric == finding->metric &&
-            !detective->is_cause[blame->cause] && type_of_cause(analysis, blame) != TYPE_TOOL &&
-            (!largest || blame->seconds > largest->seconds))
-            largest = blame;
-    g_autofree char *cause =
-        largest ? node_path(calltree_node(&analysis->run->tree, largest->cause), " > ", 2) : NULL;
-    if (!cause)
+    g_autofree char *name = name_of_cause(cause, true);
+    struct finding *finding = tell(
+        telling, "serialisation",
+        g_strdup_printf("%s runs on one rank after another: the critical path spends %s in it, "
+                        "the mean rank %s.",
+                        name, seconds_text(total->sums[METRIC_CRITICAL_PATH]).text,
+                        seconds_text(total->thread_mean).text));
+    g_ptr_array_add(finding->details, waiting_text(telling));
+    finding->node = cause;
+    finding->metric = METRIC_CRITICAL_PATH;
+    tell_function(finding, cause);
+    tell_function(finding, telling->fix->node);
+    tell_next_step(telling, finding, "Running it on all ranks at once",
+                   telling->fix->metric == METRIC_LATE_SENDER
+                       ? "send before this work and not after it, or pass it on in smaller pieces"
+                       : "do not let the ranks take turns at it");
+}
+
+void tell_wait(struct telling *telling)
+{
+    const struct analysis *analysis = telling->analysis;
+    const struct fix *fix = telling->fix;
+    double seconds = 0;
+    const struct node *cause = largest_cause(telling, &seconds);
+    const struct total *total = !cause ? NULL
+                                : cause->region->traits & TRAIT_CALLER
+                                    ? &analysis->totals->nodes[cause->id]
+                                    : &analysis->totals->regions[cause->region->id];
+    if (cause && fix->metric != METRIC_WAIT_LOCK && fix->metric != METRIC_WAIT_PROGRESS &&
+        !run_is_coupled(analysis->run) &&
+        total->sums[METRIC_CRITICAL_PATH] >= SERIAL_RATIO * total->time.max &&
+        total->sums[METRIC_CRITICAL_PATH] - total->time.max >= telling->remedy->gain_seconds / 2) {
+        tell_serialisation(telling, cause, total);
         return;
-    const struct program *owner =
-        detective->program ? total_owner(&analysis->totals->nodes[largest->cause]) : NULL;
+    }
+    struct finding *finding = tell(telling, "waiting", waiting_text(telling));
+    tell_function(finding, fix->node);
     /* The seconds would include those of the other programs. */
-    if (detective->program && !total_owner(&analysis->totals->nodes[finding->node->id]))
-        return;
-    finding_detail(finding, "Its largest cause is %s%s%s, with %s.", cause, owner ? " in " : "",
-                   owner ? owner->name : "", seconds_text(largest->seconds).text);
-}
-
-/* Waiting that no finding on a cause accounts for. */
-void find_waiting(struct detective *detective, const struct node *node, enum metric metric)
-{
-    const struct analysis *analysis = detective->analysis;
-    double seconds = detective->totals->nodes[node->id].sums[metric];
-    if (!matters(detective, seconds / detective->ranks, LEAST_UNSTEADY))
-        return;
-    double stake = unexplained_part(detective, node, metric) / detective->ranks;
-    g_autoptr(GArray) ranks = ranks_with(detective, node, metric, 0);
-    if (metric == METRIC_OMP_BARRIER_WAIT)
-        stake /= MAX(run_rank(analysis->run, g_array_index(ranks, uint32_t, 0))->thread_count, 1);
-    if (!matters(detective, stake, LEAST_UNSTEADY))
-        return;
-    g_autoptr(GArray) longest = ranks_with(detective, node, metric, stake / 4);
-    g_autofree char *who = capitalised(ranks_text(longest->len ? longest : ranks));
-    g_autofree char *where = node_path(node, " > ", 2);
-    struct finding *finding = finding_add(
-        detective->explanation, "waiting",
-        g_strdup_printf("%s wait%s %s in all in %s (%s).", who, longest->len == 1 ? "s" : "",
-                        seconds_text(seconds).text, where, metrics[metric].words));
-    finding->node = node;
-    finding->metric = metric;
-    name_largest_cause(detective, finding);
-    set_stake(detective, finding, stake, "Removing this wait", advice_for(metric));
-}
-
-/* Much waiting is significant even if no one call path stands out. */
-void find_scattered_waiting(struct detective *detective)
-{
-    const struct analysis *analysis = detective->analysis;
-    double stake = analysis->breakdown.shares[SHARE_WAITING];
-    FOR_EACH_IN (const struct blame, blame, detective->blames)
-        if (type_of_cause(analysis, blame) == TYPE_TOOL &&
-            calltree_node(&analysis->run->tree, blame->cause)->region != analysis->run->tree.flush)
-            stake -= blame->seconds / detective->ranks;
-    if (detective->explanation->findings->len || !matters(detective, stake, LEAST_SCATTERED))
-        return;
-    const struct node *longest = analysis->run->tree.root;
-    unsigned paths = 0;
-    FOR_EACH (const struct node, node, analysis->run->tree.nodes) {
-        double seconds = node_is_within(node, TRAIT_FINALIZE)
-                             ? 0
-                             : total_waiting(&analysis->totals->nodes[node->id]);
-        paths += seconds > 0;
-        longest = seconds > total_waiting(&analysis->totals->nodes[longest->id]) ? node : longest;
+    if (cause &&
+        (!run_is_coupled(analysis->run) || total_owner(&analysis->totals->nodes[fix->node->id]))) {
+        const struct program *owner = run_is_coupled(analysis->run) ? total_owner(total) : NULL;
+        g_autofree char *name = name_of_cause(cause, false);
+        finding_detail(finding, "Its largest cause is %s%s%s, with %s.", name, owner ? " in " : "",
+                       owner ? owner->name : "", seconds_text(seconds).text);
     }
-    g_autofree char *where = node_path(longest, " > ", 2);
-    struct finding *finding = finding_add(
-        detective->explanation, "scattered waiting",
-        g_strdup_printf("The waiting has no one cause. It is spread over %s, and the most, %s in "
-                        "all, is in %s.",
-                        count_of(paths, "call path").text,
-                        seconds_text(total_waiting(&analysis->totals->nodes[longest->id])).text,
-                        where));
-    finding->node = longest;
-    set_stake(detective, finding, stake, "Removing all of it",
-              "synchronise less often, and give each rank a core of its own");
+    tell_next_step(telling, finding, "Removing this wait", advice_for(fix->metric));
+}
+
+void tell_all_waits(struct telling *telling)
+{
+    const struct fix *fix = telling->fix;
+    g_autofree char *where = node_path(fix->node, " > ", 2);
+    struct finding *finding = tell(
+        telling, "scattered waiting",
+        g_strdup_printf("The waiting has no one cause. It is %s on the mean rank, and the most, "
+                        "%s in all, is in %s.",
+                        seconds_text(fix->stake_seconds).text,
+                        seconds_text(total_waiting(&fix->total)).text, where));
+    tell_next_step(telling, finding, "Removing all of it",
+                   "synchronise less often, and give each rank a core of its own");
 }

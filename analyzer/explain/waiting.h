@@ -1,9 +1,7 @@
-/* Findings on waiting that the findings on its causes do not account for. */
+/* Findings on waiting that no imbalance accounts for. */
 #pragma once
 
-#include "analyzer/explain/stakes.h"
+#include "analyzer/explain/telling.h"
 
-void find_waiting(struct detective *detective, const struct node *node, enum metric metric);
-
-/* Only if there is no other finding. */
-void find_scattered_waiting(struct detective *detective);
+void tell_wait(struct telling *telling);
+void tell_all_waits(struct telling *telling);

@@ -97,6 +97,17 @@ char *ranks_text(const GArray *ranks)
     return g_string_free(text, false);
 }
 
+char *list_text(const GPtrArray *texts)
+{
+    GString *list = g_string_new("");
+    for (unsigned index = 0; index < texts->len; index++)
+        g_string_append(g_string_append(list, !index                   ? ""
+                                              : index + 1 < texts->len ? ", "
+                                                                       : " and "),
+                        texts->pdata[index]);
+    return g_string_free(list, false);
+}
+
 char *capitalised(char *text)
 {
     *text = g_ascii_toupper(*text);

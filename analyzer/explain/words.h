@@ -24,6 +24,9 @@ struct phrase setting_text(uint64_t bytes);
 /* "rank 2", "ranks 0, 1 and 4-9", for a sorted array of uint32_t. A long list is cut. */
 char *ranks_text(const GArray *ranks);
 
+/* "a, b and c". */
+char *list_text(const GPtrArray *texts);
+
 /* Puts the first letter in upper case, in place. */
 char *capitalised(char *text);
 

@@ -1,6 +1,6 @@
 /*
  * A pass is a function from the run, its graph and a window to results of its own. It changes none
- * of the three. To add one, write it in a file of its own, and give it a row in analysis/table.c.
+ * of the three. To add one, write it in a file of its own, and give it a row in pipeline/table.c.
  */
 #pragma once
 
@@ -15,6 +15,7 @@ struct pass_input {
     const void *options;           /* what the command gives its passes; may be NULL */
     const struct results *earlier; /* has those of the passes that the row names */
     bool has_readers;              /* a later pass will read this one's result */
+    const struct analysis *analysis; /* the earlier values summed up, if the row asks for that */
 };
 
 struct pass_result {

@@ -38,14 +38,14 @@ static void append_shares(GString *html, const struct analysis *analysis)
     append(html, "<div class=\"bar\" role=\"img\" aria-label=\"Where the time went\">");
     for (int share = 0; share < SHARE_COUNT; share++)
         append(html, "<span class=\"%s\" style=\"width:%.2f%%\"></span>", share_classes[share],
-               100 * share_of_run(analysis, analysis->breakdown.shares[share]));
+               100 * share_of_run(analysis, analysis->breakdown.all.shares[share]));
     append(html, "</div>\n<ul class=\"legend\">");
     for (int share = 0; share < SHARE_COUNT; share++)
         if (share_label(analysis, share))
             append(html, "<li><i class=\"%s\"></i>%s <b>%s</b> <small>%s</small></li>",
                    share_classes[share], share_label(analysis, share),
-                   percent_text(share_of_run(analysis, analysis->breakdown.shares[share])).text,
-                   seconds_text(analysis->breakdown.shares[share]).text);
+                   percent_text(share_of_run(analysis, analysis->breakdown.all.shares[share])).text,
+                   seconds_text(analysis->breakdown.all.shares[share]).text);
     append(html, "</ul>\n");
 }
 
@@ -55,8 +55,11 @@ static void append_efficiency(GString *html, const struct efficiency *efficiency
         const char *label;
         double value;
         const char *meaning;
+        bool needs_teams;
     } figures[] = {
-        {"Parallel efficiency", efficiency->parallel, "Load balance times communication"},
+        {"Parallel efficiency", efficiency->parallel, "The mean thread's share of useful time"},
+        {"OpenMP", efficiency->openmp, "What is left after threads wait or idle", true},
+        {"MPI", efficiency->mpi, "Load balance times communication", true},
         {"Load balance", efficiency->load_balance,
          "The mean rank's time outside MPI, against the busiest rank's"},
         {"Communication", efficiency->communication, "Serialisation times transfer"},
@@ -68,21 +71,19 @@ static void append_efficiency(GString *html, const struct efficiency *efficiency
         return;
     append(html, "<dl class=\"efficiency\">");
     for (size_t index = 0; index < G_N_ELEMENTS(figures); index++)
-        append(html, "<div title=\"%s\"><dt>%s</dt><dd%s>%s</dd></div>", figures[index].meaning,
-               figures[index].label, isnan(figures[index].value) ? " data-absent" : "",
-               isnan(figures[index].value) ? "not measured"
-                                           : percent_text(figures[index].value).text);
+        if (!figures[index].needs_teams || !isnan(efficiency->openmp))
+            append(html, "<div title=\"%s\"><dt>%s</dt><dd%s>%s</dd></div>", figures[index].meaning,
+                   figures[index].label, isnan(figures[index].value) ? " data-absent" : "",
+                   isnan(figures[index].value) ? "not measured"
+                                               : percent_text(figures[index].value).text);
     append(html, "</dl>\n");
 }
 
 static void append_findings(GString *html, const struct explanation *explanation)
 {
-    const struct analysis *analysis = explanation->analysis;
     append(html, "<section id=\"findings\"><h2>Findings</h2>\n");
-    if (!explanation->findings->len) {
-        g_autofree char *verdict = explain_no_finding(analysis);
-        append(html, "<p>%s</p>", verdict);
-    }
+    if (explanation->outlook->len)
+        append(html, "<p>%s</p>", explanation->outlook->str);
     append(html, "<ol>");
     for (unsigned index = 0; index < explanation->findings->len; index++) {
         const struct finding *finding = explanation->findings->pdata[index];

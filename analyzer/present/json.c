@@ -48,14 +48,16 @@ static json_t *findings_json(const struct explanation *explanation)
         g_autofree char *path = node_callpath(finding->node);
         const struct region *region = finding->function ? finding->function : finding->node->region;
         json_array_append_new(
-            list,
-            json_pack("{ss ss so ss? so ss ss ss si ss so ss?}", "kind", finding->kind, "headline",
-                      finding->headline, "details", json_strings(finding->details), "next_step",
-                      finding->next_step, "stake_seconds", json_figure(finding->stake_seconds),
-                      "callpath", path, "function", region->name, "file", region->file, "line",
-                      region->line, "metric", metrics[finding->metric].name, "rank",
-                      finding->rank == NO_ID ? json_null() : json_integer(finding->rank), "program",
-                      finding->program ? finding->program->name : NULL));
+            list, json_pack("{ss ss so ss? so so so ss ss ss si ss so ss?}", "kind", finding->kind,
+                            "headline", finding->headline, "details",
+                            json_strings(finding->details), "next_step", finding->next_step,
+                            "stake_seconds", json_figure(finding->stake_seconds), "gain_seconds",
+                            json_figure(finding->gain_seconds), "functions",
+                            json_strings(finding->functions), "callpath", path, "function",
+                            region->name, "file", region->file, "line", region->line, "metric",
+                            metrics[finding->metric].name, "rank",
+                            finding->rank == NO_ID ? json_null() : json_integer(finding->rank),
+                            "program", finding->program ? finding->program->name : NULL));
     }
     return list;
 }
@@ -129,21 +131,32 @@ static json_t *counts_json(const struct analysis *analysis)
     return counts;
 }
 
-static json_t *shares_json(const struct analysis *analysis)
+/* Without a trace, the time at OpenMP's barriers is all the waiting that is known. */
+static json_t *shares_json(const struct run *run, const struct thread_shares *threads)
 {
-    const double *shares = analysis->breakdown.shares;
-    double partial = analysis->breakdown.partial_waiting_seconds;
-    return json_pack("{so so so so so}", "computation", json_figure(shares[SHARE_COMPUTE]), "mpi",
-                     json_figure(MAX(shares[SHARE_MPI] - partial, 0)), "waiting",
-                     json_figure(analysis->run->trace ? shares[SHARE_WAITING] + partial : NAN),
-                     "io", json_figure(analysis->run->watched_io ? shares[SHARE_IO] : NAN), "tool",
-                     json_figure(shares[SHARE_TOOL]));
+    const double *shares = threads->shares;
+    double partial = threads->partial_waiting_seconds;
+    return json_pack("{so so so so so so}", "computation", json_figure(shares[SHARE_COMPUTE]),
+                     "mpi", json_figure(MAX(shares[SHARE_MPI] - partial, 0)), "waiting",
+                     json_figure(run->trace ? shares[SHARE_WAITING] + partial : NAN), "io",
+                     json_figure(run->watched_io ? shares[SHARE_IO] : NAN), "tool",
+                     json_figure(shares[SHARE_TOOL]), "openmp_waiting",
+                     json_figure(threads->team_waiting_seconds));
+}
+
+static json_t *efficiency_json(const struct efficiency *efficiency)
+{
+    return json_pack("{so so so so so so so}", "parallel", json_figure(efficiency->parallel),
+                     "load_balance", json_figure(efficiency->load_balance), "communication",
+                     json_figure(efficiency->communication), "serialisation",
+                     json_figure(efficiency->serialisation), "transfer",
+                     json_figure(efficiency->transfer), "mpi", json_figure(efficiency->mpi),
+                     "openmp", json_figure(efficiency->openmp));
 }
 
 json_t *analysis_outline_json(const struct explanation *explanation)
 {
     const struct analysis *analysis = explanation->analysis;
-    const struct efficiency *efficiency = &analysis->breakdown.efficiency;
     json_t *throttled = json_array();
     FOR_EACH_IN (const struct throttled, entry, analysis->run->throttled)
         json_array_append_new(throttled,
@@ -161,15 +174,16 @@ json_t *analysis_outline_json(const struct explanation *explanation)
                       "uncertainty_seconds", json_figure(shift->uncertainty_seconds)));
     g_autofree char *headline = explain_headline(analysis);
     return json_pack(
-        "{si ss so so so so s{so so so so so} so so so so so so}", "format_version",
-        JSON_FORMAT_VERSION, "headline", headline, "run", run_json(analysis), "findings",
+        "{si ss ss so so so so so so so so so so so so so so}", "format_version",
+        JSON_FORMAT_VERSION, "headline", headline, "outlook", explanation->outlook->str,
+        "measured_seconds", json_figure(explanation->measured_seconds), "predicted_seconds",
+        json_figure(explanation->predicted_seconds), "run", run_json(analysis), "findings",
         findings_json(explanation), "notes", json_strings(explanation->notes.all), "seconds",
-        shares_json(analysis), "efficiency", "parallel", json_figure(efficiency->parallel),
-        "load_balance", json_figure(efficiency->load_balance), "communication",
-        json_figure(efficiency->communication), "serialisation",
-        json_figure(efficiency->serialisation), "transfer", json_figure(efficiency->transfer),
-        "counts", counts_json(analysis), "clocks", clocks, "functions", functions_json(analysis),
-        "throttled", throttled, "samples", samples_json(analysis), "message_sizes",
+        shares_json(analysis->run, &analysis->breakdown.all), "main_thread_seconds",
+        shares_json(analysis->run, &analysis->breakdown.main), "efficiency",
+        efficiency_json(&analysis->breakdown.efficiency), "counts", counts_json(analysis), "clocks",
+        clocks, "functions", functions_json(analysis), "throttled", throttled, "samples",
+        samples_json(analysis), "message_sizes",
         json_counts(analysis->run->message_sizes, SIZE_CLASSES));
 }
 

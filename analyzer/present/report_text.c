@@ -21,11 +21,11 @@ static void append_shares(GString *text, const struct analysis *analysis)
     struct table table;
     table_init(&table, "lrrl");
     for (int share = 0; share < SHARE_COUNT; share++) {
-        double fraction = share_of_run(analysis, analysis->breakdown.shares[share]);
+        double fraction = share_of_run(analysis, analysis->breakdown.all.shares[share]);
         g_autofree char *bar = g_strnfill((size_t)(fraction * BAR_COLUMNS + 0.5), '#');
         if (share_label(analysis, share))
             table_add(&table, share_label(analysis, share),
-                      seconds_text(analysis->breakdown.shares[share]).text,
+                      seconds_text(analysis->breakdown.all.shares[share]).text,
                       percent_text(fraction).text, bar);
     }
     table_finish(&table, text, "  ");

@@ -11,7 +11,8 @@ enum { MOST_FUNCTIONS = 25, MOST_ROWS = 10 };
 
 void append_findings(GString *text, const struct explanation *explanation)
 {
-    const struct analysis *analysis = explanation->analysis;
+    if (explanation->outlook->len)
+        append_paragraph(g_string_append_c(text, '\n'), "", explanation->outlook->str);
     for (unsigned index = 0; index < explanation->findings->len; index++) {
         const struct finding *finding = explanation->findings->pdata[index];
         g_autofree char *lead = g_strdup_printf("%u. ", index + 1);
@@ -22,10 +23,6 @@ void append_findings(GString *text, const struct explanation *explanation)
             append_paragraph(text, indent, detail);
         if (finding->next_step)
             append_paragraph(text, indent, finding->next_step);
-    }
-    if (!explanation->findings->len) {
-        g_autofree char *verdict = explain_no_finding(analysis);
-        append_paragraph(g_string_append_c(text, '\n'), "", verdict);
     }
 }
 
@@ -42,10 +39,16 @@ char *efficiency_text(const struct efficiency *efficiency)
     if (isnan(efficiency->parallel))
         return g_strdup("not measured");
     GString *text = g_string_new("");
-    g_string_printf(text, "parallel %s = load balance %s x communication %s",
-                    percent_text(efficiency->parallel).text,
-                    percent_text(efficiency->load_balance).text,
-                    percent_text(efficiency->communication).text);
+    g_string_printf(text, "parallel %s", percent_text(efficiency->parallel).text);
+    if (isnan(efficiency->mpi))
+        return g_string_free(g_string_append(text, ", of the OpenMP threads"), false);
+    if (!isnan(efficiency->openmp))
+        g_string_append_printf(text, " = OpenMP %s x MPI %s; MPI",
+                               percent_text(efficiency->openmp).text,
+                               percent_text(efficiency->mpi).text);
+    g_string_append_printf(text, " = load balance %s x communication %s",
+                           percent_text(efficiency->load_balance).text,
+                           percent_text(efficiency->communication).text);
     if (!isnan(efficiency->transfer))
         g_string_append_printf(text, " (serialisation %s x transfer %s)",
                                percent_text(efficiency->serialisation).text,

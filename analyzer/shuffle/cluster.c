@@ -129,11 +129,16 @@ void cluster_gather(GArray *array)
         receive_elements(array, source);
 }
 
-void cluster_share(GArray *array)
+void cluster_broadcast(GArray *array)
 {
-    cluster_gather(array);
     for (int target = 1; self == 0 && target < size; target++)
         send_elements(array, target);
     if (self > 0)
         receive_elements(g_array_set_size(array, 0), 0);
+}
+
+void cluster_share(GArray *array)
+{
+    cluster_gather(array);
+    cluster_broadcast(array);
 }

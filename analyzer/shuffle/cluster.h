@@ -36,3 +36,6 @@ void cluster_sum(uint64_t *counts, size_t length);
 /* Process 0, or every process, ends with the elements of all, in the order of the processes. */
 void cluster_gather(GArray *array);
 void cluster_share(GArray *array);
+
+/* Every process ends with the elements of process 0. */
+void cluster_broadcast(GArray *array);

@@ -15,6 +15,7 @@ enum {
 /* The rest of the budget is for reading buffers, the OTF2 library and the results. */
 static const double BLOCK_SHARE = 0.7;
 static const double READING_SHARE = 0.04;
+static const double STATE_SHARE = 0.06;
 
 static struct {
     GMutex lock;
@@ -61,6 +62,11 @@ size_t store_block_bytes(void)
 size_t store_reading_bytes(void)
 {
     return (size_t)((double)store.budget_bytes * READING_SHARE) / workers_count();
+}
+
+size_t store_state_bytes(void)
+{
+    return (size_t)((double)store.budget_bytes * STATE_SHARE);
 }
 
 struct block block_create(size_t bytes)

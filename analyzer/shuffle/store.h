@@ -18,6 +18,9 @@ size_t store_block_bytes(void);
 /* What each worker may spend on reading from disk. */
 size_t store_reading_bytes(void);
 
+/* What a pass may spend on a state of its own, beside the blocks. */
+size_t store_state_bytes(void);
+
 /* In memory, whatever the budget says, with room for at least this much. */
 struct block block_create(size_t bytes);
 void block_destroy(struct block *block);

@@ -11,7 +11,7 @@
 /* "64MB", "1.5g": binary units in any case. */
 bool size_parse(const char *text, uint64_t *bytes);
 
-/* "2", "0.25s". */
+/* "2", "0.25s", "10 us". */
 bool seconds_parse(const char *text, uint64_t *ns);
 
 /* Returns what follows it and its blanks, or NULL. Digits past 16 million are left unread. */

@@ -5,7 +5,7 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
-#include "analyzer/analysis/pipeline.h"
+#include "analyzer/pipeline/pipeline.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/present/html.h"
 #include "analyzer/present/text.h"

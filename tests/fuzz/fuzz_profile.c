@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "analyzer/analysis/pipeline.h"
+#include "analyzer/pipeline/pipeline.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/read/summary_contents.h"
 

@@ -13,7 +13,10 @@ from pathlib import Path
 BASE = ["runtime/format", "runtime/support"]
 OUTSIDE = [*BASE, "filters"]
 SOURCES = ["signals", "sampling", "io", "hooks", "mpi", "openmp", "user"]
-ANALYZER = "shuffle run graph read match passes timeline score analysis explain present commands"
+ANALYZER = """
+    shuffle run graph read match passes timeline score analysis replay fixes pipeline explain
+    present commands
+"""
 LAYERS = [
     [*BASE, *(f"runtime/{name}" for name in ["arch", "system", "attendant", "core", *SOURCES])]
     + ["runtime"],

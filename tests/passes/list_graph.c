@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analyzer/analysis/pipeline.h"
+#include "analyzer/pipeline/pipeline.h"
 #include "analyzer/passes/waits.h"
 #include "analyzer/shuffle/cluster.h"
 

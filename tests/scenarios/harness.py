@@ -181,6 +181,7 @@ class Analysis:
         self.data = json.loads(run(program, "analyze", "--format", "json", *options, path).stdout)
         self.counts = self.data["counts"]
         self.findings = self.data["findings"]
+        self.faults = [finding for finding in self.findings if finding["kind"] != "hot spot"]
         self.notes = " ".join(self.data["notes"])
 
     def rows(self, metric, path="*", rank=None, thread=None):

@@ -79,7 +79,7 @@ def write(programs, *phases):
 def summary(analysis):
     return [
         (finding["kind"], finding["program"], round(finding["stake_seconds"], 4))
-        for finding in analysis.findings
+        for finding in analysis.faults
     ]
 
 
@@ -88,7 +88,7 @@ JOB = ["ocean"] * 4 + ["air"] * 2
 
 def test_a_function_of_one_program_is_no_imbalance():
     analysis = write(JOB, [("waves", 1000)] * 4 + [("winds", 1000)] * 2)
-    assert analysis.findings == []
+    assert analysis.faults == []
     winds = next(row for row in analysis.data["functions"] if row["function"] == "winds")
     assert (winds["mean_seconds"], winds["imbalance_percent"]) == (1, 0)
 
@@ -137,7 +137,7 @@ def test_programs_side_by_side_do_not_take_turns():
 
 def test_an_idle_server_is_no_loss():
     analysis = write(["ocean"] * 15 + ["server"], [("waves", 1000)] * 15 + [("save", 20)])
-    assert analysis.findings == []
+    assert analysis.faults == []
 
 
 def test_a_program_without_spare_ranks_stakes_only_its_own_idle_time():

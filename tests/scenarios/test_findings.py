@@ -12,7 +12,7 @@ def analyse():
 
 
 def kinds():
-    return [finding["kind"] for finding in analyse().findings]
+    return [finding["kind"] for finding in analyse().faults]
 
 
 @pytest.fixture(params=[0.99, 1.01], ids=["below", "above"])
@@ -39,9 +39,83 @@ def test_an_imbalance_needs_2_percent_of_the_run(edge):
     assert kinds() == shown(edge, "imbalance")
 
 
-def test_an_imbalance_needs_5_percent_of_the_code_s_own_time(edge):
-    write_imbalance(40 * edge, mean=800)
+def test_an_imbalance_needs_10_percent_of_the_code_s_own_time(edge):
+    write_imbalance(80 * edge, mean=800)
     assert kinds() == shown(edge, "imbalance")
+    outlook = analyse().data["outlook"]
+    assert ("well balanced" in outlook and "most in work (app.c:7), cost 79.2 ms" in outlook) == (
+        edge < 1
+    )
+
+
+def write_steps(*steps):
+    """Each step has each rank's ms in `work`. The rest of a second is even."""
+    with trace(len(steps[0])) as t:
+        start = 0
+        for step in steps:
+            for rank, ms in zip(t.ranks, step):
+                rank.call("work", start, start + ms)
+                rank.collective("Barrier", start + ms, start + max(step))
+            start += max(step)
+        for rank in t.ranks:
+            rank.call("even", start, 1000)
+
+
+def test_a_moving_imbalance_needs_5_percent(edge):
+    write_steps(*[(10 + 10 * edge, 10), (10, 10 + 10 * edge)] * 5)
+    assert kinds() == shown(edge, "moving imbalance")
+
+
+def test_a_moving_imbalance_needs_a_fifth_of_the_code_s_own_time(edge):
+    write_steps(*[(50 + 10 * edge, 50 - 10 * edge), (50 - 10 * edge, 50 + 10 * edge)] * 5)
+    assert kinds() == shown(edge, "moving imbalance")
+    assert all("less of this work" not in finding["next_step"] for finding in analyse().findings)
+
+
+def write_phases(*functions):
+    """Each is a name and each rank's ms in it. One barrier follows them all."""
+    with trace(4) as t:
+        ends = [0] * 4
+        for name, lengths in functions:
+            for index, ms in enumerate(lengths):
+                t.ranks[index].call(name, ends[index], ends[index] + ms)
+                ends[index] += ms
+        for rank, end in zip(t.ranks, ends):
+            rank.collective("Barrier", end, max(ends))
+    return analyse()
+
+
+def gains_of(analysis):
+    return [(found["functions"], round(1000 * found["gain_seconds"], 3)) for found in analysis.faults]
+
+
+def test_imbalances_that_hide_each_other_are_one_finding():
+    analysis = write_phases(("ocean", [300, 100, 100, 100]), ("ice", [100, 290, 100, 100]))
+    assert gains_of(analysis) == [(["ocean", "ice"], 400 - 297.5)]
+    assert analysis.data["predicted_seconds"] == pytest.approx(0.2975)
+
+
+def test_imbalances_that_cancel_are_no_finding():
+    analysis = write_phases(("ocean", [300, 100, 100, 100]), ("ice", [50, 250, 250, 250]))
+    assert not analysis.findings and "leave them as they are" in analysis.data["outlook"]
+    assert "would cost up to 150 ms" in analysis.data["outlook"]
+
+
+def test_an_imbalance_behind_another_is_told_as_the_next_step():
+    analysis = write_phases(("ocean", [500, 100, 100, 100]), ("ice", [100, 180, 100, 100]))
+    assert gains_of(analysis) == [(["ocean"], 600 - 380)]
+    assert "balancing ice (app.c:7) would save 60.0 ms more" in analysis.data["outlook"]
+
+
+def test_the_total_has_all_the_listed_fixes():
+    analysis = write_phases(("ocean", [300, 100, 100, 100]), ("ice", [200, 100, 100, 100]))
+    assert gains_of(analysis) == [(["ocean"], 150), (["ice"], 75)]
+    assert "With both fixes below, the 500 ms of the run would become 275 ms" in analysis.data["outlook"]
+
+
+def test_many_small_imbalances_are_one_finding():
+    analysis = write_phases(*((f"part{n}", [40, 20, 20, 20]) for n in range(5)), ("even", [800] * 4))
+    assert gains_of(analysis) == [([f"part{n}" for n in range(5)], 75)]
 
 
 def test_a_finding_needs_a_millisecond(edge):
@@ -63,28 +137,40 @@ def test_serialisation_needs_5_percent(edge):
     assert kinds() == shown(edge, "serialisation")
 
 
-def write_waits(waits, each, calls=1):
-    """Rank 1 waits for a different piece of work each time, in `calls` call paths by turns."""
+def write_turns(places, each):
+    """The ranks work in turn, and pass the turn on in one of `places` functions."""
     with trace(2) as t:
-        a, b = t.ranks
-        for index in range(waits):
+        for index in range(2 * places):
             start, end = index * each, (index + 1) * each
-            a.call(f"work{index}", start, end)
-            a.send(end, end, 1)
-            with b.region(f"receive{index % calls}", start, end):
-                b.recv(start, end, 0)
+            worker, waiter = t.ranks[index % 2], t.ranks[1 - index % 2]
+            worker.call("work", start, end)
+            worker.send(end, end, 1 - index % 2)
+            with waiter.region(f"receive{index // 2}", start, end):
+                waiter.recv(start, end, index % 2)
         for rank in t.ranks:
-            rank.call("even", waits * each, 1000 + (rank is a) * 1e-3)
+            rank.call("even", 2 * places * each, 1000)
 
 
-def test_waiting_needs_5_percent_on_the_mean_rank(edge):
-    write_waits(10, 10 * edge)
-    assert kinds() == shown(edge, "waiting")
+def test_a_wait_needs_5_percent(edge):
+    write_turns(1, 50 * edge)
+    assert kinds() == shown(edge, "serialisation")
 
 
 def test_scattered_waiting_needs_20_percent(edge):
-    write_waits(20, 20 * edge, calls=20)
+    write_turns(20, 10 * edge)
     assert kinds() == shown(edge, "scattered waiting")
+
+
+def test_a_wait_is_not_its_own_cause():
+    with trace(2) as t:
+        a, b = t.ranks
+        a.send(0, 110, 1)
+        a.call("work", 110, 210)
+        b.call("work", 0, 100)
+        b.recv(100, 110, 0)
+    (finding,) = analyse().faults
+    assert finding["gain_seconds"] == pytest.approx(0.1)
+    assert "cause is MPI" not in " ".join(finding["details"])
 
 
 @pytest.mark.parametrize("call, kind", [("MPI_Pack", "communication"), ("write", "I/O")])

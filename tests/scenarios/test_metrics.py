@@ -158,6 +158,8 @@ def test_critical_path_delay_costs_and_efficiencies():
             "communication": 70 / 72,
             "serialisation": 70 / 72,
             "transfer": 1,
+            "mpi": 113 / 3 / 72,
+            "openmp": None,
         }
     )
     first = analysis.findings[0]
@@ -176,7 +178,7 @@ def test_imbalance_is_craypat_s():
     assert row["imbalance_percent"] == pytest.approx(40.5, abs=0.05)
 
 
-def test_a_balanced_program_has_no_finding():
+def test_a_balanced_program_is_only_told_where_speed_would_pay():
     noise = random.Random(1)
     with trace(4) as t:
         for step in range(50):
@@ -184,7 +186,10 @@ def test_a_balanced_program_has_no_finding():
                 end = 10 * step + 9.6 + noise.random() * 0.2
                 rank.call("work", 10 * step, end)
                 rank.collective("Allreduce", end, 10 * step + 10)
-    assert "Nothing significant" in run(SANITIZED, "analyze", "e").stdout
+    assert "The run is well balanced" in run(SANITIZED, "analyze", "e").stdout
+    (finding,) = analyse().findings
+    assert (finding["kind"], finding["functions"]) == ("hot spot", ["work"])
+    assert finding["gain_seconds"] == pytest.approx(50 * 0.00976 / 2, rel=0.01)
 
 
 def test_flushes_are_the_tool_s():
@@ -199,7 +204,7 @@ def test_flushes_are_the_tool_s():
     assert ms(analysis, "time", "work") == {0: 30, 1: 25}
     assert ms(analysis, "flush_wait") == {1: 65}
     assert ms(analysis, "late_sender") == {1: 10}
-    assert all(finding["stake_seconds"] < 0.006 for finding in analysis.findings)
+    assert all(finding["stake_seconds"] < 0.006 for finding in analysis.faults)
     assert "Flushes took 70.0 ms" in analysis.notes
 
 
@@ -293,7 +298,7 @@ def test_start_up_is_kept_apart():
             rank.call("work", 900, 950)
             rank.call("MPI_Finalize", 950, 951)
     analysis = analyse()
-    assert not analysis.findings and analysis.data["efficiency"]["parallel"] == 1
+    assert not analysis.faults and analysis.data["efficiency"]["parallel"] == 1
     assert "MPI_Init and MPI_Finalize take 751 ms" in analysis.notes
 
 

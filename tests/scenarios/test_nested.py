@@ -112,4 +112,4 @@ def test_growing_a_buffer_is_never_the_culprit(own_ms):
         b.recv(0, 71 + own_ms, 0)
     findings = analyse().findings
     assert GROWTH not in json.dumps(findings)
-    assert bool(findings) == bool(own_ms)
+    assert bool(analyse().faults) == bool(own_ms)

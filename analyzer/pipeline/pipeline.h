@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/analysis/analysis.h"
-#include "analyzer/analysis/table.h"
+#include "analyzer/pipeline/table.h"
 #include "analyzer/read/experiment.h"
 
 struct analysis_request {

@@ -1,4 +1,4 @@
-#include "analyzer/analysis/schedule.h"
+#include "analyzer/pipeline/schedule.h"
 
 static bool reads(const struct pass *pass, pass_function *earlier)
 {
@@ -48,12 +48,17 @@ static struct graph view_for(const struct pass *pass, const struct graph *graph,
     return view;
 }
 
-void schedule_run(const GPtrArray *schedule, struct pass_input input, struct results *results)
+struct analysis *schedule_run(const GPtrArray *schedule, struct pass_input input)
 {
     const struct graph *graph = input.graph;
-    input.earlier = results;
-    for (unsigned index = 0; index < schedule->len; index++) {
+    struct analysis *analysis = NULL;
+    struct results results;
+    results_init(&results);
+    input.earlier = &results;
+    for (unsigned index = 0; graph && index < schedule->len; index++) {
         const struct pass *pass = schedule->pdata[index];
+        if (pass->reads_analysis && !analysis)
+            input.analysis = analysis = analysis_create(input.run, graph, results);
         /* Figures for the whole run must never be shown as a window's. */
         g_assert(pass->takes_window || window_is_whole(&input.window));
         struct graph view = view_for(pass, graph, schedule_parts(schedule, index + 1));
@@ -62,8 +67,9 @@ void schedule_run(const GPtrArray *schedule, struct pass_input input, struct res
         input.graph = &view;
         input.has_readers = entry.readers > 0;
         entry.result = pass->function(&input);
-        FOR_EACH_IN (struct results_entry, earlier, results->entries)
+        FOR_EACH_IN (struct results_entry, earlier, results.entries)
             earlier->readers -= reads(pass, earlier->pass);
-        g_array_append_val(results->entries, entry);
+        g_array_append_val(results.entries, entry);
     }
+    return analysis ? analysis : analysis_create(input.run, graph, results);
 }

@@ -1,4 +1,4 @@
-#include "analyzer/analysis/pipeline.h"
+#include "analyzer/pipeline/pipeline.h"
 
 #include "analyzer/match/matching.h"
 #include "analyzer/shuffle/cluster.h"
@@ -23,11 +23,7 @@ struct analysis *analyse(struct experiment *experiment, const struct pass *table
         return NULL;
     g_autoptr(Graph) graph = draft ? match(run, draft, request->repairs_clocks) : NULL;
     g_clear_pointer(&draft, draft_destroy);
-    struct results results;
-    results_init(&results);
-    if (graph)
-        schedule_run(schedule, (struct pass_input){run, graph, request->window, request->options},
-                     &results);
-    g_autoptr(Analysis) analysis = analysis_create(run, graph, results);
+    g_autoptr(Analysis) analysis =
+        schedule_run(schedule, (struct pass_input){run, graph, request->window, request->options});
     return check_records(error) ? g_steal_pointer(&analysis) : NULL;
 }

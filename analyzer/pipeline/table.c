@@ -1,5 +1,7 @@
-#include "analyzer/analysis/table.h"
+#include "analyzer/pipeline/table.h"
 
+#include "analyzer/fixes/fixes.h"
+#include "analyzer/replay/whatif.h"
 #include "analyzer/passes/causes.h"
 #include "analyzer/passes/waits.h"
 #include "analyzer/timeline/drawing.h"
@@ -32,6 +34,18 @@ const struct pass pass_table[] = {
         .parts = GRAPH_STRETCHES | GRAPH_MESSAGES,
         .read_once = GRAPH_STRETCHES | GRAPH_MESSAGES,
         .takes_window = true,
+    },
+    {
+        .function = try_fixes,
+        .purpose = FOR_GAINS,
+        .parts = REPLAY_PARTS,
+        .reads_analysis = true,
+    },
+    {
+        .function = answer_whatif,
+        .purpose = FOR_WHATIF,
+        .parts = REPLAY_PARTS,
+        .reads_analysis = true,
     },
     {0},
 };

@@ -1,7 +1,7 @@
 /* Chooses the passes that a command needs, and runs them. */
 #pragma once
 
-#include "analyzer/passes/pass.h"
+#include "analyzer/analysis/analysis.h"
 
 enum { MOST_EARLIER_PASSES = 4 };
 
@@ -11,6 +11,8 @@ enum purpose {
     FOR_CAUSES = 1 << 1, /* the metrics that --no-causes leaves out */
     FOR_TIMELINE = 1 << 2,
     FOR_EXCERPT = 1 << 3,
+    FOR_GAINS = 1 << 4,
+    FOR_WHATIF = 1 << 5,
 };
 
 /* A row of a table of passes. A row of zeros ends the table. */
@@ -21,6 +23,7 @@ struct pass {
     unsigned read_once; /* of those; they are freed as it goes, unless a later pass needs them */
     pass_function *earlier[MOST_EARLIER_PASSES]; /* whose results it reads; they stand above it */
     bool takes_window;                           /* else it must be given the whole run */
+    bool reads_analysis; /* such passes stand last, and give no values */
 };
 
 /* The rows of the passes with these purposes, and of those that they need. */
@@ -29,5 +32,8 @@ GPtrArray *schedule_create(const struct pass *table, unsigned purposes);
 /* What the graph must have for the passes from this one on. */
 unsigned schedule_parts(const GPtrArray *schedule, unsigned first);
 
-/* `input` has the run, the graph, the window and the options. All processes must call this. */
-void schedule_run(const GPtrArray *schedule, struct pass_input input, struct results *results);
+/*
+ * `input` has the run, the graph, the window and the options. Without a graph no pass runs. All
+ * processes must call this.
+ */
+struct analysis *schedule_run(const GPtrArray *schedule, struct pass_input input);

@@ -1,6 +1,6 @@
 /* The table of all passes, with what each needs. They run in its order. */
 #pragma once
 
-#include "analyzer/analysis/schedule.h"
+#include "analyzer/pipeline/schedule.h"
 
 extern const struct pass pass_table[];

@@ -1,0 +1,117 @@
+#include "analyzer/explain/outlook.h"
+
+#include <math.h>
+
+#include "analyzer/explain/prediction.h"
+#include "analyzer/explain/words.h"
+
+static const double GOOD_EFFICIENCY = 0.75;
+
+static void tell_cancelling(const struct telling *telling)
+{
+    const struct choice *choice = &telling->fixes->choice;
+    fix_set set = choice->imbalances.cancelling;
+    if (!set)
+        return;
+    g_autofree char *names = names_of_fixes(telling, set, true);
+    outlook_add(telling->explanation,
+                "%s are uneven, but cancel each other out, so leave them as they are: balancing "
+                "one alone would cost up to %s.",
+                names, seconds_text(choice->cancelling_seconds).text);
+}
+
+static void tell_hidden(const struct telling *telling)
+{
+    const struct choice *choice = &telling->fixes->choice;
+    fix_set set = choice->imbalances.hidden;
+    if (!set)
+        return;
+    g_autofree char *names = names_of_fixes(telling, set, false);
+    outlook_add(telling->explanation,
+                "After that, and not before, balancing %s would save %s more.", names,
+                seconds_text(choice->hidden_seconds).text);
+}
+
+static void tell_noise(const struct telling *telling)
+{
+    const struct choice *choice = &telling->fixes->choice;
+    if (!choice->imbalances.noise ||
+        !matters(telling->analysis, choice->noise_seconds, LEAST_IMBALANCE))
+        return;
+    const struct fix *largest =
+        fix_at(telling->fixes->candidates, first_fix(choice->imbalances.noise));
+    g_autofree char *name = name_of_cause(largest->node, false);
+    outlook_add(
+        telling->explanation,
+        "Small differences, most in %s, cost %s%s (%s). They look like the machine's noise, "
+        "so bind each rank to a core of its own, and see whether they repeat.",
+        name, isnan(telling->fixes->measured_seconds) ? "up to " : "",
+        seconds_text(choice->noise_seconds).text,
+        percent_text(share_of_run(telling->analysis, choice->noise_seconds)).text);
+}
+
+static void tell_balance(const struct telling *telling)
+{
+    const struct analysis *analysis = telling->analysis;
+    const struct run *run = analysis->run;
+    bool is_known = run->is_complete && !run_lacks_ranks(run) && !telling->fixes->obstacle;
+    if (run->rank_count == 1 && !analysis->breakdown.has_teams)
+        outlook_add(telling->explanation, "Nothing waits.");
+    else if (is_known && run->trace && !(analysis->breakdown.efficiency.parallel < GOOD_EFFICIENCY))
+        outlook_add(telling->explanation,
+                    "The run is well balanced: no wait or imbalance is worth fixing.");
+    else
+        outlook_add(telling->explanation,
+                    "No one wait or imbalance that was seen is worth fixing.");
+}
+
+static void tell_total(const struct telling *telling)
+{
+    struct explanation *explanation = telling->explanation;
+    const struct choice *choice = &telling->fixes->choice;
+    unsigned count = 0;
+    FOR_EACH_IN (const struct remedy, remedy, choice->remedies)
+        count += remedy->is_replayed;
+    explanation->measured_seconds = telling->fixes->measured_seconds;
+    explanation->predicted_seconds = explanation->measured_seconds - choice->gain_seconds;
+    if (!count)
+        return;
+    g_autofree char *outcome = outcome_text(explanation);
+    g_autofree char *which = count > 2 ? g_strdup_printf("all %u fixes", count) : NULL;
+    outlook_add(explanation, "With %s below, %s.",
+                which        ? which
+                : count == 2 ? "both fixes"
+                             : "the fix",
+                outcome);
+}
+
+static void note_bounds(const struct telling *telling)
+{
+    const struct fixes *fixes = telling->fixes;
+    if (!fixes->choice.remedies->len || !isnan(fixes->measured_seconds))
+        return;
+    notes_add(&telling->explanation->notes,
+              "The savings are upper bounds, and a fix may gain nothing: the run was not replayed, "
+              "since %s.",
+              fixes->obstacle                 ? obstacle_text(fixes->obstacle)
+              : telling->analysis->run->trace ? "--no-causes skips that"
+                                              : "a profile cannot be");
+}
+
+void tell_outlook(const struct telling *telling)
+{
+    const struct choice *choice = &telling->fixes->choice;
+    /* Where a job stopped is all the news. */
+    bool has_stops = telling->explanation->findings->len > choice->remedies->len;
+    if (choice->is_balanced && !has_stops)
+        tell_balance(telling);
+    tell_cancelling(telling);
+    if (choice->is_balanced && !has_stops) {
+        tell_noise(telling);
+        if (choice->remedies->len)
+            outlook_add(telling->explanation, "Faster code would shorten the run.");
+    }
+    tell_total(telling);
+    tell_hidden(telling);
+    note_bounds(telling);
+}

@@ -1,0 +1,68 @@
+#include "analyzer/explain/telling.h"
+
+#include <math.h>
+
+#include "analyzer/explain/words.h"
+
+enum { MOST_NAMES = 4 };
+
+struct finding *tell(struct telling *telling, const char *kind, char *headline)
+{
+    struct finding *finding = finding_add(telling->explanation, kind, headline);
+    finding->node = telling->fix->node;
+    finding->metric = telling->fix->metric;
+    return finding;
+}
+
+void tell_next_step(const struct telling *telling, struct finding *finding, const char *action,
+                    const char *advice)
+{
+    const struct remedy *remedy = telling->remedy;
+    double gain = remedy->gain_seconds;
+    FOR_EACH_FIX (index, remedy->fixes)
+        finding->stake_seconds += fix_at(telling->fixes->candidates, index)->stake_seconds;
+    finding->stake_seconds = remedy->is_replayed ? finding->stake_seconds : gain;
+    finding->gain_seconds = remedy->is_replayed ? gain : NAN;
+    double share = remedy->is_replayed && !telling->analysis->run->is_windowed
+                       ? gain / telling->fixes->measured_seconds
+                       : share_of_run(telling->analysis, gain);
+    finding->next_step =
+        g_strdup_printf("%s would save %s%s (%s)%s%s.", action, remedy->is_replayed ? "" : "up to ",
+                        seconds_text(gain).text, percent_text(share).text, advice ? ": " : "",
+                        advice ? advice : "");
+}
+
+void tell_function(struct finding *finding, const struct node *node)
+{
+    if (node->parent && node->region->traits & TRAIT_CALLER)
+        node = node->parent;
+    while (node->parent && node->region->type != TYPE_USER)
+        node = node->parent;
+    if (node->parent)
+        finding_name(finding, node->region);
+}
+
+char *name_of_cause(const struct node *node, bool starts_sentence)
+{
+    bool is_unwound = node->parent && node->region->traits & TRAIT_CALLER;
+    g_autofree char *place = place_text(is_unwound ? node->parent->region : node->region);
+    char *words = !node->parent ? g_strdup("the code outside the recorded functions")
+                  : is_unwound  ? g_strdup_printf("the code after the call in %s", place)
+                  : node->region->type == TYPE_IO ? g_strdup_printf("file I/O (%s)", place)
+                                                  : NULL;
+    return !words ? g_steal_pointer(&place) : starts_sentence ? capitalised(words) : words;
+}
+
+char *names_of_fixes(const struct telling *telling, fix_set set, bool starts_sentence)
+{
+    unsigned count = __builtin_popcountll(set);
+    unsigned shown = count > MOST_NAMES ? MOST_NAMES - 1 : count;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH_FIX (index, set)
+        if (names->len < shown)
+            g_ptr_array_add(names, name_of_cause(fix_at(telling->fixes->candidates, index)->node,
+                                                 starts_sentence && !names->len));
+    if (shown < count)
+        g_ptr_array_add(names, g_strdup(count_of(count - shown, "more function").text));
+    return list_text(names);
+}

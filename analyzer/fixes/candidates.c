@@ -1,0 +1,229 @@
+#include "analyzer/fixes/candidates.h"
+
+#include "analyzer/fixes/sites.h"
+
+static const unsigned most_of_kind[FIX_KIND_COUNT] = {
+    [FIX_BALANCE] = 20,          [FIX_SPEED] = 3,         [FIX_THREADS] = 6,   [FIX_WAIT] = 6,
+    [FIX_TRANSFER] = 6,          [FIX_ALL_TRANSFERS] = 4, [FIX_ALL_WAITS] = 2, [FIX_ASIDE] = 4,
+    [FIX_MACHINE] = FAULT_COUNT, [FIX_SPLIT] = 1,         [FIX_TURNS] = 1,
+};
+
+/* The replay may find more than a fix's promise, so one is tried from this part of its threshold.
+ */
+static const double BENEFIT_OF_DOUBT = 0.5;
+
+struct nominee {
+    struct fix fix;
+    double promise_seconds;
+};
+
+struct search {
+    const struct analysis *analysis;
+    GArray *nominees;
+};
+
+static void nominate(struct search *search, const struct fix *site, enum fix_kind kind,
+                     double stake, double promise, double least_share)
+{
+    if (!matters(search->analysis, promise / BENEFIT_OF_DOUBT, least_share))
+        return;
+    struct nominee nominee = {*site, promise};
+    nominee.fix.kind = kind;
+    nominee.fix.stake_seconds = MAX(stake, 0);
+    g_array_append_val(search->nominees, nominee);
+}
+
+static bool is_work(const struct fix *site)
+{
+    return site->region->type != TYPE_MPI && site->region->type != TYPE_TOOL &&
+           !(site->region->traits & TRAIT_TEAM_BARRIER) &&
+           total_waiting(&site->total) <= site->total.sums[METRIC_TIME] / 10;
+}
+
+static void nominate_balance(struct search *search, const struct fix *site)
+{
+    const struct total *total = &site->total;
+    double steady = total->time.max - total->thread_mean;
+    double on_path = total->sums[METRIC_CRITICAL_PATH] - total->thread_mean;
+    double delay = (total->sums[METRIC_DELAY_SHORT] + total->sums[METRIC_DELAY_LONG]) /
+                   search->analysis->run->rank_count;
+    nominate(search, site, FIX_BALANCE,
+             on_path > 0 && analysis_has_whole_trace(search->analysis) ? on_path : steady,
+             MAX(MAX(steady, on_path), delay), LEAST_PART);
+}
+
+static void nominate_wait(struct search *search, struct fix site)
+{
+    const double *sums = site.total.sums;
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        if (metrics[metric].class == CLASS_WAIT && sums[metric] > 0 &&
+            (site.metric == METRIC_TIME || sums[metric] > sums[site.metric]))
+            site.metric = metric;
+    if (site.metric == METRIC_TIME || site.metric == METRIC_OMP_BARRIER_WAIT)
+        return;
+    double stake = site.total.thread_mean * total_waiting(&site.total) / sums[METRIC_TIME];
+    /* One rank's wait can hold all the others up. */
+    nominate(search, &site, FIX_WAIT, stake, stake * site.total.time.max / site.total.thread_mean,
+             LEAST_UNSTEADY);
+}
+
+/* On the mean rank. */
+static double transfer_seconds(const struct fix *site)
+{
+    const double *sums = site->total.sums;
+    double idle = total_waiting(&site->total) + sums[METRIC_FLUSH_WAIT];
+    return site->total.time.mean * (1 - idle / MAX(sums[METRIC_TIME], 1e-9));
+}
+
+/* Neither a hung job's time in MPI nor a rank's wait for a core is a transfer. */
+static bool is_transfer(const struct run *run, enum region_type type)
+{
+    return type == TYPE_IO || (type == TYPE_MPI && !run->stops && !run->is_crowded);
+}
+
+static void nominate_serial_code(struct search *search, struct fix site)
+{
+    const struct total *total = &site.total;
+    double idle = total->sums[METRIC_OMP_IDLE];
+    double part = idle > 0 ? idle / (idle + total->sums[METRIC_TIME]) : 0;
+    site.metric = METRIC_OMP_IDLE;
+    nominate(search, &site, FIX_THREADS, total->thread_mean * part, total->time.max * part,
+             LEAST_UNSTEADY);
+}
+
+static void nominate_site(struct search *search, const struct fix *site)
+{
+    if (is_work(site))
+        nominate_balance(search, site);
+    nominate_wait(search, *site);
+    if (site->region->type == TYPE_USER)
+        nominate_serial_code(search, *site);
+    double seconds = transfer_seconds(site);
+    if (is_transfer(search->analysis->run, site->region->type))
+        nominate(search, site, FIX_TRANSFER, seconds,
+                 MAX(seconds, site->total.sums[METRIC_CRITICAL_PATH]), LEAST_TRANSFER);
+}
+
+/* It has the node of the site that weighs most. */
+static void nominate_type(struct search *search, const GArray *sites, enum region_type type,
+                          enum fix_kind kind, double least_share)
+{
+    const struct fix *heaviest = NULL;
+    double most = 0;
+    double sum = 0;
+    FOR_EACH_IN (const struct fix, site, sites) {
+        double seconds = site->region->type != type ? 0
+                         : kind == FIX_ALL_WAITS
+                             ? total_waiting(&site->total) / site->program->ranks->len
+                         : type == TYPE_TOOL ? site->total.time.max
+                                            : transfer_seconds(site);
+        heaviest = seconds > most ? site : heaviest;
+        most = MAX(most, seconds);
+        sum += seconds;
+    }
+    if (heaviest)
+        nominate(search, heaviest, kind, sum, sum, least_share);
+}
+
+/* By the mean rank's time on its main thread. Without hooks, the samples tell the functions. */
+static void nominate_hot_spots(struct search *search, const GArray *sites,
+                               const struct program *program)
+{
+    const struct run *run = search->analysis->run;
+    bool is_sampled = run_prefers_samples(run);
+    const struct calltree *tree = is_sampled ? &run->samples->tree : &run->tree;
+    g_autofree double *seconds = g_new0(double, 2 * (size_t)tree->regions->len);
+    FOR_EACH_ROW (const struct value, value, is_sampled ? run->samples->values : run->profile) {
+        const struct node *node = calltree_node(tree, value->node);
+        if (value->metric == METRIC_TIME && value->thread == 0 &&
+            run_rank(run, value->rank)->program == program->id &&
+            !node_is_within(node, TRAITS_STARTUP))
+            seconds[2 * node->region->id + (!is_sampled && node_is_within(node, TRAIT_PARALLEL))] +=
+                value->amount / program->ranks->len;
+    }
+    g_autoptr(GArray) sampled = LIST_OF(fix);
+    FOR_EACH (const struct region, region, is_sampled ? tree->regions : NULL)
+        g_array_append_vals(
+            sampled,
+            &(struct fix){
+                .program = program, .node = run->tree.root, .region = region, .is_sampled = true},
+            1);
+    FOR_EACH_IN (const struct fix, site, is_sampled ? sampled : sites) {
+        double half = seconds[2 * site->region->id + site->is_in_team] / 2;
+        if (is_work(site) && site->region->type != TYPE_IO &&
+            !(site->region->traits & TRAIT_CALLER))
+            nominate(search, site, FIX_SPEED, half,
+                     MAX(half, site->total.sums[METRIC_CRITICAL_PATH] / 2), 0);
+    }
+}
+
+static void search_program(struct search *search, const struct program *program)
+{
+    const struct analysis *analysis = search->analysis;
+    const struct run *run = analysis->run;
+    g_autoptr(Totals) own =
+        run_is_coupled(run) ? totals_create(run, analysis->values, program) : NULL;
+    const struct totals *totals = own ? own : analysis->totals;
+    g_autoptr(GArray) sites = sites_list(run, totals, program);
+    FOR_EACH_IN (const struct fix, site, sites)
+        nominate_site(search, site);
+    nominate_type(search, sites, TYPE_IO, FIX_ALL_TRANSFERS, LEAST_TRANSFER);
+    if (is_transfer(run, TYPE_MPI))
+        nominate_type(search, sites, TYPE_MPI, FIX_ALL_TRANSFERS, LEAST_TRANSFER);
+    nominate_type(search, sites, TYPE_MPI, FIX_ALL_WAITS, LEAST_SCATTERED);
+    bool has_waits = false;
+    FOR_EACH_IN (const struct nominee, nominee, search->nominees)
+        has_waits |= nominee->fix.program == program && (nominee->fix.kind == FIX_WAIT || nominee->fix.kind == FIX_ALL_WAITS);
+    if (has_waits) {
+        nominate_type(search, sites, TYPE_TOOL, FIX_ASIDE, LEAST_IMBALANCE);
+        nominate_type(search, sites, TYPE_MPI, FIX_ASIDE, LEAST_UNSTEADY);
+    }
+    if (run->is_complete)
+        nominate_hot_spots(search, sites, program);
+}
+
+static void nominate_whole_ranks(struct search *search, const struct machine_fault *faults,
+                                 const struct coupling *coupling)
+{
+    const struct node *root = search->analysis->run->tree.root;
+    struct fix fix = {.node = root, .region = root->region};
+    for (fix.fault = 0; fix.fault < FAULT_COUNT; fix.fault++) {
+        const struct machine_fault *fault = &faults[fix.fault];
+        if ((fix.saved_shares = fault->lost_shares))
+            nominate(search, &fix, FIX_MACHINE, fault->lost_seconds, fault->lost_seconds,
+                     LEAST_UNSTEADY);
+    }
+    fix.saved_shares = coupling->saved_shares;
+    nominate(search, &fix, FIX_SPLIT, coupling->split_seconds, coupling->split_seconds, 0);
+    fix.saved_shares = NULL;
+    nominate(search, &fix, FIX_TURNS, coupling->turn_seconds, coupling->turn_seconds, 0);
+}
+
+static int compare_nominees(const void *left, const void *right)
+{
+    const struct nominee *first = left;
+    const struct nominee *second = right;
+    return first->fix.kind != second->fix.kind ? COMPARE(first->fix.kind, second->fix.kind)
+           : first->promise_seconds != second->promise_seconds
+               ? COMPARE(second->promise_seconds, first->promise_seconds)
+               : strcmp(first->fix.region->name, second->fix.region->name);
+}
+
+GArray *candidates_find(const struct analysis *analysis,
+                        const struct machine_fault faults[FAULT_COUNT],
+                        const struct coupling *coupling)
+{
+    g_autoptr(GArray) nominees = LIST_OF(nominee);
+    struct search search = {analysis, nominees};
+    FOR_EACH (const struct program, program, analysis->run->programs.list)
+        search_program(&search, program);
+    nominate_whole_ranks(&search, faults, coupling);
+    g_array_sort(nominees, compare_nominees);
+    GArray *fixes = LIST_OF(fix);
+    unsigned counts[FIX_KIND_COUNT] = {0};
+    FOR_EACH_IN (const struct nominee, nominee, nominees)
+        if (counts[nominee->fix.kind]++ < most_of_kind[nominee->fix.kind])
+            g_array_append_val(fixes, nominee->fix);
+    g_assert(fixes->len <= MOST_FIXES);
+    return fixes;
+}

@@ -1,0 +1,205 @@
+#include "analyzer/fixes/choice.h"
+
+#include <math.h>
+
+#include "analyzer/run/machine.h"
+
+struct chooser {
+    struct judge judge;
+    struct choice *choice;
+    fix_set chosen;
+    bool is_starved;
+};
+
+static const struct fix *fix_of(const struct chooser *chooser, unsigned index)
+{
+    return fix_at(chooser->judge.fixes, index);
+}
+
+static struct remedy *choose(struct chooser *chooser, fix_set set, double gain_seconds)
+{
+    GArray *remedies = chooser->choice->remedies;
+    bool is_replayed = chooser->judge.trials && !fix_of(chooser, first_fix(set))->is_sampled;
+    g_array_append_vals(remedies, &(struct remedy){set, gain_seconds, is_replayed}, 1);
+    chooser->chosen |= set;
+    return &g_array_index(remedies, struct remedy, remedies->len - 1);
+}
+
+static void choose_each(struct chooser *chooser, enum fix_kind kind, double least_share)
+{
+    FOR_EACH_FIX (index, judge_kind(&chooser->judge, kind)) {
+        double gain = judge_gain(&chooser->judge, only_fix(index));
+        if (matters(chooser->judge.analysis, gain, least_share))
+            choose(chooser, only_fix(index), gain);
+    }
+}
+
+static void choose_imbalances(struct chooser *chooser)
+{
+    const struct judge *judge = &chooser->judge;
+    struct choice *choice = chooser->choice;
+    const struct imbalances *sorted = &choice->imbalances;
+    choice->imbalances = imbalances_sort(judge, chooser->chosen & judge_kind(judge, FIX_MACHINE));
+    FOR_EACH_FIX (index, sorted->alone)
+        choose(chooser, only_fix(index), judge_gain(judge, only_fix(index)));
+    if (sorted->together) {
+        struct remedy *remedy =
+            choose(chooser, sorted->together, judge_gain(judge, sorted->together));
+        double parts = 0;
+        FOR_EACH_FIX (index, sorted->together)
+            parts += MAX(judge_gain(judge, only_fix(index)), 0);
+        remedy->needs_each_part = parts < 0.8 * remedy->gain_seconds;
+    }
+    choice->hidden_seconds =
+        judge_added_gain(judge, sorted->hidden, sorted->hidden ? sorted->alone : 0);
+    FOR_EACH_FIX (index, sorted->cancelling)
+        choice->cancelling_seconds =
+            MAX(choice->cancelling_seconds, -judge_gain(judge, only_fix(index)));
+}
+
+/* The fixes whose causes may lie behind a wait, whether or not they are told. */
+static fix_set causes(const struct judge *judge)
+{
+    return judge_kind(judge, FIX_BALANCE) | judge_kind(judge, FIX_ASIDE) |
+           judge_kind(judge, FIX_MACHINE) | judge_kind(judge, FIX_SPLIT) |
+           judge_kind(judge, FIX_TURNS);
+}
+
+/*
+ * Each must gain alone, and also once `others` and the earlier ones of its kind are made. Without a
+ * replay the second is all that is promised.
+ */
+static void choose_beyond(struct chooser *chooser, fix_set set, fix_set others, double least_share)
+{
+    const struct judge *judge = &chooser->judge;
+    FOR_EACH_FIX (index, set) {
+        double gain = judge_gain(judge, only_fix(index));
+        double added = judge_added_gain(judge, only_fix(index), others);
+        /* What a fix that is told leaves of its symptom is no finding of its own. */
+        bool is_remnant =
+            chooser->chosen & others && MIN(gain, added) < fix_of(chooser, index)->stake_seconds / 3;
+        if (!is_remnant && matters(judge->analysis, gain, least_share) &&
+            matters(judge->analysis, added, least_share)) {
+            choose(chooser, only_fix(index), judge->trials ? gain : added);
+            others |= only_fix(index);
+        }
+    }
+}
+
+static bool has_site(const struct chooser *chooser, fix_set set, const struct fix *like,
+                     bool of_its_type)
+{
+    FOR_EACH_FIX (index, set) {
+        const struct fix *fix = fix_of(chooser, index);
+        if (fix->program == like->program && fix->kind != FIX_WAIT &&
+            (of_its_type ? fix->region->type == like->region->type
+                         : fix->region == like->region && fix->caller == like->caller))
+            return true;
+    }
+    return false;
+}
+
+/* A file has one finding. A trace tells a call's waits from its transfers, and a profile cannot. */
+static void choose_transfers(struct chooser *chooser, enum fix_kind kind)
+{
+    const struct judge *judge = &chooser->judge;
+    FOR_EACH_FIX (index, judge_kind(judge, kind)) {
+        const struct fix *fix = fix_of(chooser, index);
+        if (!has_site(chooser, chooser->chosen, fix, kind == FIX_ALL_TRANSFERS) &&
+            !(chooser->is_starved && fix->region->type == TYPE_MPI))
+            choose_beyond(chooser, only_fix(index), judge->trials ? 0 : causes(judge),
+                          LEAST_TRANSFER);
+    }
+}
+
+/* Their gains are asked for in any case, so that they need no sweep of their own. */
+static void choose_hot_spots(struct chooser *chooser, bool are_wanted)
+{
+    const struct judge *judge = &chooser->judge;
+    double gains[MOST_FIXES];
+    double most = 0;
+    fix_set all = judge_kind(judge, FIX_SPEED);
+    FOR_EACH_FIX (index, all) {
+        const struct fix *fix = fix_of(chooser, index);
+        gains[index] = fix->is_sampled ? fix->stake_seconds : judge_gain(judge, only_fix(index));
+        most = MAX(most, gains[index]);
+    }
+    FOR_EACH_FIX (index, are_wanted ? all : 0)
+        if (!has_site(chooser, chooser->choice->imbalances.cancelling, fix_of(chooser, index),
+                      false) &&
+            matters(judge->analysis, gains[index],
+                    gains[index] < most ? LEAST_UNSTEADY : LEAST_PART))
+            choose(chooser, only_fix(index), gains[index]);
+    /* The total of the likeliest few. */
+    fix_set few = 0;
+    FOR_EACH_FIX (index, all)
+        judge_gain(judge, few |= fix_of(chooser, index)->is_sampled ? 0 : only_fix(index));
+}
+
+/* Without a trace, time in MPI may be mere waiting, so it comes after all else. */
+static bool comes_last(const struct chooser *chooser, const struct remedy *remedy)
+{
+    return !chooser->judge.analysis->run->trace &&
+           fix_of(chooser, first_fix(remedy->fixes))->region->type == TYPE_MPI;
+}
+
+static int compare_remedies(const void *left, const void *right, void *chooser)
+{
+    const struct remedy *first = left;
+    const struct remedy *second = right;
+    int order = COMPARE(comes_last(chooser, first), comes_last(chooser, second));
+    return order ? order : COMPARE(second->gain_seconds, first->gain_seconds);
+}
+
+static void rank_remedies(struct chooser *chooser)
+{
+    struct choice *choice = chooser->choice;
+    g_array_sort_with_data(choice->remedies, compare_remedies, chooser);
+    choice->left_out = MAX(choice->remedies->len, MOST_REMEDIES) - MOST_REMEDIES;
+    g_array_set_size(choice->remedies, choice->remedies->len - choice->left_out);
+    fix_set replayed = 0;
+    FOR_EACH_IN (const struct remedy, remedy, choice->remedies)
+        replayed |= remedy->is_replayed ? remedy->fixes : 0;
+    choice->gain_seconds = judge_gain(&chooser->judge, replayed);
+}
+
+static void choose_all(struct chooser *chooser)
+{
+    const struct judge *judge = &chooser->judge;
+    struct choice *choice = chooser->choice;
+    choose_each(chooser, FIX_MACHINE, LEAST_UNSTEADY);
+    FOR_EACH_FIX (index, chooser->chosen)
+        chooser->is_starved |= fix_of(chooser, index)->fault == FAULT_STARVED;
+    choose_each(chooser, FIX_SPLIT, LEAST_IMBALANCE);
+    choose_each(chooser, FIX_TURNS, LEAST_UNSTEADY);
+    choose_imbalances(chooser);
+    choose_each(chooser, FIX_THREADS, LEAST_UNSTEADY);
+    if (!chooser->is_starved)
+        choose_beyond(chooser, judge_kind(judge, FIX_WAIT), causes(judge), LEAST_UNSTEADY);
+    choose_transfers(chooser, FIX_TRANSFER);
+    choose_transfers(chooser, FIX_ALL_TRANSFERS);
+    if (!chooser->chosen)
+        choose_beyond(chooser, judge_kind(judge, FIX_ALL_WAITS), judge_kind(judge, FIX_ASIDE),
+                      LEAST_SCATTERED);
+    choice->is_balanced = !chooser->chosen;
+    if (choice->is_balanced && !choice->imbalances.cancelling)
+        choice->noise_seconds = judge_gain(judge, judge_kind(judge, FIX_BALANCE));
+    choose_hot_spots(chooser, choice->is_balanced || run_lacks_ranks(judge->analysis->run));
+    rank_remedies(chooser);
+}
+
+void choice_init(struct choice *choice, const struct analysis *analysis, const GArray *fixes,
+                 const struct coupling *coupling, struct trials *trials)
+{
+    GArray *remedies = LIST_OF(remedy);
+    /* Each round chooses by the gains known so far, and asks for those that it lacks. */
+    do {
+        *choice = (struct choice){g_array_set_size(remedies, 0)};
+        choose_all(&(struct chooser){{analysis, fixes, coupling, trials}, choice});
+    } while (trials && trials_run(trials));
+}
+
+void choice_deinit(struct choice *choice)
+{
+    g_array_unref(choice->remedies);
+}

@@ -1,0 +1,141 @@
+#include "analyzer/fixes/imbalances.h"
+
+#include <math.h>
+
+#include "analyzer/run/machine.h"
+
+/* The most against the mean. Cores that do the same work differ by less, and from run to run. */
+static const double LEAST_RATIO = 1.1;
+static const double LEAST_STARVED_RATIO = 1.4;
+
+/* Of the function's mean time: what the slowest of each step adds, if that is no jitter. */
+static const double LEAST_MOVING = 0.2;
+
+/* With so few, each set that lacks one is tried in the first sweep. */
+enum { FEW_IMBALANCES = 4 };
+
+/* What balancing one function does alone, and with all the others balanced. */
+struct effects {
+    double alone;
+    double last;
+};
+
+static bool is_starved(const struct judge *judge, fix_set machine)
+{
+    FOR_EACH_FIX (index, machine)
+        if (fix_at(judge->fixes, index)->fault == FAULT_STARVED)
+            return true;
+    return false;
+}
+
+/* The slowest's time against the mean, as on a machine without these faults. */
+static double own_ratio(const struct judge *judge, const struct fix *fix, fix_set machine)
+{
+    double ratio = fix->total.time.max / fix->total.thread_mean;
+    FOR_EACH_FIX (index, machine) {
+        const double *saved = fix_at(judge->fixes, index)->saved_shares;
+        double mean_stretch = 0;
+        FOR_EACH_IN (const uint32_t, rank, fix->program->ranks)
+            mean_stretch += 1 / (1 - saved[*rank]) / fix->program->ranks->len;
+        ratio *= MIN((1 - saved[fix->total.time.max_rank]) * mean_stretch, 1);
+    }
+    return ratio;
+}
+
+static enum unevenness unevenness_of(const struct judge *judge, const struct fix *fix,
+                                     double effect, fix_set machine)
+{
+    bool starves = is_starved(judge, machine);
+    double steady = fix->total.time.max - fix->total.thread_mean;
+    if (steady >= effect / 2)
+        return own_ratio(judge, fix, machine) >= (starves ? LEAST_STARVED_RATIO : LEAST_RATIO)
+                   ? UNEVEN_FOR_GOOD
+                   : UNEVEN_BY_NOISE;
+    return !starves && effect >= LEAST_MOVING * fix->total.thread_mean ? UNEVEN_IN_TURN
+                                                                       : UNEVEN_BY_NOISE;
+}
+
+/* Where the gains simply add up, none hides another, and the further sets need no sweep. */
+static void measure_effects(const struct judge *judge, fix_set all, struct effects *effects)
+{
+    double rest = judge_gain(judge, all);
+    double worst = 0;
+    FOR_EACH_FIX (index, all) {
+        double gain = judge_gain(judge, only_fix(index));
+        effects[index] = (struct effects){gain, gain};
+        rest -= MAX(gain, 0);
+        worst = MIN(worst, gain);
+    }
+    if (__builtin_popcountll(all) <= FEW_IMBALANCES ||
+        matters(judge->analysis, MAX(fabs(rest), -worst), LEAST_IMBALANCE / 2))
+        FOR_EACH_FIX (index, all)
+            effects[index].last = judge_added_gain(judge, only_fix(index), all);
+}
+
+static double least_share(const struct judge *judge, fix_set set)
+{
+    FOR_EACH_FIX (index, set)
+        if (fix_at(judge->fixes, index)->unevenness == UNEVEN_FOR_GOOD)
+            return LEAST_IMBALANCE;
+    return LEAST_UNSTEADY;
+}
+
+static fix_set cancelling_among(const struct judge *judge, fix_set set,
+                                const struct effects *effects)
+{
+    fix_set costly = 0;
+    double most = 0;
+    FOR_EACH_FIX (index, set) {
+        costly |= matters(judge->analysis, -effects[index].alone, LEAST_PART) ? only_fix(index) : 0;
+        most = MAX(most, -effects[index].alone);
+    }
+    return __builtin_popcountll(costly) > 1 && matters(judge->analysis, most, LEAST_IMBALANCE)
+               ? costly
+               : 0;
+}
+
+static void sort_rest(const struct judge *judge, struct imbalances *sorted, fix_set rest,
+                      const struct effects *effects)
+{
+    const struct analysis *analysis = judge->analysis;
+    double share = least_share(judge, rest);
+    double joint = judge_gain(judge, rest);
+    double added = judge_added_gain(judge, rest, sorted->alone);
+    if (isnan(joint) || isnan(added))
+        return;
+    if (matters(analysis, joint, share)) {
+        sorted->together = rest;
+    } else if (sorted->alone && matters(analysis, added, share)) {
+        sorted->hidden = rest;
+    } else {
+        sorted->cancelling = cancelling_among(judge, rest, effects);
+    }
+}
+
+struct imbalances imbalances_sort(const struct judge *judge, fix_set machine)
+{
+    const struct analysis *analysis = judge->analysis;
+    fix_set all = judge_kind(judge, FIX_BALANCE);
+    struct effects effects[MOST_FIXES];
+    measure_effects(judge, all, effects);
+    struct imbalances sorted = {0};
+    fix_set rest = 0;
+    FOR_EACH_FIX (index, all) {
+        struct fix *fix = fix_at(judge->fixes, index);
+        struct effects own = effects[index];
+        if (isnan(own.alone) || isnan(own.last))
+            return (struct imbalances){0};
+        double effect = MAX(fabs(own.alone), own.last);
+        fix->unevenness = unevenness_of(judge, fix, effect, machine);
+        if (fix->unevenness == UNEVEN_BY_NOISE)
+            sorted.noise |= only_fix(index);
+        else if (matters(analysis, own.alone, least_share(judge, only_fix(index))) &&
+                 own.alone >= own.last / 2)
+            sorted.alone |= only_fix(index);
+        else if (matters(analysis, effect, LEAST_PART))
+            rest |= only_fix(index);
+    }
+    if (rest)
+        sort_rest(judge, &sorted, rest, effects);
+    return sorted;
+}

@@ -1,0 +1,60 @@
+#include "analyzer/fixes/judge.h"
+
+/* Whether the fix's stake may be only the symptom of an imbalance. */
+static bool may_be_waiting(const struct run *run, const struct fix *fix)
+{
+    bool is_transfer = fix->kind == FIX_TRANSFER || fix->kind == FIX_ALL_TRANSFERS;
+    return fix->kind == FIX_WAIT || fix->kind == FIX_ALL_WAITS ||
+           (is_transfer && !run->trace && fix->region->type == TYPE_MPI);
+}
+
+/* On the mean rank. Without a trace, the waiting is not told from the other time in MPI. */
+static double waiting_seconds(const struct judge *judge, const struct program *program)
+{
+    const struct run *run = judge->analysis->run;
+    const struct breakdown *breakdown = &judge->analysis->breakdown;
+    double seconds = 0;
+    if (run->trace && !run_is_coupled(run))
+        return breakdown->main.shares[SHARE_WAITING] - breakdown->main.team_waiting_seconds +
+               breakdown->main.partial_waiting_seconds;
+    FOR_EACH_IN (const uint32_t, rank, program->ranks)
+        seconds += run_rank(run, *rank)->parallel_seconds - breakdown->useful_seconds[*rank];
+    return seconds / program->ranks->len;
+}
+
+/* The share of a program's waiting that is left, once these fixes have removed its causes. */
+static double unexplained_share(const struct judge *judge, const struct program *program,
+                                fix_set set)
+{
+    const GArray *loads = judge->coupling->loads;
+    double explained =
+        loads->len ? g_array_index(loads, struct program_load, program->id).lost_seconds : 0;
+    FOR_EACH_FIX (index, set) {
+        const struct fix *fix = fix_at(judge->fixes, index);
+        if (fix->kind == FIX_BALANCE && fix->program == program)
+            explained += spread_imbalance(&fix->total.time);
+    }
+    return MAX(1 - explained / MAX(waiting_seconds(judge, program), 1e-9), 0);
+}
+
+double judge_gain(const struct judge *judge, fix_set set)
+{
+    if (judge->trials)
+        return trials_gain(judge->trials, set);
+    double seconds = 0;
+    FOR_EACH_FIX (index, set) {
+        const struct fix *fix = fix_at(judge->fixes, index);
+        seconds += fix->stake_seconds * (may_be_waiting(judge->analysis->run, fix)
+                                             ? unexplained_share(judge, fix->program, set)
+                                             : 1);
+    }
+    return seconds;
+}
+
+fix_set judge_kind(const struct judge *judge, enum fix_kind kind)
+{
+    fix_set set = 0;
+    for (unsigned index = 0; index < judge->fixes->len; index++)
+        set |= fix_at(judge->fixes, index)->kind == kind ? only_fix(index) : 0;
+    return set;
+}

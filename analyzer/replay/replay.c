@@ -1,0 +1,96 @@
+#include "analyzer/replay/replay.h"
+
+#include "analyzer/replay/forward.h"
+#include "analyzer/replay/lanes.h"
+#include "analyzer/replay/work.h"
+#include "analyzer/shuffle/cluster.h"
+
+enum { MOST_LANES = 64 };
+
+static const double NOTABLE_THREADS = 0.05; /* of the ranks' time */
+
+static bool has_loose_threads(const struct run *run, const struct ledger *values)
+{
+    double seconds = 0;
+    double all_seconds = 0;
+    bool has_threads = false;
+    FOR_EACH_IN (const struct rank_facts, rank, run->ranks) {
+        all_seconds += rank->parallel_seconds;
+        has_threads |= rank->thread_count > 1;
+    }
+    if (!has_threads)
+        return false;
+    FOR_EACH_ROW (const struct value, value, values) {
+        const struct node *node = calltree_node(&run->tree, value->node);
+        if (value->thread > 0 && value->metric == METRIC_TIME && node->region->type == TYPE_MPI &&
+            !node_is_within(node, TRAIT_PARALLEL | TRAITS_STARTUP))
+            seconds += value->amount;
+    }
+    return seconds > NOTABLE_THREADS * all_seconds;
+}
+
+enum obstacle replay_obstacle(const struct analysis *analysis)
+{
+    const struct run *run = analysis->run;
+    FOR_EACH_IN (const struct rank_facts, rank, run->ranks)
+        if (!rank->is_recorded || rank->damage || rank->last_time == NO_TIME)
+            return OBSTACLE_RANKS;
+    bool is_first = cluster_self() == 0;
+    return !cluster_agree(!is_first || !has_loose_threads(run, analysis->values)) ? OBSTACLE_THREADS
+           : !cluster_agree(!is_first || !analysis->tallies[TALLY_HIDDEN]) ? OBSTACLE_MESSAGES
+           : !cluster_agree(!is_first || !run->is_trace_cut)               ? OBSTACLE_CUT
+                                                                           : NO_OBSTACLE;
+}
+
+struct replay *replay_create(const struct pass_input *input, const struct plan *plan)
+{
+    const struct run *run = input->run;
+    struct replay *replay = g_new(struct replay, 1);
+    *replay = (struct replay){{run, input->graph, plan, g_ptr_array_new_with_free_func(g_free)},
+                              .start = INT64_MAX,
+                              .most_lanes = MOST_LANES};
+    FOR_EACH (const struct program, program, run->programs.list)
+        g_ptr_array_add(replay->stage.roles, plan_roles(plan, run, program->id));
+    int64_t end = INT64_MIN;
+    FOR_EACH_IN (const struct rank_facts, rank, run->ranks) {
+        uint32_t location = run->trace->first_locations[rank->rank];
+        replay->start =
+            MIN(replay->start, clocks_aligned(input->graph->clocks, location, replayed_from(rank)));
+        end = MAX(end, clocks_aligned(input->graph->clocks, location, replayed_until(rank)));
+    }
+    replay->measured_seconds = to_seconds(MAX(end - replay->start, 0));
+    replay->work = work_collect(&replay->stage);
+    return replay;
+}
+
+void replay_destroy(struct replay *replay)
+{
+    g_ptr_array_unref(replay->stage.roles);
+    shuffle_destroy(replay->work);
+    g_free(replay);
+}
+
+struct replay_job {
+    struct replay *replay;
+    struct scenario *scenarios;
+    size_t count;
+};
+
+static void run_all(uint32_t unused, void *data)
+{
+    const struct replay_job *job = data;
+    struct replay *replay = job->replay;
+    for (size_t done = 0; done < job->count;) {
+        size_t count = MIN(job->count - done, replay->most_lanes);
+        if (sweep_forward(&replay->stage, replay->work, replay->start, job->scenarios + done,
+                          count))
+            done += count;
+        else
+            replay->most_lanes = lanes_in((count - 1) / 2 / LANE_GROUP + 1);
+    }
+}
+
+void replay_run(struct replay *replay, struct scenario *scenarios, size_t count)
+{
+    workers_run("Replaying", 0, 1, run_all, &(struct replay_job){replay, scenarios, count});
+}
