@@ -1,5 +1,6 @@
 #include "analyzer/explain/transfers.h"
 
+#include "analyzer/explain/small_accesses.h"
 #include "analyzer/explain/words.h"
 
 static const char *kind_of(const struct fix *fix)
@@ -29,9 +30,23 @@ static void tell_hiding(struct telling *telling, struct finding *finding)
                        : "make fewer, larger calls, or overlap them with work");
 }
 
+static void tell_small_accesses(struct telling *telling, const struct small_accesses *accesses)
+{
+    struct finding *finding = tell(telling, "I/O", small_accesses_text(accesses));
+    finding->rank = telling->fix->total.time.max_rank;
+    tell_function(finding, telling->fix->node);
+    tell_next_step(telling, finding, "Doing without them", small_accesses_advice(accesses));
+}
+
 void tell_transfer(struct telling *telling)
 {
     const struct fix *fix = telling->fix;
+    g_autoptr(SmallAccesses) small =
+        small_accesses_find(telling->analysis->run, fix->region, fix->program);
+    if (small) {
+        tell_small_accesses(telling, small);
+        return;
+    }
     const struct total *total = &fix->total;
     uint32_t ranks = fix->program->ranks->len;
     g_autofree char *where = node_path(fix->node, " > ", 2);

@@ -1,6 +1,7 @@
 #include "analyzer/fixes/candidates.h"
 
 #include "analyzer/fixes/sites.h"
+#include "analyzer/fixes/small_accesses.h"
 
 static const unsigned most_of_kind[FIX_KIND_COUNT] = {
     [FIX_BALANCE] = 20,          [FIX_SPEED] = 3,         [FIX_THREADS] = 6,   [FIX_WAIT] = 6,
@@ -47,8 +48,10 @@ static void nominate_balance(struct search *search, const struct fix *site)
     double on_path = total->sums[METRIC_CRITICAL_PATH] - total->thread_mean;
     double delay = (total->sums[METRIC_DELAY_SHORT] + total->sums[METRIC_DELAY_LONG]) /
                    search->analysis->run->rank_count;
-    nominate(search, site, FIX_BALANCE,
-             on_path > 0 && analysis_has_whole_trace(search->analysis) ? on_path : steady,
+    /* On shared cores the critical path follows the scheduler, and may pass the slowest rank by. */
+    bool trusts_path = on_path > (search->analysis->run->is_crowded ? steady : 0) &&
+                       analysis_has_whole_trace(search->analysis);
+    nominate(search, site, FIX_BALANCE, trusts_path ? on_path : steady,
              MAX(MAX(steady, on_path), delay), LEAST_PART);
 }
 
@@ -91,14 +94,28 @@ static void nominate_serial_code(struct search *search, struct fix site)
              LEAST_UNSTEADY);
 }
 
-static void nominate_site(struct search *search, const struct fix *site)
+static bool has_small_accesses(const struct analysis *analysis, const struct fix *site)
 {
-    if (is_work(site))
+    g_autoptr(SmallAccesses) accesses =
+        site->region->type == TYPE_IO && matters(analysis, site->total.time.max, LEAST_UNSTEADY)
+            ? small_accesses_find(analysis->run, site->region, site->program)
+            : NULL;
+    return accesses != NULL;
+}
+
+/* `small_seconds` is the time of small accesses, by the region that is or makes them. */
+static void nominate_site(struct search *search, const struct fix *site,
+                          const double *small_seconds)
+{
+    double small = small_seconds[site->region->id];
+    /* Their fix is to make them larger, which also does away with the loop around them. */
+    if (is_work(site) && (!small || site->total.time.max > small))
         nominate_balance(search, site);
     nominate_wait(search, *site);
     if (site->region->type == TYPE_USER)
         nominate_serial_code(search, *site);
-    double seconds = transfer_seconds(site);
+    double seconds =
+        small && site->region->type == TYPE_IO ? site->total.time.max : transfer_seconds(site);
     if (is_transfer(search->analysis->run, site->region->type))
         nominate(search, site, FIX_TRANSFER, seconds,
                  MAX(seconds, site->total.sums[METRIC_CRITICAL_PATH]), LEAST_TRANSFER);
@@ -116,7 +133,7 @@ static void nominate_type(struct search *search, const GArray *sites, enum regio
                          : kind == FIX_ALL_WAITS
                              ? total_waiting(&site->total) / site->program->ranks->len
                          : type == TYPE_TOOL ? site->total.time.max
-                                            : transfer_seconds(site);
+                                             : transfer_seconds(site);
         heaviest = seconds > most ? site : heaviest;
         most = MAX(most, seconds);
         sum += seconds;
@@ -165,15 +182,22 @@ static void search_program(struct search *search, const struct program *program)
         run_is_coupled(run) ? totals_create(run, analysis->values, program) : NULL;
     const struct totals *totals = own ? own : analysis->totals;
     g_autoptr(GArray) sites = sites_list(run, totals, program);
+    g_autofree double *small_seconds = g_new0(double, run->tree.regions->len);
     FOR_EACH_IN (const struct fix, site, sites)
-        nominate_site(search, site);
+        if (has_small_accesses(analysis, site)) {
+            small_seconds[site->region->id] += site->total.time.max;
+            small_seconds[site->node->parent->region->id] += site->total.time.max;
+        }
+    FOR_EACH_IN (const struct fix, site, sites)
+        nominate_site(search, site, small_seconds);
     nominate_type(search, sites, TYPE_IO, FIX_ALL_TRANSFERS, LEAST_TRANSFER);
     if (is_transfer(run, TYPE_MPI))
         nominate_type(search, sites, TYPE_MPI, FIX_ALL_TRANSFERS, LEAST_TRANSFER);
     nominate_type(search, sites, TYPE_MPI, FIX_ALL_WAITS, LEAST_SCATTERED);
     bool has_waits = false;
     FOR_EACH_IN (const struct nominee, nominee, search->nominees)
-        has_waits |= nominee->fix.program == program && (nominee->fix.kind == FIX_WAIT || nominee->fix.kind == FIX_ALL_WAITS);
+        has_waits |= nominee->fix.program == program &&
+                     (nominee->fix.kind == FIX_WAIT || nominee->fix.kind == FIX_ALL_WAITS);
     if (has_waits) {
         nominate_type(search, sites, TYPE_TOOL, FIX_ASIDE, LEAST_IMBALANCE);
         nominate_type(search, sites, TYPE_MPI, FIX_ASIDE, LEAST_UNSTEADY);

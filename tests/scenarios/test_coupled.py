@@ -157,5 +157,8 @@ def test_one_program_is_not_charged_with_the_waits_of_another():
                 t.ranks[late].send(start + 99, start + 99.01, early)
                 t.ranks[early].call(function, start, start + 50)
                 t.ranks[early].recv(start + 50, start + 99.01, late)
-    kinds = {entry[:2] for entry in summary(Analysis(program=SANITIZED))}
+    # Each alone leaves the job as long as the other.
+    (finding,) = Analysis(program=SANITIZED).findings
+    assert finding["program"] is None and {"waves", "f0"} <= set(finding["functions"])
+    kinds = {entry[:2] for entry in summary(Analysis("e", "--no-causes", program=SANITIZED))}
     assert kinds == {("imbalance", "ocean"), ("waiting", "air")}

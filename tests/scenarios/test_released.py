@@ -38,7 +38,7 @@ def as_released(now, then):
     now["efficiency"]["parallel"] = now["efficiency"]["mpi"]
     now["notes"] = [note for note in now["notes"] if "savings are upper bounds" not in note]
     by_place = {(found["kind"], found["callpath"]): found for found in now["findings"]}
-    assert {kind for kind, _ in by_place} <= {"stopped", "imbalance", "idle threads"}
+    assert {kind for kind, _ in by_place} <= {"idle threads", *(f["kind"] for f in then["findings"])}
     now["findings"] = [by_place[found["kind"], found["callpath"]] for found in then["findings"]]
 
 

@@ -12,13 +12,11 @@ static void assert_told(const char *region, uint32_t ranks, struct file_use file
         file.path = g_strdup("/data/out.txt");
         g_array_append_val(run->files, file);
     }
-    g_autofree char *headline = NULL;
-    const char *advice = NULL;
-    bool is_told = describe_small_accesses(
-        &(struct analysis){run}, &(struct region){.type = TYPE_IO, .name = (char *)region}, NULL,
-        &headline, &advice);
+    struct region io = {.type = TYPE_IO, .name = (char *)region};
+    g_autoptr(SmallAccesses) accesses = small_accesses_find(run, &io, NULL);
+    g_autofree char *headline = accesses ? small_accesses_text(accesses) : NULL;
     ck_assert_pstr_eq(headline, words);
-    ck_assert(is_told == (words != NULL) && is_told == (advice != NULL));
+    ck_assert(!accesses || strstr(small_accesses_advice(accesses), "whole arrays"));
     run_destroy(run);
     store_deinit();
 }
