@@ -170,6 +170,7 @@ static void add_core_time(const struct summary_reader *reader, const struct sche
         .cpu_seconds = MIN((double)total.cpu_ns / 1e9, seconds),
     };
     core_time.ready_seconds = MIN((double)total.ready_ns / 1e9, seconds - core_time.cpu_seconds);
+    core_time.working_ready_seconds = MIN(record->working_ready_ms / 1e3, core_time.ready_seconds);
     if (core_time.thread != NO_ID && total.ticks)
         core_times_add(&reader->run->core_times, reader->summary->process->rank, core_time);
 }

@@ -13,9 +13,10 @@ struct core_time {
     uint32_t thread;
     uint32_t node_cores; /* that the job may use on its host; 0 if not known */
     const struct core_set *cores;
-    double seconds; /* that the other two are of */
+    double seconds; /* that the others are parts of */
     double cpu_seconds;
-    double ready_seconds; /* it was ready to run, and had no core */
+    double ready_seconds;         /* it was ready to run, and had no core */
+    double working_ready_seconds; /* so much of that, at least, lay outside recorded MPI calls */
 };
 
 struct core_times {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analyzer/run/classify.h"
+
 /* A thread's time between MPI_Init and MPI_Finalize. */
 struct thread_times {
     bool is_in_team;
@@ -9,13 +11,30 @@ struct thread_times {
     double mpi_waits;  /* these two: all that may have been waiting */
     double team_waits;
     double io;
+    bool may_wait_unseen;
 };
+
+struct evidence {
+    bool shows_waits;
+    bool has_unrecorded_waits;
+};
+
+/* Whether some waits stand in the profile as their callers' own time. */
+static bool has_unrecorded_waits(const struct run *run)
+{
+    enum { MAY_WAIT = TRAIT_COLLECTIVE | TRAIT_BLIND | TRAIT_POLL | TRAIT_SEND_WAITS };
+    bool has = run->gaps.process_flags & PROCESS_MPI_BYPASSED;
+    FOR_EACH (const char, name, run->gaps.excluded_calls)
+        has |=
+            classify_name(TYPE_MPI, name) & MAY_WAIT || strstr(name, "ecv") || strstr(name, "robe");
+    return has;
+}
 
 /* Whether a call that waited is sure to have a wait among the values. */
 static bool shows_waits(const struct run *run)
 {
-    bool shows = run->trace && run->is_complete && !run->is_trace_cut &&
-                 !run->gaps.excluded_calls->len && !run->tallies[TALLY_FOREIGN];
+    bool shows =
+        run->trace && run->is_complete && !run->is_trace_cut && !run->tallies[TALLY_FOREIGN];
     FOR_EACH_IN (const struct rank_facts, rank, run->ranks)
         shows &= rank->is_recorded && !rank->damage;
     return shows;
@@ -62,7 +81,8 @@ static void add_thread(struct core_use *use, const struct core_time *core_time,
     double waits = times->mpi_waits + times->team_waits;
     double working = MAX(core_time->seconds - waits, 0);
     double asleep_waiting = sleep_in_team_waits(asleep, times->team_waits, working);
-    double lost = CLAMP(ready - (waits - asleep_waiting), 0, working);
+    double lost = times->may_wait_unseen ? 0 : CLAMP(ready - (waits - asleep_waiting), 0, working);
+    lost = MAX(lost, core_time->working_ready_seconds - times->team_waits);
     if (core_time->thread == 0) {
         use->is_known = true;
         use->cores = core_time->cores;
@@ -74,14 +94,14 @@ static void add_thread(struct core_use *use, const struct core_time *core_time,
         use->lost_seconds = lost;
         use->loser = *core_time;
     }
-    use->present_seconds +=
-        core_time->thread == 0 ? core_time->seconds - ready : core_time->cpu_seconds;
+    use->present_seconds += core_time->seconds - ready;
     use->off_core_seconds = MAX(use->off_core_seconds, ready + asleep - asleep_waiting);
 }
 
 static void add_rank(const struct run *run, uint32_t rank, const GArray *core_times,
-                     const GArray *values, bool has_waits, struct core_uses *uses)
+                     const GArray *values, struct evidence evidence, struct core_uses *uses)
 {
+    bool has_waits = evidence.shows_waits;
     uint32_t count = g_array_index(core_times, struct core_time, core_times->len - 1).thread + 1;
     g_autofree struct thread_times *times = g_new0(struct thread_times, count);
     FOR_EACH_IN (const struct value, value, values)
@@ -92,6 +112,7 @@ static void add_rank(const struct run *run, uint32_t rank, const GArray *core_ti
     FOR_EACH_IN (const struct core_time, core_time, core_times) {
         if (core_time->thread > 0 && !times[core_time->thread].is_in_team)
             continue;
+        times[core_time->thread].may_wait_unseen = evidence.has_unrecorded_waits;
         add_thread(&uses->ranks[rank], core_time, &times[core_time->thread]);
         g_array_append_vals(uses->workers,
                             &(struct worker){rank, core_time->node_cores, core_time->cores}, 1);
@@ -101,10 +122,10 @@ static void add_rank(const struct run *run, uint32_t rank, const GArray *core_ti
 struct core_uses core_uses_of(const struct run *run, const struct ledger *values)
 {
     struct core_uses uses = {g_new0(struct core_use, run->rank_count), LIST_OF(worker)};
-    bool has_waits = shows_waits(run);
+    struct evidence evidence = {shows_waits(run), has_unrecorded_waits(run)};
     g_auto(LedgerReader) reader = ledger_read(values);
     FOR_EACH_PAGE (page, run->core_times.threads)
-        add_rank(run, page.key, page.rows, ledger_page(&reader, page.key), has_waits, &uses);
+        add_rank(run, page.key, page.rows, ledger_page(&reader, page.key), evidence, &uses);
     FOR_EACH_IN (const struct usage, usage, run->usage) {
         uses.ranks[usage->rank].host = usage->host;
         uses.ranks[usage->rank].busy_cores = usage->cpu_seconds / MAX(usage->seconds, 1e-9);

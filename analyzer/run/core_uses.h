@@ -13,7 +13,7 @@ struct core_use {
     double seconds;
     double working_seconds;  /* of those, what the values show as no wait for another rank */
     double asleep_seconds;   /* by its main thread's own wish, outside I/O and OpenMP's waits */
-    double present_seconds;  /* no less than the time for which it ran, or its main thread slept */
+    double present_seconds;  /* its threads' time on a core or asleep, added up */
     double off_core_seconds; /* the most that one of its threads may have spent so while at work */
     double lost_seconds;     /* the most that one of them must have been ready while at work */
     struct core_time loser;  /* that thread's */

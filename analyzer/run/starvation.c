@@ -86,9 +86,12 @@ void starvation_find(const struct run *run, const struct core_uses *uses,
     g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(uint32_t));
     for (uint32_t rank = 0; rank < run->rank_count; rank++) {
         const struct core_use *use = &uses->ranks[rank];
-        double lost = is_standstill ? standstill : MIN(use->lost_seconds, use->working_seconds);
-        double whole = is_standstill ? use->seconds : use->working_seconds;
-        shares[rank] = whole > 0 ? lost / whole : 0;
+        double lost = MIN(use->lost_seconds, use->working_seconds);
+        shares[rank] = lost > 0 ? lost / use->working_seconds : 0;
+        if (is_standstill) {
+            lost = standstill;
+            shares[rank] = MAX(shares[rank], standstill / use->seconds);
+        }
         if (!is_notable(use, lost))
             continue;
         g_array_append_val(ranks, rank);

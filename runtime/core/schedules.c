@@ -67,6 +67,7 @@ void schedules_thread_start(struct thread *thread)
     if (!thread->schedule)
         thread->schedule = create_record(thread->record->id);
     if (thread->schedule) {
+        thread->work = (struct work_watch){.lost_ticks = thread->work.lost_ticks};
         STORE(thread->schedule->tid, (int32_t)SYS(gettid));
         if (is_counting && is_recording())
             open_stretch(thread->schedule);
@@ -128,4 +129,26 @@ void schedules_restart(void)
     is_counting = is_given_up = false;
     switch_readings = 0;
     lock_release(&lock);
+}
+
+RARE void schedules_note_work(struct thread *thread)
+{
+    struct work_watch *work = &thread->work;
+    struct schedule_record *record = thread->schedule;
+    uint64_t now = clock_ticks();
+    uint64_t since_ticks = work->absence.ticks;
+    uint64_t absent = absence_read(&work->absence, now);
+    uint64_t lost =
+        absent > work->call_ticks && !work->has_untimed_call ? absent - work->call_ticks : 0;
+    /* The reading itself may have cost the core. */
+    if (work->absence.ticks > now + absence_period_ticks())
+        lost += work->absence.ticks - now;
+    work->call_ticks = 0;
+    work->has_untimed_call = false;
+    work->due_ticks = work->absence.ticks + absence_period_ticks();
+    if (!lost || !record || !LOAD(record->is_open) || since_ticks < record->since.ticks ||
+        !is_recording())
+        return;
+    work->lost_ticks += lost;
+    record->working_ready_ms = clock_ticks_to_ns(work->lost_ticks) / 1000000;
 }

@@ -1,6 +1,7 @@
 /*
  * Each thread's CPU time, and the time for which it was ready to run and had no core. The kernel is
- * asked only where the counted time begins and ends. All of these are for the shelter.
+ * asked only where the counted time begins and ends. All of these are for the shelter. See
+ * struct work_watch for the part of that time which lies outside MPI.
  */
 #pragma once
 

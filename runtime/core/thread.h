@@ -12,6 +12,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "runtime/core/absence.h"
 #include "runtime/core/buffer.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/monitor.h"
@@ -74,6 +75,20 @@ struct stall {
     uint64_t ticks[STALL_KINDS];
 };
 
+/*
+ * Time without a core inside an MPI call may be a wait's, and cost nothing. So the thread's absence
+ * is read after such calls, at most once in a period. Not before one: the kernel may take a reading
+ * as its moment to switch, and the partners' wait for this thread would then look like a transfer.
+ */
+struct work_watch {
+    uint64_t due_ticks;
+    uint64_t call_since;   /* 0 outside MPI */
+    uint64_t call_ticks;   /* since the last reading */
+    uint64_t lost_ticks;   /* that must have fallen outside MPI */
+    bool has_untimed_call; /* since the last reading */
+    struct absence absence;
+};
+
 struct checkpoint {
     const uint32_t *cursor;
     size_t depth;
@@ -116,6 +131,7 @@ struct thread {
     uint64_t waits;
     struct poll_run polls;
     struct outcall outcall;
+    struct work_watch work;
     struct landing {
         const void *target;
         size_t depth;
@@ -221,18 +237,32 @@ ALWAYS_INLINE struct thread *thread_borrow(uintptr_t position, uintptr_t *before
     return thread;
 }
 
+/* For a busy thread whose time is the present. It is in schedules.c. */
+void schedules_note_work(struct thread *thread);
+
 ALWAYS_INLINE void thread_hand_back(struct thread *thread, uintptr_t before)
 {
+    if (!before && thread->work.call_since) {
+        thread->work.call_ticks += thread->record->last_ticks - thread->work.call_since;
+        thread->work.call_since = 0;
+        if (UNLIKELY(thread->record->last_ticks >= thread->work.due_ticks))
+            schedules_note_work(thread);
+    }
     thread_mark(thread, before & ACTIVITY_BITS, before);
 }
 
 ALWAYS_INLINE void thread_release(struct thread *thread)
 {
-    thread_hand_back(thread, THREAD_FREE);
+    thread_mark(thread, THREAD_FREE, NOWHERE);
 }
 
 ALWAYS_INLINE void thread_call_out(struct thread *thread, uintptr_t position, struct outcall call)
 {
+    if (!call.is_timed && !call.level) {
+        /* A call that was left by a jump has had no end. */
+        thread->work.has_untimed_call |= !call.region || thread->work.call_since;
+        thread->work.call_since = thread->record->last_ticks;
+    }
     thread->outcall = call;
     thread_mark(thread, THREAD_IN_CALL, position);
 }

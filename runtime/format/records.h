@@ -424,10 +424,10 @@ struct schedule_record {
     uint32_t thread;
     int32_t tid; /* 0 once it has ended */
     uint32_t is_open;
-    uint32_t node_cores; /* set by the monitor: how many the job may use on the node, or 0 */
-    int32_t latest_tid;  /* set by the monitor: whose `latest` is */
-    uint32_t unused;
-    uint64_t earlier_offset; /* of the one before it in the state file, or 0 */
+    uint32_t node_cores;       /* set by the monitor: how many the job may use on the node, or 0 */
+    int32_t latest_tid;        /* set by the monitor: whose `latest` is */
+    uint32_t working_ready_ms; /* so much of the ready time, at least, lay outside MPI calls */
+    uint64_t earlier_offset;   /* of the one before it in the state file, or 0 */
     struct schedule_reading counted;
     struct schedule_reading since; /* the start of the open stretch */
     struct schedule_reading latest;

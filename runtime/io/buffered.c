@@ -125,11 +125,20 @@ static uint64_t estimate_ticks(const struct buffering *run, uint64_t calls, uint
     return expected < passed ? expected : passed;
 }
 
+/* Since the run was last charged. 0 for a short time, and unless a reading came shortly before. */
+static uint64_t absent_ticks(struct buffering *run, uint64_t now)
+{
+    uint64_t period = absence_period_ticks();
+    uint64_t read_ticks = run->absence.ticks;
+    uint64_t ticks = now < read_ticks + period ? 0 : absence_read(&run->absence, now);
+    return now < run->run_ticks + period || run->run_ticks > read_ticks + 2 * period ? 0 : ticks;
+}
+
 /* Time without a core falls on the calls and on the caller in the ratio of their times. */
 static uint64_t share_ticks(struct buffering *run, uint64_t calls, uint64_t expected,
                             uint64_t passed, uint64_t now)
 {
-    uint64_t absent = absence_ticks(&run->absence, run->run_ticks, now);
+    uint64_t absent = absent_ticks(run, now);
     if (!absent || passed <= expected)
         return estimate_ticks(run, calls, expected, passed);
     /* What is left is known only to some microseconds. */
@@ -159,7 +168,7 @@ static void settle(struct thread *thread, uint64_t now)
     uint64_t start = now - owed - estimate;
     FOR_EACH_OWING (tally, run) {
         uint64_t ticks = tally->owed_ticks;
-        if (tally->untimed_calls)
+        if (expected)
             ticks += (uint64_t)((unsigned __int128)estimate * tally->untimed_calls *
                                 (tally->call_cost + 1) / expected);
         tally->untimed_calls = tally->owed_ticks = 0;

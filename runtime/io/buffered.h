@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "runtime/io/absence.h"
 #include "runtime/io/descriptors.h"
 
 enum { RECENT_TALLIES = 32, LARGE_CALL_BYTES = 1024 };

@@ -30,6 +30,16 @@ static void apart(void)
     work(0.2);
 }
 
+/* Each rank waits for as long as it works. */
+static void turns(void)
+{
+    for (int step = 0; step < 20; step++) {
+        if (step % 2 == rank)
+            work(0.02);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+}
+
 static void sleepy(void)
 {
     for (int step = 0; step < 10; step++) {
@@ -85,8 +95,8 @@ int main(int argc, char **argv)
     work(0.03);
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    RUN_ONE_OF(SCENARIO(exchange), SCENARIO(apart), SCENARIO(sleepy), SCENARIO(team),
-               SCENARIO(phases), SCENARIO(restless), SCENARIO(killed));
+    RUN_ONE_OF(SCENARIO(exchange), SCENARIO(apart), SCENARIO(turns), SCENARIO(sleepy),
+               SCENARIO(team), SCENARIO(phases), SCENARIO(restless), SCENARIO(killed));
     MPI_Finalize();
     work(0.03);
     return 0;

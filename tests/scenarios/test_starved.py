@@ -65,20 +65,33 @@ def test_nothing_is_claimed_where_the_kernel_tells_nothing():
     assert "2 ranks share 1 core" in analysis.notes
 
 
-@needs_two_cores
-@pytest.mark.parametrize("yields", [0, 1])
-def test_beside_busy_loops(yields):
-    command = [*ON_TWO, program(), "exchange"]
-    loops = [start(*ON_TWO, "timeout", 60, "sh", "-c", "while :; do :; done") for _ in range(4)]
+def beside_loops(count, scenario, **settings):
+    command = [*ON_TWO, program(), scenario]
+    loops = [start(*ON_TWO, "timeout", 60, "sh", "-c", "while :; do :; done") for _ in range(count)]
     try:
-        analysis = measure(*command, ranks=2, OMPI_MCA_mpi_yield_when_idle=yields)
+        return measure(*command, ranks=2, **settings)
     finally:
         for loop in loops:
             loop.terminate()
             loop.communicate()
-    told = starvation(analysis)
+
+
+@needs_two_cores
+@pytest.mark.parametrize("yields", [0, 1])
+def test_beside_busy_loops(yields):
+    told = starvation(beside_loops(4, "exchange", OMPI_MCA_mpi_yield_when_idle=yields))
     assert near(bool(told), 1) and "other programs" in told and "Nothing in the code" in told
     assert f"lacked a core on {os.uname().nodename}" in told
+
+
+def test_long_waits_do_not_hide_what_is_lost_at_work():
+    """The rank that waits spins, and so takes half of the core from the other."""
+    spinning = {"OMPI_MCA_mpi_yield_when_idle": 0}
+    analysis = measure(*ON_ONE, program(), "turns", ranks=2, mode="profile", **spinning)
+    for rank in 0, 1:
+        off_core = analysis.sum("time", "main;*turns;work", rank=rank) - 0.2
+        assert near(threads(analysis, rank)[0]["ready_outside_mpi_seconds"], off_core, slack=0.25)
+    assert starvation(analysis)
 
 
 @needs_two_cores

@@ -125,6 +125,21 @@ START_TEST(time_in_mpi_may_be_waiting_unless_the_trace_shows_otherwise)
     begin_with_time_in("MPI_Recv", true);
     run->is_complete = false;
     assert_none();
+    begin_with_time_in("MPI_Recv", true);
+    g_ptr_array_add(run->gaps.excluded_calls, g_strdup("MPI_Wait"));
+    assert_none();
+}
+END_TEST
+
+START_TEST(what_the_runtime_saw_outside_mpi_is_lost_however_long_the_waits)
+{
+    begin(2, 2, true);
+    add_thread(1, 0, 0x2, 10, 0);
+    core_times_add(&run->core_times, 0,
+                   (struct core_time){0, 4, &(struct core_set){{1}}, 10, 7, 3, 2});
+    add_wait(0, "MPI_Recv", 5, 5);
+    ck_assert_double_eq(find(FAULT_STARVED)->lost_shares[0], 0.4);
+    end();
 }
 END_TEST
 
@@ -294,6 +309,7 @@ END_TEST
 
 SUITE(machine, 1, only_what_cannot_have_fallen_into_waits_is_lost,
       time_in_mpi_may_be_waiting_unless_the_trace_shows_otherwise,
+      what_the_runtime_saw_outside_mpi_is_lost_however_long_the_waits,
       ranks_cannot_all_wait_at_once_unless_they_hang, waking_late_is_no_lack_of_cores,
       the_reason_is_named, a_team_s_threads_are_not_ready_while_they_sleep_at_a_barrier,
       a_slow_core_is_named_with_the_doubt, a_slow_node_is_found_among_many,
