@@ -131,7 +131,10 @@ static uint64_t absent_ticks(struct buffering *run, uint64_t now)
     uint64_t period = absence_period_ticks();
     uint64_t read_ticks = run->absence.ticks;
     uint64_t ticks = now < read_ticks + period ? 0 : absence_read(&run->absence, now);
-    return now < run->run_ticks + period || run->run_ticks > read_ticks + 2 * period ? 0 : ticks;
+    if (now < run->run_ticks + period || run->run_ticks > read_ticks + 2 * period)
+        return 0;
+    /* The kernel may have taken the last reading as its moment to switch. */
+    return ticks + (read_ticks > run->run_ticks + period ? read_ticks - run->run_ticks : 0);
 }
 
 /* Time without a core falls on the calls and on the caller in the ratio of their times. */

@@ -24,7 +24,7 @@ def share(analysis, caller, region):
 @pytest.mark.parametrize("mode", ["trace", "profile"])
 def test_tiny_writes_are_the_file_s_time(mode):
     analysis = measure(build("buffered.c"), "tiny", ranks=2, mode=mode)
-    assert near(share(analysis, "main;tiny", "write out.txt"), 1, slack=0.1)
+    assert near(share(analysis, "main;tiny", "write out.txt"), 1)
     (row,) = table("e", "files")
     assert (row["buffered_write_calls"], row["bytes_written"]) == ("5000000", "40000000")
     assert row["buffered_seconds_estimated"] == "1"
