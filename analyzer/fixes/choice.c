@@ -57,12 +57,34 @@ static void choose_imbalances(struct chooser *chooser)
             MAX(choice->cancelling_seconds, -judge_gain(judge, only_fix(index)));
 }
 
+/* Starved ranks lose their time inside MPI, which a replay keeps, so it may miss an imbalance. */
+static void choose_marked_imbalances(struct chooser *chooser)
+{
+    const struct imbalances *sorted = &chooser->choice->imbalances;
+    fix_set told = chooser->chosen | sorted->hidden | sorted->cancelling;
+    FOR_EACH_FIX (index, judge_kind(&chooser->judge, FIX_BALANCE) & ~told) {
+        const struct fix *fix = fix_of(chooser, index);
+        double steady = fix->total.time.max - fix->total.thread_mean;
+        if (fix->unevenness == UNEVEN_FOR_GOOD && matters(chooser->judge.analysis, steady, LEAST_IMBALANCE))
+            choose(chooser, only_fix(index), steady)->is_replayed = false;
+    }
+}
+
 /* The fixes whose causes may lie behind a wait, whether or not they are told. */
 static fix_set causes(const struct judge *judge)
 {
     return judge_kind(judge, FIX_BALANCE) | judge_kind(judge, FIX_ASIDE) |
            judge_kind(judge, FIX_MACHINE) | judge_kind(judge, FIX_SPLIT) |
            judge_kind(judge, FIX_TURNS);
+}
+
+static unsigned best_of(const struct judge *judge, fix_set set)
+{
+    unsigned best = first_fix(set);
+    FOR_EACH_FIX (index, set)
+        if (judge_gain(judge, only_fix(index)) > judge_gain(judge, only_fix(best)))
+            best = index;
+    return best;
 }
 
 /*
@@ -72,7 +94,8 @@ static fix_set causes(const struct judge *judge)
 static void choose_beyond(struct chooser *chooser, fix_set set, fix_set others, double least_share)
 {
     const struct judge *judge = &chooser->judge;
-    FOR_EACH_FIX (index, set) {
+    for (unsigned index; set; set &= ~only_fix(index)) {
+        index = best_of(judge, set);
         double gain = judge_gain(judge, only_fix(index));
         double added = judge_added_gain(judge, only_fix(index), others);
         /* What a fix that is told leaves of its symptom is no finding of its own. */
@@ -173,6 +196,8 @@ static void choose_all(struct chooser *chooser)
     choose_each(chooser, FIX_SPLIT, LEAST_IMBALANCE);
     choose_each(chooser, FIX_TURNS, LEAST_UNSTEADY);
     choose_imbalances(chooser);
+    if (chooser->is_starved)
+        choose_marked_imbalances(chooser);
     choose_each(chooser, FIX_THREADS, LEAST_UNSTEADY);
     if (!chooser->is_starved)
         choose_beyond(chooser, judge_kind(judge, FIX_WAIT), causes(judge), LEAST_UNSTEADY);

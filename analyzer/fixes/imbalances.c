@@ -31,15 +31,20 @@ static bool is_starved(const struct judge *judge, fix_set machine)
 /* The slowest's time against the mean, as on a machine without these faults. */
 static double own_ratio(const struct judge *judge, const struct fix *fix, fix_set machine)
 {
-    double ratio = fix->total.time.max / fix->total.thread_mean;
-    FOR_EACH_FIX (index, machine) {
+    const struct spread *time = &fix->total.time;
+    const GArray *ranks = fix->program->ranks;
+    double slowest = time->max;
+    double others = time->mean * ranks->len - time->max;
+    FOR_EACH_FIX (index, ranks->len > 1 ? machine : 0) {
         const double *saved = fix_at(judge->fixes, index)->saved_shares;
-        double mean_stretch = 0;
-        FOR_EACH_IN (const uint32_t, rank, fix->program->ranks)
-            mean_stretch += 1 / (1 - saved[*rank]) / fix->program->ranks->len;
-        ratio *= MIN((1 - saved[fix->total.time.max_rank]) * mean_stretch, 1);
+        double sum = 0;
+        FOR_EACH_IN (const uint32_t, rank, ranks)
+            sum += saved[*rank];
+        slowest *= 1 - saved[time->max_rank];
+        others *= 1 - (sum - saved[time->max_rank]) / (ranks->len - 1);
     }
-    return ratio;
+    double among_ranks = MIN(slowest * ranks->len / (slowest + others), time->max / time->mean);
+    return among_ranks * time->mean / fix->total.thread_mean;
 }
 
 static enum unevenness unevenness_of(const struct judge *judge, const struct fix *fix,
@@ -135,7 +140,8 @@ struct imbalances imbalances_sort(const struct judge *judge, fix_set machine)
         else if (matters(analysis, effect, LEAST_PART))
             rest |= only_fix(index);
     }
-    if (rest)
+    /* A sum of upper bounds would make much of noise. */
+    if (rest && judge->trials)
         sort_rest(judge, &sorted, rest, effects);
     return sorted;
 }

@@ -25,7 +25,8 @@ GArray *sites_list(const struct run *run, const struct totals *totals,
     g_autoptr(GHashTable) numbers = g_hash_table_new(lookup_hash, NULL);
     FOR_EACH (const struct node, node, run->tree.nodes) {
         const struct region *region = node->region;
-        if (node_is_within(node, TRAITS_STARTUP) || !totals->nodes[node->id].program)
+        bool is_before_mpi = !node->parent && run->has_hooks && run->uses_mpi;
+        if (is_before_mpi || node_is_within(node, TRAITS_STARTUP) || !totals->nodes[node->id].program)
             continue;
         const struct region *caller = region->type == TYPE_MPI || region == run->tree.after_call
                                           ? node->parent->region

@@ -134,17 +134,13 @@ static void take_census(struct survey *survey, struct shares *shares)
     lay_out_blocks(shares);
 }
 
-static void end_portions(const struct shares *shares, enum step step, struct progress *all,
-                         uint64_t *call_sums, int64_t call_ns)
+/* `call_ns` is the location's time in calls so far. */
+static void end_portion(const struct load *load, struct progress *progress, uint64_t *call_sums,
+                        int64_t call_ns)
 {
-    for (size_t index = 0; index < shares->load_count; index++) {
-        const struct load *load = &shares->loads[index];
-        if (!meeting_ends_portion(step, index, load->portioning, &all[index]))
-            continue;
-        if (call_sums)
-            call_sums[block_of(load, all[index].portion)] += call_ns;
-        all[index] = (struct progress){all[index].portion + 1};
-    }
+    if (call_sums && (progress->is_open || load->portioning == BY_ROUND))
+        call_sums[block_of(load, progress->portion)] += call_ns - progress->call_mark;
+    *progress = (struct progress){progress->portion + 1, .call_mark = call_ns};
 }
 
 void shares_sum_location(const struct shares *shares, struct walk *walk, uint32_t index,
@@ -156,8 +152,10 @@ void shares_sum_location(const struct shares *shares, struct walk *walk, uint32_
     walk_start(walk, index);
     for (enum step step; (step = walk_next(walk)) != STEP_NONE;) {
         if (step != STEP_STRETCH) {
-            end_portions(shares, step, all, call_sums, call_ns + walk->meeting_leave - walk->now);
-            call_ns = step == STEP_RANKS_MEET ? 0 : call_ns;
+            call_ns += step == STEP_RANKS_MEET ? walk->meeting_leave - walk->now : 0;
+            for (size_t load = 0; load < shares->load_count; load++)
+                if (meeting_ends_portion(step, load, shares->loads[load].portioning, &all[load]))
+                    end_portion(&shares->loads[load], &all[load], call_sums, call_ns);
             continue;
         }
         call_ns += walk_is_in_call(walk) ? walk->ns : 0;
@@ -168,9 +166,11 @@ void shares_sum_location(const struct shares *shares, struct walk *walk, uint32_
         if (load->portioning == NOT_BALANCED || !shares_load(location, load_of(walk->role)))
             continue;
         sums[block_of(load, progress->portion)] += walk_kept_ns(walk);
+        if (load->portioning == BY_VISIT && !progress->is_open)
+            progress->call_mark = call_ns;
         progress->is_open |= walk->ns > 0;
         if (load->portioning == BY_VISIT && walk_ends_visit(walk))
-            *progress = (struct progress){progress->portion + 1};
+            end_portion(load, progress, call_sums, call_ns);
     }
 }
 

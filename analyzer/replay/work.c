@@ -24,8 +24,8 @@ struct collector {
     uint32_t location;
     const uint64_t *own_sums;  /* by block: the location's */
     const uint64_t *rank_sums; /* those of all of the rank's */
-    const uint64_t *call_sums; /* its time in calls, in the blocks of rounds */
-    GArray *round_loads;       /* of size_t: those with rounds, of which it has a share */
+    const uint64_t *call_sums; /* its time in calls */
+    GArray *lacking_loads;       /* of size_t: those of which it somewhere has next to none */
     struct progress *progress; /* these three by load; the last is for what all scenarios save */
     double *given_ns;          /* of the portion at hand, if it is balanced */
     struct tab *tabs;
@@ -118,6 +118,14 @@ static void end_portion(struct collector *collector, size_t index)
     collector->given_ns[index] = 0;
 }
 
+/* Stretched to the share, its few crumbs would put that anywhere. */
+static bool has_next_to_none(const struct collector *collector, const struct load *load, size_t block)
+{
+    enum { LEAST_PART = 10 };
+    return load->portioning != BY_TEAM &&
+           collector->own_sums[block] * LEAST_PART < collector->collection->shares.sums[block] / load->members;
+}
+
 static void add_balanced(struct collector *collector, size_t index, double ns)
 {
     const struct shares *shares = &collector->collection->shares;
@@ -125,8 +133,8 @@ static void add_balanced(struct collector *collector, size_t index, double ns)
     size_t block = block_of(load, collector->progress[index].portion);
     uint64_t own_ns =
         (load->portioning == BY_TEAM ? collector->rank_sums : collector->own_sums)[block];
-    double given_ns =
-        own_ns ? ns * (double)shares->sums[block] / ((double)own_ns * load->members) : 0;
+    double given_ns = !own_ns || has_next_to_none(collector, load, block)
+                          ? ns : ns * (double)shares->sums[block] / ((double)own_ns * load->members);
     add_to_tab(collector, index, ns, given_ns - ns);
     collector->given_ns[index] += given_ns;
     collector->progress[index].is_open |= collector->walk.ns > 0;
@@ -134,17 +142,19 @@ static void add_balanced(struct collector *collector, size_t index, double ns)
         end_portion(collector, index);
 }
 
-/* A rank that has none of a load waited for it in its calls, and so gets its share before those. */
+/* A rank that lacks a load waited for it in its calls, and so gets its share before those. */
 static void add_unearned(struct collector *collector, double call_ns)
 {
     const struct shares *shares = &collector->collection->shares;
-    FOR_EACH_IN (const size_t, index, collector->round_loads) {
+    FOR_EACH_IN (const size_t, index, collector->lacking_loads) {
         const struct load *load = &shares->loads[*index];
-        size_t block = block_of(load, collector->progress[*index].portion);
-        if (collector->own_sums[block])
+        const struct progress *progress = &collector->progress[*index];
+        size_t block = block_of(load, progress->portion);
+        if (!(progress->is_open || load->portioning == BY_ROUND) || !collector->call_sums[block] ||
+            !has_next_to_none(collector, load, block))
             continue;
-        double given_ns = call_ns * (double)shares->sums[block] /
-                          ((double)collector->call_sums[block] * load->members);
+        double lacking_ns = (double)shares->sums[block] / load->members - (double)collector->own_sums[block];
+        double given_ns = lacking_ns * call_ns / (double)collector->call_sums[block];
         add_to_tab(collector, *index, 0, given_ns);
         collector->given_ns[*index] += given_ns;
     }
@@ -168,19 +178,27 @@ static void add_stretch(struct collector *collector, const bool *memberships)
         close_tabs(collector, walk->now);
 }
 
+static bool lacks_load(const struct collector *collector, const struct load *load)
+{
+    for (size_t block = load->first_block; block <= block_of(load, load->portions); block++)
+        if (collector->call_sums[block] && has_next_to_none(collector, load, block))
+            return true;
+    return false;
+}
+
 static void collect_location(struct collector *collector)
 {
     const struct shares *shares = &collector->collection->shares;
     g_autofree bool *memberships = g_new(bool, shares->load_count);
     g_autofree struct progress *progress = g_new0(struct progress, shares->load_count);
     g_autofree double *given_ns = g_new0(double, shares->load_count);
-    g_autoptr(GArray) round_loads = g_array_new(false, false, sizeof(size_t));
+    g_autoptr(GArray) lacking_loads = g_array_new(false, false, sizeof(size_t));
     for (size_t load = 0; load < shares->load_count; load++) {
         memberships[load] = is_member(collector, load);
-        if (memberships[load] && shares->loads[load].portioning == BY_ROUND)
-            g_array_append_val(round_loads, load);
+        if (memberships[load] && lacks_load(collector, &shares->loads[load]))
+            g_array_append_val(lacking_loads, load);
     }
-    collector->round_loads = round_loads;
+    collector->lacking_loads = lacking_loads;
     collector->progress = progress;
     collector->given_ns = given_ns;
     collector->since = collector->walk.begin;

@@ -1,6 +1,7 @@
 """The benchmarks. Rivals within a row run in turn, round after round, and medians are compared.
 
 Usage: bench.py [ROW...]    with rows among: calls mpi workloads startup analyzer scale jobs ranks
+                            gains
 """
 
 import os
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import large_jobs
 import many_ranks
+import true_gains
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("WAITLINE_BUILD", HERE.parents[1] / "build"))
@@ -194,7 +196,7 @@ def analyzer():
         },
         5,
     )
-    show("32 million events", seconds, "s ", "otf2-print", "0.8 and 2 x otf2-print")
+    show("32 million events", seconds, "s ", "otf2-print", "0.8 and 1.5 x otf2-print")
     show("Their peak memory", megabytes, "MB", "otf2-print", "1 GB")
 
 
@@ -239,6 +241,7 @@ def main():
     rows = {row.__name__: row for row in (calls, mpi, workloads, startup, analyzer, scale)}
     rows["jobs"] = large_jobs.measure_all
     rows["ranks"] = many_ranks.measure_all
+    rows["gains"] = true_gains.measure_all
     if not set(sys.argv[1:]) <= set(rows):
         sys.exit(__doc__)
     os.environ.update(ENVIRONMENT)

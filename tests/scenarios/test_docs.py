@@ -7,7 +7,9 @@ import pytest
 from harness import ROOT, WAITLINE, run
 
 
-@pytest.mark.parametrize("command", ["", "analyze", "score", "report", "export", "collect", "run"])
+@pytest.mark.parametrize(
+    "command", ["", "analyze", "whatif", "score", "report", "export", "collect", "run"]
+)
 def test_options_are_documented_and_completed(command):
     options = set(
         re.findall(

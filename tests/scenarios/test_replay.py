@@ -118,6 +118,16 @@ def test_a_rank_with_none_gets_its_share_where_it_waited():
     assert predicted_ms("--balance", "prepare") == 40
 
 
+def test_so_does_one_with_next_to_none_in_a_visit():
+    with trace(2) as t:
+        a, b = t.ranks
+        with a.region("step", 0, 100):
+            a.send(100, 100, 1)
+        with b.region("step", 0, 102):
+            b.recv(1, 101, 0)
+    assert predicted_ms("--balance", "step") == 51 + 1 + 1
+
+
 def test_a_master_gets_no_share_of_its_workers_work():
     with trace(3) as t:
         for worker, ms in ((1, 20), (2, 60)):
