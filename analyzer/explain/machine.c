@@ -140,14 +140,15 @@ static char *slow_headline(const struct run *run, const struct machine_fault *fa
             "The node %s %s slow: the same calls take %s%.2f times as long on %s "
             "as on the other ranks.",
             where, fault->host_count > 1 ? "seem" : "seems", up_to, fault->slowdown.ratio, who);
-    bool names_core = fault->ranks->len == 1 && core_set_count(fault->cores) == 1;
+    bool is_one = fault->ranks->len == 1;
+    bool names_core = is_one && core_set_count(fault->cores) == 1;
     return g_strdup_printf("The same calls take %s%.2f times as long on %s as on the other ranks: "
-                           "%s of %s may be slow.",
-                           up_to, fault->slowdown.ratio, who,
-                           names_core              ? cores
-                           : fault->ranks->len > 1 ? "some cores"
-                                                   : "a core",
-                           where);
+                           "either %s more work, or %s of %s %s slow.",
+                           up_to, fault->slowdown.ratio, who, is_one ? "it has" : "they have",
+                           names_core ? cores
+                           : is_one   ? "a core"
+                                      : "some cores",
+                           where, is_one ? "is" : "are");
 }
 
 static struct finding *describe_slow(struct explanation *explanation,
@@ -173,8 +174,8 @@ static struct finding *describe_slow(struct explanation *explanation,
             ? g_strdup_printf("leave %s out (`sbatch --exclude`), and have its clock rate, "
                               "cooling and memory checked",
                               host_of(run, fault))
-            : g_strdup("check for two ranks on the hardware threads of one core, for cores of "
-                       "a slower kind, and for memory on another socket");
+            : g_strdup("even out the domain, or look for two ranks on one core's hardware threads, "
+                       "cores of a slower kind, or memory on another socket");
     return finding;
 }
 

@@ -94,6 +94,7 @@ static void add_thread(struct core_use *use, const struct core_time *core_time,
         use->lost_seconds = lost;
         use->loser = *core_time;
     }
+    use->counted_cpu_seconds += core_time->cpu_seconds;
     use->present_seconds += core_time->seconds - ready;
     use->off_core_seconds = MAX(use->off_core_seconds, ready + asleep - asleep_waiting);
 }

@@ -18,6 +18,7 @@ struct core_use {
     double lost_seconds;     /* the most that one of them must have been ready while at work */
     struct core_time loser;  /* that thread's */
     double busy_cores;       /* by all threads of the process, on average */
+    double counted_cpu_seconds; /* of the threads that count */
 };
 
 struct worker {

@@ -24,6 +24,7 @@ struct core_shortage {
     uint32_t sharing_threads; /* may use no other cores than that thread's */
     GArray *sharing_ranks;    /* of uint32_t: theirs */
     double busy_cores;        /* how many those ranks kept busy, on average */
+    double helpers_cores;     /* of those, with their other threads */
 };
 
 enum { MOST_SLOW_NAMED = 3 };

@@ -51,7 +51,10 @@ static void count_threads(const struct core_uses *uses, struct machine_fault *fa
         shortage->sharing_threads++;
         if (worker->rank != last_sharer) {
             g_array_append_val(shortage->sharing_ranks, worker->rank);
-            shortage->busy_cores += uses->ranks[worker->rank].busy_cores;
+            const struct core_use *use = &uses->ranks[worker->rank];
+            shortage->busy_cores += use->busy_cores;
+            shortage->helpers_cores +=
+                use->busy_cores - use->counted_cpu_seconds / MAX(use->seconds, 1e-9);
         }
         last_sharer = worker->rank;
     }
@@ -68,10 +71,11 @@ static enum shortage_reason reason_of(const struct machine_fault *fault)
         return SHORTAGE_TOO_MANY_THREADS;
     if (shortage->sharing_threads > cores)
         return SHORTAGE_PINNING;
-    /* A team whose threads have a core each keeps more busy than this thread's. */
-    bool is_comparable = !shortage->has_teams || cores > 1;
-    return is_comparable && shortage->busy_cores >= FULL_SHARE * cores ? SHORTAGE_OWN_THREADS
-                                                                       : SHORTAGE_OTHER_PROGRAMS;
+    double lacking_cores = shortage->ready_seconds / MAX(shortage->span_seconds, 1e-9);
+    return shortage->busy_cores >= FULL_SHARE * cores &&
+                   shortage->helpers_cores >= lacking_cores / 2
+               ? SHORTAGE_OWN_THREADS
+               : SHORTAGE_OTHER_PROGRAMS;
 }
 
 void starvation_find(const struct run *run, const struct core_uses *uses,

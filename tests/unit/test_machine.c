@@ -196,6 +196,13 @@ START_TEST(the_reason_is_named)
     find(FAULT_STARVED);
     assert_told(FAULT_STARVED, "other threads of its own");
     end();
+
+    begin(1, 1, true);
+    add_thread(0, 0, 0x1, 9, 1);
+    g_array_index(run->usage, struct usage, 0).cpu_seconds = 9;
+    find(FAULT_STARVED);
+    assert_told(FAULT_STARVED, "other programs");
+    end();
 }
 END_TEST
 
@@ -261,7 +268,7 @@ START_TEST(a_slow_core_is_named_with_the_doubt)
     ck_assert_double_eq_tol(fault->lost_shares[3], 1 / 3.0, 1e-9);
     ck_assert_double_eq(fault->lost_shares[2], 0);
     assert_told(FAULT_SLOW, "slow core: The same calls take 1.50 times as long on rank 3 as on the "
-                            "other ranks: core 3 of node0 may be slow.");
+                            "other ranks: either it has more work, or core 3 of node0 is slow.");
     assert_told(FAULT_SLOW, "flux, update and limit each take");
     assert_told(FAULT_SLOW, "cannot tell this from a larger share of the domain");
     end();
