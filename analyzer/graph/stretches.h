@@ -5,7 +5,8 @@
 
 /*
  * A short stretch is one word. A long one is a zero word, the node, and two words of time. The
- * time is doubled, and its lowest bit says that a visit ends with the stretch.
+ * time is doubled, and its lowest bit says that a visit ends with the stretch. Of MPI calls, only
+ * those have it that hold no event, and so have no link, and those that take no time.
  */
 enum { STRETCH_TIME_BITS = 21, STRETCH_WORDS_MAX = 4, STRETCH_PACK_WORDS = 500 };
 

@@ -145,11 +145,10 @@ static void add_interruption(struct reader *reader, const struct frame *call,
     span->ns = reader->now - inner->enter;
 }
 
-/* An MPI call shows in the stretches without a mark, unless it took no time. */
 static bool is_marked(const struct reader *reader, const struct frame *frame)
 {
     return frame->region && !(frame->region->traits & TRAITS_FOLDED) &&
-           (frame->region->type != TYPE_MPI || frame->enter == reader->now);
+           (frame->region->type != TYPE_MPI || frame->is_silent || frame->enter == reader->now);
 }
 
 static void pop(struct reader *reader)
@@ -203,6 +202,7 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
         push(reader,
              G_UNLIKELY(is_unwound) ? child_of(reader, cell, reader->run->tree.after_call) : cell,
              cell, region);
+    frame->position = position;
     uint64_t calls = 1;
     if (G_UNLIKELY(OTF2_AttributeList_GetNumberOfElements(attributes)) && reader->trace->is_ours)
         calls = read_calls(reader, attributes, frame, cell);
@@ -216,6 +216,7 @@ static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef id)
     struct reader *reader = data;
     if (G_UNLIKELY(!reader_advance(reader, ticks)))
         return OTF2_CALLBACK_INTERRUPT;
+    reader->top->is_silent = position == reader->top->position + 1;
     if (G_LIKELY(reader->top->region))
         pop(reader);
     return OTF2_CALLBACK_SUCCESS;

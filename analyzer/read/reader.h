@@ -31,6 +31,8 @@ struct frame {
     int64_t last_stamp; /* before its first child */
     int64_t collective_begin;
     size_t first_pending; /* the MPI events before this one belong to the calls around it */
+    uint64_t position;    /* of its enter, among the events */
+    bool is_silent;       /* no event lies between that and its leave */
     bool is_merged;       /* stands for a run of polls */
 };
 

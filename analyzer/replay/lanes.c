@@ -22,6 +22,7 @@ static void add_scenario(struct lanes *lanes, const struct scenario *scenario, s
         const struct effect *effect = &scenario->effects[load];
         struct load_rows *rows = &lanes->loads[load];
         rows->kept[lane] = effect->kept_share;
+        rows->changed[lane] = effect->kept_share - 1;
         rows->balanced[lane] = effect->is_balanced ? rows->kept[lane] : 0;
         for (int kind = 0; kind < LINK_KIND_COUNT; kind++)
             if (effect->dropped_links >> kind & 1)
@@ -52,8 +53,10 @@ void lanes_init(struct lanes *lanes, const struct stage *stage, const struct sce
     lanes->program_drops = lanes->zeros = lanes_add_row(lanes);
     for (size_t load = 0; load < load_count + 2; load++) {
         struct load_rows *rows = &lanes->loads[load];
-        *rows = (struct load_rows){lanes_add_row(lanes), lanes_add_row(lanes)};
+        *rows =
+            (struct load_rows){lanes_add_row(lanes), lanes_add_row(lanes), lanes_add_row(lanes)};
         row_fill(lanes->groups, rows->kept, load != load_count);
+        row_fill(lanes->groups, rows->changed, load == load_count ? -1 : 0);
         for (int kind = 0; kind < LINK_KIND_COUNT; kind++)
             rows->drops[kind] = lanes->zeros;
     }

@@ -18,6 +18,7 @@ static inline size_t lanes_in(size_t groups)
 /* What the scenarios do to a load. */
 struct load_rows {
     double *kept;                   /* the share of its time */
+    double *changed;                /* that less 1 */
     double *balanced;               /* that share where it is balanced, and else 0 */
     double *drops[LINK_KIND_COUNT]; /* -INFINITY where such a link is dropped, and else 0 */
 };

@@ -5,7 +5,7 @@
 #include "analyzer/replay/work.h"
 #include "analyzer/shuffle/cluster.h"
 
-enum { MOST_LANES = 64 };
+enum { MOST_LANES = 64, MOST_SWEEPS = 4, FEW_LOCATIONS = 1024 };
 
 static const double NOTABLE_THREADS = 0.05; /* of the ranks' time */
 
@@ -47,8 +47,7 @@ struct replay *replay_create(const struct pass_input *input, const struct plan *
     const struct run *run = input->run;
     struct replay *replay = g_new(struct replay, 1);
     *replay = (struct replay){{run, input->graph, plan, g_ptr_array_new_with_free_func(g_free)},
-                              .start = INT64_MAX,
-                              .most_lanes = MOST_LANES};
+                              .start = INT64_MAX};
     FOR_EACH (const struct program, program, run->programs.list)
         g_ptr_array_add(replay->stage.roles, plan_roles(plan, run, program->id));
     int64_t end = INT64_MIN;
@@ -71,26 +70,37 @@ void replay_destroy(struct replay *replay)
 }
 
 struct replay_job {
-    struct replay *replay;
+    const struct replay *replay;
     struct scenario *scenarios;
     size_t count;
+    size_t part_length;
 };
 
-static void run_all(uint32_t unused, void *data)
+static void run_part(uint32_t part, void *data)
 {
     const struct replay_job *job = data;
-    struct replay *replay = job->replay;
-    for (size_t done = 0; done < job->count;) {
-        size_t count = MIN(job->count - done, replay->most_lanes);
+    const struct replay *replay = job->replay;
+    size_t end = MIN((part + 1) * job->part_length, job->count);
+    size_t most_lanes = MOST_LANES;
+    for (size_t done = part * job->part_length; done < end;) {
+        size_t count = MIN(end - done, most_lanes);
         if (sweep_forward(&replay->stage, replay->work, replay->start, job->scenarios + done,
                           count))
             done += count;
         else
-            replay->most_lanes = lanes_in((count - 1) / 2 / LANE_GROUP + 1);
+            most_lanes = lanes_in((count - 1) / 2 / LANE_GROUP + 1);
     }
 }
 
-void replay_run(struct replay *replay, struct scenario *scenarios, size_t count)
+void replay_run(const struct replay *replay, struct scenario *scenarios, size_t count)
 {
-    workers_run("Replaying", 0, 1, run_all, &(struct replay_job){replay, scenarios, count});
+    if (!count)
+        return;
+    /* Each sweep holds a state of its own. */
+    size_t sweeps = replay->stage.run->trace->locations->len > FEW_LOCATIONS
+                        ? 1
+                        : MIN(workers_count(), MOST_SWEEPS);
+    size_t part_length = lanes_in(MAX((count - 1) / sweeps / LANE_GROUP + 1, 2));
+    workers_run("Replaying", 0, (count - 1) / part_length + 1, run_part,
+                &(struct replay_job){replay, scenarios, count, part_length});
 }

@@ -26,7 +26,6 @@ typedef struct replay {
     struct shuffle *work;
     int64_t start;           /* aligned: the first end of MPI_Init */
     double measured_seconds; /* from then to the last entry into MPI_Finalize */
-    size_t most_lanes;
 } Replay;
 
 /* It refers to the plan. All processes must call this. */
@@ -34,5 +33,5 @@ struct replay *replay_create(const struct pass_input *input, const struct plan *
 void replay_destroy(struct replay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_destroy)
 
-/* On process 0: gives each scenario its seconds, in one sweep if the memory budget allows. */
-void replay_run(struct replay *replay, struct scenario *scenarios, size_t count);
+/* On process 0: gives each scenario its seconds. Dozens of them take little longer than one. */
+void replay_run(const struct replay *replay, struct scenario *scenarios, size_t count);

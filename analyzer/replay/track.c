@@ -130,11 +130,6 @@ static void end_lanes(size_t groups, double *restrict shifts, const double *rest
     }
 }
 
-static const double *saved_shares(const struct track *track, const struct lanes *lanes)
-{
-    return track->saved_shares ? track->saved_shares : lanes->zeros;
-}
-
 static void end_call(struct track *track, struct yard *yard)
 {
     const struct lanes *lanes = &yard->lanes;
@@ -143,31 +138,43 @@ static void end_call(struct track *track, struct yard *yard)
     pass_time(track, lanes, leave);
     if (G_UNLIKELY(call->is_start))
         row_fill(lanes->groups, track->shifts, -INFINITY);
-    end_lanes(lanes->groups, track->shifts, call->readies, call->kept, saved_shares(track, lanes),
+    end_lanes(lanes->groups, track->shifts, call->readies, call->kept,
+              track->saved_shares ? track->saved_shares : lanes->zeros,
               call->kept_share * (double)(call->ready - call->enter),
               call->kept_share * (double)(leave - call->ready));
     release_call(yard, call);
 }
 
-static void work_lanes(size_t groups, double *restrict shifts, const double *restrict kept,
-                       const double *restrict balanced, const double *restrict saved, double ns,
-                       double added_ns)
+static void work_lanes(size_t groups, double *restrict shifts, const double *restrict changed,
+                       const double *restrict balanced, double ns, double added_ns)
 {
     for (size_t lane = 0; lane < lanes_in(groups); lane++)
-        shifts[lane] += (1 - saved[lane]) * ((kept[lane] - 1) * ns + balanced[lane] * added_ns);
+        shifts[lane] += changed[lane] * ns + balanced[lane] * added_ns;
+}
+
+static void add_work(const struct track *track, const struct lanes *lanes, double *row,
+                     const struct load_rows *rows, double ns, double added_ns)
+{
+    const double *saved = track->saved_shares;
+    if (G_UNLIKELY(saved))
+        for (size_t lane = 0; lane < lanes_in(lanes->groups); lane++)
+            row[lane] +=
+                (1 - saved[lane]) * (rows->changed[lane] * ns + rows->balanced[lane] * added_ns);
+    else if (added_ns == 0)
+        row_add(lanes->groups, row, rows->changed, ns);
+    else
+        work_lanes(lanes->groups, row, rows->changed, rows->balanced, ns, added_ns);
 }
 
 static void do_work(struct track *track, struct lanes *lanes)
 {
     const struct work *work = &track->works[track->first_work++].work;
     const struct load_rows *rows = &lanes->loads[work->load];
-    const double *saved = saved_shares(track, lanes);
-    work_lanes(lanes->groups, track->shifts, rows->kept, rows->balanced, saved, work->ns,
-               work->is_pooled ? -work->ns : work->added_ns);
+    add_work(track, lanes, track->shifts, rows, work->ns,
+             work->is_pooled ? -work->ns : work->added_ns);
     if (G_UNLIKELY(work->is_pooled)) {
         track->pooled_ns = track->pooled_ns ? track->pooled_ns : lanes_add_row(lanes);
-        work_lanes(lanes->groups, track->pooled_ns, rows->kept, rows->balanced, saved, 0,
-                   (double)work->ns + work->added_ns);
+        add_work(track, lanes, track->pooled_ns, rows, 0, (double)work->ns + work->added_ns);
     }
     track->next_work =
         track->first_work < track->work_count ? track->works[track->first_work].moment : INT64_MAX;

@@ -58,10 +58,21 @@ static inline bool walk_ends_visit(const struct walk *walk)
     return walk->stretch.ends_visit && walk->role->is_subject;
 }
 
-/* Whether the stretch is time in MPI, and no part of a meeting. */
+static inline bool walk_is_silent(const struct walk *walk)
+{
+    return walk->role->is_mpi && walk->stretch.ends_visit && walk->ns > 0;
+}
+
+/* Whether the graph's links may begin or end at the stretch. */
+static inline bool walk_may_be_linked(const struct walk *walk)
+{
+    return walk->role->may_be_linked && !walk_is_silent(walk);
+}
+
+/* Whether the stretch is time in an MPI call that can wait, and no part of a meeting. */
 static inline bool walk_is_in_call(const struct walk *walk)
 {
-    return walk->role->is_mpi && walk->ns > 0 && walk->now > walk->meeting_leave;
+    return walk->role->is_mpi && !walk->stretch.ends_visit && walk->now > walk->meeting_leave;
 }
 
 /* Of the stretch, with the changes that all scenarios share. */

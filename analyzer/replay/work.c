@@ -18,6 +18,15 @@ struct tab {
     bool is_open;
 };
 
+/* What a location gets of a balanced load, in the block at hand. */
+struct allowance {
+    bool is_member;
+    double stretch;    /* its own time is multiplied by this */
+    double call_share; /* and it gets this part of its calls' time before them */
+    double share_ns;   /* of each portion */
+    double given_ns;   /* of the portion at hand */
+};
+
 struct collector {
     const struct collection *collection;
     struct walk walk;
@@ -25,9 +34,9 @@ struct collector {
     const uint64_t *own_sums;  /* by block: the location's */
     const uint64_t *rank_sums; /* those of all of the rank's */
     const uint64_t *call_sums; /* its time in calls */
-    GArray *lacking_loads;       /* of size_t: those of which it somewhere has next to none */
-    struct progress *progress; /* these three by load; the last is for what all scenarios save */
-    double *given_ns;          /* of the portion at hand, if it is balanced */
+    GArray *lacking_loads;     /* of size_t: those of which it somewhere has next to none */
+    struct progress *progress; /* these three by load; a last tab is for what all scenarios save */
+    struct allowance *allowances;
     struct tab *tabs;
     uint32_t *open_tabs;
     unsigned open_count;
@@ -103,85 +112,95 @@ static bool is_member(const struct collector *collector, size_t index)
                g_array_index(shares->stage->plan->subjects, struct subject, index / 2).program;
 }
 
-/* Its pieces were stretched to the share of the block. This gives it the share of a portion. */
-static void end_portion(struct collector *collector, size_t index)
-{
-    const struct shares *shares = &collector->collection->shares;
-    const struct load *load = &shares->loads[index];
-    uint64_t portion = collector->progress[index].portion;
-    uint64_t first = portion >> load->block_bits << load->block_bits;
-    uint64_t portions = MIN(UINT64_C(1) << load->block_bits, load->portions - first);
-    double share_ns =
-        (double)shares->sums[block_of(load, portion)] / (double)(portions * load->members);
-    add_to_tab(collector, index, 0, share_ns - collector->given_ns[index]);
-    collector->progress[index] = (struct progress){portion + 1};
-    collector->given_ns[index] = 0;
-}
-
-/* Stretched to the share, its few crumbs would put that anywhere. */
-static bool has_next_to_none(const struct collector *collector, const struct load *load, size_t block)
+/*
+ * Stretched to the share, a few crumbs would put that anywhere. A rank that lacks a load waited for
+ * it in its calls, and so gets it before those.
+ */
+static bool lacks_block(const struct collector *collector, const struct load *load, size_t block)
 {
     enum { LEAST_PART = 10 };
     return load->portioning != BY_TEAM &&
-           collector->own_sums[block] * LEAST_PART < collector->collection->shares.sums[block] / load->members;
+           collector->own_sums[block] * LEAST_PART <
+               collector->collection->shares.sums[block] / load->members;
 }
 
-static void add_balanced(struct collector *collector, size_t index, double ns)
+static void begin_block(struct collector *collector, size_t index)
 {
-    const struct shares *shares = &collector->collection->shares;
-    const struct load *load = &shares->loads[index];
-    size_t block = block_of(load, collector->progress[index].portion);
-    uint64_t own_ns =
-        (load->portioning == BY_TEAM ? collector->rank_sums : collector->own_sums)[block];
-    double given_ns = !own_ns || has_next_to_none(collector, load, block)
-                          ? ns : ns * (double)shares->sums[block] / ((double)own_ns * load->members);
+    const struct load *load = &collector->collection->shares.loads[index];
+    uint64_t first = collector->progress[index].portion;
+    size_t block = block_of(load, first);
+    double share_ns = (double)collector->collection->shares.sums[block] / load->members;
+    double own_ns =
+        (double)(load->portioning == BY_TEAM ? collector->rank_sums : collector->own_sums)[block];
+    bool lacks = lacks_block(collector, load, block);
+    collector->allowances[index] = (struct allowance){
+        .is_member = true,
+        .stretch = lacks || own_ns == 0 ? 1 : share_ns / own_ns,
+        .call_share = lacks ? (share_ns - own_ns) / (double)MAX(collector->call_sums[block], 1) : 0,
+        .share_ns =
+            share_ns / (double)CLAMP(load->portions - first, 1, UINT64_C(1) << load->block_bits),
+    };
+}
+
+static inline void give(struct collector *collector, size_t index, double ns, double given_ns)
+{
     add_to_tab(collector, index, ns, given_ns - ns);
-    collector->given_ns[index] += given_ns;
+    collector->allowances[index].given_ns += given_ns;
+}
+
+/* Its pieces were stretched to the share of the block. This gives it the share of a portion. */
+static void end_portion(struct collector *collector, size_t index)
+{
+    struct allowance *allowance = &collector->allowances[index];
+    struct progress *progress = &collector->progress[index];
+    add_to_tab(collector, index, 0, allowance->share_ns - allowance->given_ns);
+    allowance->given_ns = 0;
+    *progress = (struct progress){progress->portion + 1};
+    unsigned bits = collector->collection->shares.loads[index].block_bits;
+    if (progress->portion >> bits << bits == progress->portion)
+        begin_block(collector, index);
+}
+
+static inline void add_work(struct collector *collector, size_t index, double ns)
+{
+    const struct allowance *allowance = &collector->allowances[index];
+    if (!allowance->is_member) {
+        add_to_tab(collector, index, ns, 0);
+        return;
+    }
+    give(collector, index, ns, ns * allowance->stretch);
     collector->progress[index].is_open |= collector->walk.ns > 0;
-    if (load->portioning == BY_VISIT && walk_ends_visit(&collector->walk))
+    if (walk_ends_visit(&collector->walk) &&
+        collector->collection->shares.loads[index].portioning == BY_VISIT)
         end_portion(collector, index);
 }
 
-/* A rank that lacks a load waited for it in its calls, and so gets its share before those. */
-static void add_unearned(struct collector *collector, double call_ns)
+static inline void add_stretch(struct collector *collector)
 {
     const struct shares *shares = &collector->collection->shares;
-    FOR_EACH_IN (const size_t, index, collector->lacking_loads) {
-        const struct load *load = &shares->loads[*index];
-        const struct progress *progress = &collector->progress[*index];
-        size_t block = block_of(load, progress->portion);
-        if (!(progress->is_open || load->portioning == BY_ROUND) || !collector->call_sums[block] ||
-            !has_next_to_none(collector, load, block))
-            continue;
-        double lacking_ns = (double)shares->sums[block] / load->members - (double)collector->own_sums[block];
-        double given_ns = lacking_ns * call_ns / (double)collector->call_sums[block];
-        add_to_tab(collector, *index, 0, given_ns);
-        collector->given_ns[*index] += given_ns;
-    }
-}
-
-static void add_stretch(struct collector *collector, const bool *memberships)
-{
     const struct walk *walk = &collector->walk;
-    const struct role *role = walk->role;
-    if (walk_is_in_call(walk))
-        add_unearned(collector, (double)walk->ns);
-    if (role->may_be_linked)
+    bool may_be_linked = walk_may_be_linked(walk);
+    if (may_be_linked) {
+        FOR_EACH_IN (const size_t, index, collector->lacking_loads)
+            if (walk_is_in_call(walk) && (collector->progress[*index].is_open ||
+                                          shares->loads[*index].portioning == BY_ROUND))
+                give(collector, *index, 0,
+                     (double)walk->ns * collector->allowances[*index].call_share);
         close_tabs(collector, walk->stretch.start);
+    }
     int64_t ns = walk_kept_ns(walk);
-    add_to_tab(collector, collector->collection->shares.load_count, (double)(walk->ns - ns), 0);
-    if (role->has_work && memberships[load_of(role)])
-        add_balanced(collector, load_of(role), (double)ns);
-    else if (role->has_work)
-        add_to_tab(collector, load_of(role), (double)ns, 0);
-    if (role->may_be_linked)
+    if (G_UNLIKELY(ns != walk->ns))
+        add_to_tab(collector, shares->load_count, (double)(walk->ns - ns), 0);
+    if (walk->role->has_work)
+        add_work(collector, load_of(walk->role), (double)ns);
+    if (may_be_linked)
         close_tabs(collector, walk->now);
 }
 
-static bool lacks_load(const struct collector *collector, const struct load *load)
+static bool lacks_any_block(const struct collector *collector, const struct load *load)
 {
     for (size_t block = load->first_block; block <= block_of(load, load->portions); block++)
-        if (collector->call_sums[block] && has_next_to_none(collector, load, block))
+        if (collector->call_sums[block] && lacks_block(collector, load, block))
             return true;
     return false;
 }
@@ -189,27 +208,28 @@ static bool lacks_load(const struct collector *collector, const struct load *loa
 static void collect_location(struct collector *collector)
 {
     const struct shares *shares = &collector->collection->shares;
-    g_autofree bool *memberships = g_new(bool, shares->load_count);
     g_autofree struct progress *progress = g_new0(struct progress, shares->load_count);
-    g_autofree double *given_ns = g_new0(double, shares->load_count);
+    g_autofree struct allowance *allowances = g_new0(struct allowance, shares->load_count);
     g_autoptr(GArray) lacking_loads = g_array_new(false, false, sizeof(size_t));
+    collector->progress = progress;
+    collector->allowances = allowances;
+    collector->lacking_loads = lacking_loads;
     for (size_t load = 0; load < shares->load_count; load++) {
-        memberships[load] = is_member(collector, load);
-        if (memberships[load] && lacks_load(collector, &shares->loads[load]))
+        if (!is_member(collector, load))
+            continue;
+        begin_block(collector, load);
+        if (lacks_any_block(collector, &shares->loads[load]))
             g_array_append_val(lacking_loads, load);
     }
-    collector->lacking_loads = lacking_loads;
-    collector->progress = progress;
-    collector->given_ns = given_ns;
     collector->since = collector->walk.begin;
     walk_start(&collector->walk, collector->location);
     for (enum step step; (step = walk_next(&collector->walk)) != STEP_NONE;) {
         if (step == STEP_STRETCH) {
-            add_stretch(collector, memberships);
+            add_stretch(collector);
             continue;
         }
         for (size_t load = 0; load < shares->load_count; load++)
-            if (memberships[load] &&
+            if (allowances[load].is_member &&
                 meeting_ends_portion(step, load, shares->loads[load].portioning, &progress[load]))
                 end_portion(collector, load);
         close_tabs(collector, collector->walk.now);

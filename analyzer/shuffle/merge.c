@@ -1,6 +1,6 @@
 #include "analyzer/shuffle/merge.h"
 
-enum { SMALLEST_BUFFER = 512, LARGEST_BUFFER = 64 << 10 };
+enum { SMALLEST_BUFFER = 512, LARGEST_BUFFER = 64 << 10, PREFETCH_BYTES = 512 };
 
 static bool has_whole_record(const struct merge_cursor *cursor)
 {
@@ -42,25 +42,35 @@ static void close_cursor(struct merge_cursor *cursor)
     g_free(cursor);
 }
 
-static void sift_down(struct merge *merge, size_t place)
+static inline struct merge_entry entry_of(struct merge_cursor *cursor)
 {
-    struct merge_cursor **heap = merge->heap;
-    struct merge_cursor *cursor = heap[place];
+    return (struct merge_entry){cursor->record->group, cursor->record->order, cursor};
+}
+
+static inline bool entry_precedes(const struct merge_entry *first, const struct merge_entry *second)
+{
+    return first->group != second->group ? first->group < second->group
+                                         : first->order < second->order;
+}
+
+/* Puts the entry in the place, or below it. */
+static inline void sift_down(struct merge *merge, size_t place, struct merge_entry entry)
+{
+    struct merge_entry *heap = merge->heap;
     for (size_t child; (child = 2 * place + 1) < merge->count; place = child) {
-        child += child + 1 < merge->count &&
-                 record_precedes(heap[child + 1]->record, heap[child]->record);
-        if (!record_precedes(heap[child]->record, cursor->record))
+        child += child + 1 < merge->count && entry_precedes(&heap[child + 1], &heap[child]);
+        if (!entry_precedes(&heap[child], &entry))
             break;
         heap[place] = heap[child];
     }
-    heap[place] = cursor;
+    heap[place] = entry;
 }
 
 static void make_heap(struct merge *merge)
 {
-    for (size_t place = merge->count / 2; place-- > 0;)
-        sift_down(merge, place);
-    merge->record = merge->count ? merge->heap[0]->record : NULL;
+    for (size_t place = merge->count; place-- > 0;)
+        sift_down(merge, place, entry_of(merge->heap[place].cursor));
+    merge->record = merge->count ? merge->heap[0].cursor->record : NULL;
 }
 
 static void open_cursor(struct merge *merge, struct sorted_run *run, const struct run_part *part,
@@ -80,7 +90,7 @@ static void open_cursor(struct merge *merge, struct sorted_run *run, const struc
     }
     /* Only the first record is read now: most runs have their turn much later. */
     if (refill(cursor, SMALLEST_BUFFER))
-        merge->heap[merge->count++] = cursor;
+        merge->heap[merge->count++].cursor = cursor;
     else
         close_cursor(cursor);
 }
@@ -96,7 +106,7 @@ void merge_include(struct merge *merge, struct shuffle *shuffle, uint32_t rank,
 {
     const GPtrArray *runs = shuffle_runs_for(shuffle, rank);
     if (runs)
-        merge->heap = g_renew(struct merge_cursor *, merge->heap, merge->count + runs->len);
+        merge->heap = g_renew(struct merge_entry, merge->heap, merge->count + runs->len);
     FOR_EACH (struct sorted_run, run, runs) {
         const struct run_part *part = sorted_run_find(run, rank);
         if (part->rank == rank)
@@ -110,22 +120,26 @@ void merge_include(struct merge *merge, struct shuffle *shuffle, uint32_t rank,
 void merge_deinit(struct merge *merge)
 {
     while (merge->count)
-        close_cursor(merge->heap[--merge->count]);
+        close_cursor(merge->heap[--merge->count].cursor);
     g_free(merge->heap);
 }
 
 void merge_advance(struct merge *merge)
 {
-    struct merge_cursor *cursor = merge->heap[0];
+    struct merge_cursor *cursor = merge->heap[0].cursor;
     cursor->record =
         (const struct record_head *)((const char *)cursor->record + cursor->record->size);
+    __builtin_prefetch((const char *)cursor->record + PREFETCH_BYTES);
     if (G_UNLIKELY(!has_whole_record(cursor)) && !refill(cursor, merge->buffer_bytes)) {
         close_cursor(cursor);
-        merge->heap[0] = merge->heap[--merge->count];
+        if (!--merge->count) {
+            merge->record = NULL;
+            return;
+        }
+        cursor = merge->heap[merge->count].cursor;
     }
-    if (merge->count > 1)
-        sift_down(merge, 0);
-    merge->record = merge->count ? merge->heap[0]->record : NULL;
+    sift_down(merge, 0, entry_of(cursor));
+    merge->record = merge->heap[0].cursor->record;
 }
 
 /*
@@ -148,8 +162,8 @@ void merge_seek(struct merge *merge, uint64_t group, int64_t order)
         return;
     struct record_head key = {.rank = merge->record->rank, .group = group, .order = order};
     for (size_t index = merge->count; index-- > 0;)
-        if (!jump(merge->heap[index], &key)) {
-            close_cursor(merge->heap[index]);
+        if (!jump(merge->heap[index].cursor, &key)) {
+            close_cursor(merge->heap[index].cursor);
             merge->heap[index] = merge->heap[--merge->count];
         }
     make_heap(merge);

@@ -15,9 +15,16 @@ struct merge_cursor {
     enum reading reading;
 };
 
+/* With a copy of its record's key, so that the heap is sifted without a look at the records. */
+struct merge_entry {
+    uint64_t group;
+    int64_t order;
+    struct merge_cursor *cursor;
+};
+
 struct merge {
     const struct record_head *record; /* NULL after the last; valid until the merge advances */
-    struct merge_cursor **heap;
+    struct merge_entry *heap;
     size_t count;
     size_t buffer_bytes;
 };
