@@ -116,17 +116,13 @@ static struct finding *describe_starved(struct explanation *explanation,
 
 static char *functions_text(const struct slowdown *slowdown)
 {
-    GString *text = g_string_new("");
-    uint32_t named = MIN(slowdown->function_count, MOST_SLOW_NAMED);
-    for (uint32_t index = 0; index < named; index++) {
-        g_autofree char *name = region_short_name(slowdown->functions[index]);
-        bool is_last = index + 1 == slowdown->function_count;
-        g_string_append_printf(text, "%s%s", !index ? "" : is_last ? " and " : ", ", name);
-    }
-    if (slowdown->function_count > named)
-        g_string_append_printf(text, " and %s",
-                               count_of(slowdown->function_count - named, "more function").text);
-    return g_string_free(text, false);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    while (names->len < MIN(slowdown->function_count, MOST_SLOW_NAMED))
+        g_ptr_array_add(names, region_short_name(slowdown->functions[names->len]));
+    if (slowdown->function_count > names->len)
+        g_ptr_array_add(
+            names, g_strdup(count_of(slowdown->function_count - names->len, "more function").text));
+    return list_text(names);
 }
 
 static char *slow_headline(const struct run *run, const struct machine_fault *fault)
@@ -142,6 +138,14 @@ static char *slow_headline(const struct run *run, const struct machine_fault *fa
             where, fault->host_count > 1 ? "seem" : "seems", up_to, fault->slowdown.ratio, who);
     bool is_one = fault->ranks->len == 1;
     bool names_core = is_one && core_set_count(fault->cores) == 1;
+    if (slowdown_is_proven(&fault->slowdown))
+        return g_strdup_printf(
+            "On %s, %s ran slowly: that makes %s compute %s%.2f times as long as the other ranks.",
+            where,
+            names_core ? cores
+            : is_one   ? "a core"
+                       : "some cores",
+            who, up_to, fault->slowdown.ratio);
     return g_strdup_printf("The same calls take %s%.2f times as long on %s as on the other ranks: "
                            "either %s more work, or %s of %s %s slow.",
                            up_to, fault->slowdown.ratio, who, is_one ? "it has" : "they have",
@@ -160,22 +164,40 @@ static struct finding *describe_slow(struct explanation *explanation,
         finding_add(explanation, slowdown->is_whole_node ? "slow node" : "slow core",
                     slow_headline(run, fault));
     g_autofree char *functions = functions_text(slowdown);
-    finding_detail(finding,
-                   "On rank %u, %s each take %.2f to %.2f times as long, with the usual numbers of "
-                   "calls and bytes.",
-                   fault->rank, functions, slowdown->least_ratio, slowdown->most_ratio);
-    finding_detail(finding,
-                   "One run cannot tell this from a larger share of the domain, which lengthens "
-                   "all work alike. Run again with the ranks on other %s: if rank %u is still "
-                   "slow, it has more work. If not, nothing in the code needs to change.",
-                   slowdown->is_whole_node ? "nodes" : "cores", fault->rank);
-    *advice =
-        slowdown->is_whole_node
-            ? g_strdup_printf("leave %s out (`sbatch --exclude`), and have its clock rate, "
-                              "cooling and memory checked",
-                              host_of(run, fault))
-            : g_strdup("even out the domain, or look for two ranks on one core's hardware threads, "
-                       "cores of a slower kind, or memory on another socket");
+    if (slowdown->function_count)
+        finding_detail(
+            finding,
+            "On rank %u, %s each take %.2f to %.2f times as long, with the usual numbers of "
+            "calls and bytes.",
+            fault->rank, functions, slowdown->least_ratio, slowdown->most_ratio);
+    bool is_proven = slowdown_is_proven(slowdown);
+    if (is_proven)
+        finding_detail(
+            finding,
+            "A fixed loop of Waitline's took %.2f times as long there too, so nothing in "
+            "the code needs to change for this.",
+            slowdown->loop_ratio);
+    else
+        finding_detail(finding,
+                       "%s Run again with the ranks on other %s: if rank %u is still "
+                       "slow, it has more work. If not, nothing in the code needs to change.",
+                       slowdown->loop_ratio > 0
+                           ? "A fixed loop of Waitline's ran there at the usual speed, so it is a "
+                             "larger share of the domain, or slow memory."
+                           : "One run cannot tell this from a larger share of the domain, which "
+                             "lengthens all work alike.",
+                       slowdown->is_whole_node ? "nodes" : "cores", fault->rank);
+    for (uint32_t index = 0; !is_proven && index < MIN(slowdown->function_count, MOST_SLOW_NAMED);
+         index++)
+        finding_name(finding, slowdown->functions[index]);
+    *advice = slowdown->is_whole_node
+                  ? g_strdup_printf("leave %s out (`sbatch --exclude`), and have its clock rate, "
+                                    "cooling and memory checked",
+                                    host_of(run, fault))
+                  : g_strconcat(is_proven ? "" : "even out the domain, or ",
+                                "look for another job or rank on the same core's hardware threads, "
+                                "cores of a slower kind, or memory on another socket",
+                                NULL);
     return finding;
 }
 

@@ -65,7 +65,8 @@ static void choose_marked_imbalances(struct chooser *chooser)
     FOR_EACH_FIX (index, judge_kind(&chooser->judge, FIX_BALANCE) & ~told) {
         const struct fix *fix = fix_of(chooser, index);
         double steady = fix->total.time.max - fix->total.thread_mean;
-        if (fix->unevenness == UNEVEN_FOR_GOOD && matters(chooser->judge.analysis, steady, LEAST_IMBALANCE))
+        if (fix->unevenness == UNEVEN_FOR_GOOD &&
+            matters(chooser->judge.analysis, steady, LEAST_IMBALANCE))
             choose(chooser, only_fix(index), steady)->is_replayed = false;
     }
 }
@@ -99,8 +100,8 @@ static void choose_beyond(struct chooser *chooser, fix_set set, fix_set others, 
         double gain = judge_gain(judge, only_fix(index));
         double added = judge_added_gain(judge, only_fix(index), others);
         /* What a fix that is told leaves of its symptom is no finding of its own. */
-        bool is_remnant =
-            chooser->chosen & others && MIN(gain, added) < fix_of(chooser, index)->stake_seconds / 3;
+        bool is_remnant = chooser->chosen & others &&
+                          MIN(gain, added) < fix_of(chooser, index)->stake_seconds / 3;
         if (!is_remnant && matters(judge->analysis, gain, least_share) &&
             matters(judge->analysis, added, least_share)) {
             choose(chooser, only_fix(index), judge->trials ? gain : added);
@@ -213,15 +214,14 @@ static void choose_all(struct chooser *chooser)
     rank_remedies(chooser);
 }
 
-void choice_init(struct choice *choice, const struct analysis *analysis, const GArray *fixes,
-                 const struct coupling *coupling, struct trials *trials)
+void choice_init(struct choice *choice, const struct judge *judge)
 {
     GArray *remedies = LIST_OF(remedy);
     /* Each round chooses by the gains known so far, and asks for those that it lacks. */
     do {
         *choice = (struct choice){g_array_set_size(remedies, 0)};
-        choose_all(&(struct chooser){{analysis, fixes, coupling, trials}, choice});
-    } while (trials && trials_run(trials));
+        choose_all(&(struct chooser){*judge, choice});
+    } while (judge->trials && trials_run(judge->trials));
 }
 
 void choice_deinit(struct choice *choice)

@@ -24,7 +24,5 @@ struct choice {
     double noise_seconds;      /* what the imbalances that count as noise cost */
 };
 
-/* `trials` is NULL without a replay. */
-void choice_init(struct choice *choice, const struct analysis *analysis, const GArray *fixes,
-                 const struct coupling *coupling, struct trials *trials);
+void choice_init(struct choice *choice, const struct judge *judge);
 void choice_deinit(struct choice *choice);

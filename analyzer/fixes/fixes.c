@@ -24,10 +24,16 @@ void fixes_destroy(struct fixes *fixes)
     g_free(fixes);
 }
 
+static void choose(struct fixes *fixes, const struct analysis *analysis, struct trials *trials)
+{
+    choice_init(&fixes->choice, &(struct judge){analysis, fixes->candidates, &fixes->coupling,
+                                                fixes->faults[FAULT_SLOW].core_shares, trials});
+}
+
 struct fixes *fixes_estimate(const struct analysis *analysis)
 {
     struct fixes *fixes = fixes_create(analysis);
-    choice_init(&fixes->choice, analysis, fixes->candidates, &fixes->coupling, NULL);
+    choose(fixes, analysis, NULL);
     return fixes;
 }
 
@@ -42,7 +48,7 @@ struct pass_result try_fixes(const struct pass_input *input)
     if (fixes) {
         fixes->obstacle = obstacle;
         fixes->measured_seconds = trials ? trials->replay->measured_seconds : NAN;
-        choice_init(&fixes->choice, analysis, fixes->candidates, &fixes->coupling, trials);
+        choose(fixes, analysis, trials);
     }
     return (struct pass_result){.data = fixes, .destroy = (GDestroyNotify)fixes_destroy};
 }

@@ -8,8 +8,8 @@
 static const double LEAST_RATIO = 1.1;
 static const double LEAST_STARVED_RATIO = 1.4;
 
-/* Of the function's mean time: what the slowest of each step adds, if that is no jitter. */
-static const double LEAST_MOVING = 0.2;
+/* Of the function's mean time: what the slowest of each step adds. Busy cores make less. */
+static const double LEAST_MOVING = 0.3;
 
 /* With so few, each set that lacks one is tried in the first sweep. */
 enum { FEW_IMBALANCES = 4 };
@@ -28,22 +28,29 @@ static bool is_starved(const struct judge *judge, fix_set machine)
     return false;
 }
 
-/* The slowest's time against the mean, as on a machine without these faults. */
-static double own_ratio(const struct judge *judge, const struct fix *fix, fix_set machine)
+/* The slowest rank's time against the mean, once each rank has saved its share. */
+static double ratio_without(const struct fix *fix, const double *saved_shares)
 {
     const struct spread *time = &fix->total.time;
     const GArray *ranks = fix->program->ranks;
-    double slowest = time->max;
-    double others = time->mean * ranks->len - time->max;
-    FOR_EACH_FIX (index, ranks->len > 1 ? machine : 0) {
-        const double *saved = fix_at(judge->fixes, index)->saved_shares;
-        double sum = 0;
-        FOR_EACH_IN (const uint32_t, rank, ranks)
-            sum += saved[*rank];
-        slowest *= 1 - saved[time->max_rank];
-        others *= 1 - (sum - saved[time->max_rank]) / (ranks->len - 1);
-    }
-    double among_ranks = MIN(slowest * ranks->len / (slowest + others), time->max / time->mean);
+    if (!saved_shares || ranks->len < 2)
+        return INFINITY;
+    double others_saved = -saved_shares[time->max_rank];
+    FOR_EACH_IN (const uint32_t, rank, ranks)
+        others_saved += saved_shares[*rank];
+    double slowest = time->max * (1 - saved_shares[time->max_rank]);
+    double others = (time->mean * ranks->len - time->max) * (1 - others_saved / (ranks->len - 1));
+    return slowest * ranks->len / (slowest + others);
+}
+
+/* The slowest thread's time against the mean, but for what the machine may account for. */
+static double own_ratio(const struct judge *judge, const struct fix *fix, fix_set machine)
+{
+    const struct spread *time = &fix->total.time;
+    double among_ranks = MIN(time->max / time->mean, ratio_without(fix, judge->core_shares));
+    FOR_EACH_FIX (index, machine)
+        among_ranks =
+            MIN(among_ranks, ratio_without(fix, fix_at(judge->fixes, index)->saved_shares));
     return among_ranks * time->mean / fix->total.thread_mean;
 }
 

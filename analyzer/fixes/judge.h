@@ -8,7 +8,8 @@ struct judge {
     const struct analysis *analysis;
     const GArray *fixes;
     const struct coupling *coupling;
-    struct trials *trials; /* NULL without a replay */
+    const double *core_shares; /* see struct machine_fault; may be NULL */
+    struct trials *trials;     /* NULL without a replay */
 };
 
 /* NAN until the trials have tried the set. */

@@ -65,9 +65,10 @@ static inline void stretches_write(struct stretch_writer *writer, uint32_t node,
     }
 }
 
-static inline void stretches_end_visit(struct stretch_writer *writer, uint32_t node)
+static inline void stretches_end_visit(struct stretch_writer *writer, uint32_t node,
+                                       bool took_no_time)
 {
-    if (!writer->last_time || writer->last_node != node)
+    if (took_no_time || !writer->last_time || writer->last_node != node)
         stretches_write(writer, node, 0);
     *writer->last_time |= 1;
     writer->last_time = NULL;

@@ -211,11 +211,14 @@ static json_t *core_times_json(const GArray *core_times)
     FOR_EACH_IN (const struct core_time, core_time, core_times) {
         g_autofree char *cores = core_set_text(core_time->cores);
         json_array_append_new(
-            list, json_pack("{si so so so so ss}", "thread", core_time->thread, "seconds",
-                            json_figure(core_time->seconds), "cpu_seconds",
-                            json_figure(core_time->cpu_seconds), "ready_seconds",
-                            json_figure(core_time->ready_seconds), "ready_outside_mpi_seconds",
-                            json_figure(core_time->working_ready_seconds), "allowed_cores", cores));
+            list,
+            json_pack("{si so so so so so ss}", "thread", core_time->thread, "seconds",
+                      json_figure(core_time->seconds), "cpu_seconds",
+                      json_figure(core_time->cpu_seconds), "ready_seconds",
+                      json_figure(core_time->ready_seconds), "ready_outside_mpi_seconds",
+                      json_figure(core_time->working_ready_seconds), "loop_seconds",
+                      json_figure(core_time->loop_seconds > 0 ? core_time->loop_seconds : NAN),
+                      "allowed_cores", cores));
     }
     return list;
 }

@@ -162,7 +162,7 @@ static void pop(struct reader *reader)
                    frame->region->traits & (TRAIT_INIT | TRAIT_FINALIZE | TRAIT_TEAM_BARRIER)))
         leave_special(reader, frame);
     if (reader->marks_visits && is_marked(reader, frame))
-        stretches_end_visit(&reader->stretches, frame->cell->id);
+        stretches_end_visit(&reader->stretches, frame->cell->id, frame->enter == reader->now);
     reader->top--;
     reader->top->children_ns += reader->now - frame->enter;
     if (G_UNLIKELY(frame_is_mpi(reader->top)))

@@ -8,6 +8,8 @@
 #include "analyzer/shuffle/cluster.h"
 #include "runtime/format/events.h"
 
+enum { LEAST_SPEED_READINGS = 8 };
+
 struct summary_reader {
     const struct summary *summary;
     struct run *run;
@@ -171,6 +173,9 @@ static void add_core_time(const struct summary_reader *reader, const struct sche
     };
     core_time.ready_seconds = MIN((double)total.ready_ns / 1e9, seconds - core_time.cpu_seconds);
     core_time.working_ready_seconds = MIN(record->working_ready_ms / 1e3, core_time.ready_seconds);
+    if (record->speed.readings >= LEAST_SPEED_READINGS && record->speed.loops)
+        core_time.loop_seconds =
+            (double)record->speed.ticks / (double)record->speed.loops / reader->rate;
     if (core_time.thread != NO_ID && total.ticks)
         core_times_add(&reader->run->core_times, reader->summary->process->rank, core_time);
 }

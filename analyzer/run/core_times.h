@@ -17,6 +17,7 @@ struct core_time {
     double cpu_seconds;
     double ready_seconds;         /* it was ready to run, and had no core */
     double working_ready_seconds; /* so much of that, at least, lay outside recorded MPI calls */
+    double loop_seconds; /* that a fixed loop took on its core; 0 if it ran too seldom to tell */
 };
 
 struct core_times {

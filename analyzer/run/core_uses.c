@@ -87,6 +87,7 @@ static void add_thread(struct core_use *use, const struct core_time *core_time,
         use->is_known = true;
         use->cores = core_time->cores;
         use->seconds = core_time->seconds;
+        use->loop_seconds = core_time->loop_seconds;
         use->working_seconds = MAX(core_time->seconds - times->seen_waits, 0);
         use->asleep_seconds = asleep - asleep_waiting;
     }

@@ -34,7 +34,8 @@ struct slowdown {
     double ratio;
     double least_ratio; /* these two: over the functions that were compared */
     double most_ratio;
-    uint32_t function_count;
+    double loop_ratio;       /* of a fixed loop on its core; 0 if that is not known */
+    uint32_t function_count; /* 0 if only that loop tells */
     const struct region *functions[MOST_SLOW_NAMED]; /* the longest of them; the rest is NULL */
     /*
      * All of the node's several ranks are slow, and others are not. Otherwise a larger share of the
@@ -43,6 +44,12 @@ struct slowdown {
     bool is_whole_node;
 };
 
+/* Whether the core itself was seen to be slow. */
+static inline bool slowdown_is_proven(const struct slowdown *slowdown)
+{
+    return slowdown->loop_ratio >= 1.1;
+}
+
 struct machine_fault {
     /*
      * By rank: the share of its time that is no waiting which it lost to this; NULL if there is no
@@ -50,6 +57,12 @@ struct machine_fault {
      */
     double *lost_shares;
     double lost_seconds; /* on the rank that lost most */
+
+    /*
+     * For FAULT_SLOW, even if there is none. By rank: the most of its work's time that the speed of
+     * its core may account for. NULL if the speeds are not known.
+     */
+    double *core_shares;
 
     uint32_t rank; /* that one, with its thread, its host and that thread's cores */
     uint32_t thread;

@@ -48,6 +48,41 @@ static struct slowdown compare(const struct workload *own, const struct program_
                : (struct slowdown){0};
 }
 
+static int compare_seconds(const void *left, const void *right)
+{
+    return COMPARE(*(const double *)left, *(const double *)right);
+}
+
+/* The lower median; 0 unless it is known of all ranks. */
+static double usual_loop_seconds(const struct run *run, const struct core_uses *uses)
+{
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(double));
+    for (uint32_t rank = 0; rank < run->rank_count; rank++)
+        if (run_rank(run, rank)->is_recorded)
+            g_array_append_val(all, uses->ranks[rank].loop_seconds);
+    g_array_sort(all, compare_seconds);
+    return all->len && g_array_index(all, double, 0) > 0
+               ? g_array_index(all, double, (all->len - 1) / 2)
+               : 0;
+}
+
+/* Real code was seen to suffer up to the square of what the loop does. A sleep does not suffer. */
+static double core_share(const struct core_use *use, double loop_ratio)
+{
+    double awake = 1 - MIN(use->asleep_seconds / MAX(use->working_seconds, 1e-9), 1);
+    return loop_ratio > 1 ? awake * (1 - 1 / (loop_ratio * loop_ratio)) : 0;
+}
+
+/* For a rank whose core is slow: as much of its longer computing as that may account for. */
+static double proven_ratio(const struct workload *own, const struct program_workload *program,
+                           const struct core_use *use, double share)
+{
+    double usual_seconds = workload_seconds(&program->usual);
+    double ratio = MIN((workload_seconds(own) - use->lost_seconds) / MAX(usual_seconds, 1e-9),
+                       1 / (1 - share));
+    return ratio >= LEAST_RATIO && (ratio - 1) * usual_seconds >= LEAST_SECONDS ? ratio : 0;
+}
+
 /* Ranks of one program that move about as many bytes have the same key, or neighbouring ones. */
 static void *traffic_key(uint32_t program, const struct workload *workload, int sent_steps,
                          int received_steps)
@@ -103,6 +138,8 @@ void slowness_find(const struct run *run, const struct ledger *values, const str
     g_autoptr(GHashTable) traffic = usual_traffic(run, &workloads);
     g_autofree double *shares = g_new0(double, run->rank_count);
     g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(uint32_t));
+    double loop_seconds = usual_loop_seconds(run, uses);
+    fault->core_shares = loop_seconds > 0 ? g_new0(double, run->rank_count) : NULL;
     for (uint32_t rank = 0; rank < run->rank_count; rank++) {
         const struct core_use *use = &uses->ranks[rank];
         uint32_t id = run_rank(run, rank)->program;
@@ -110,7 +147,16 @@ void slowness_find(const struct run *run, const struct ledger *values, const str
         if (!use->is_known || use->working_seconds <= 0)
             continue;
         struct slowdown slowdown = compare(&workloads.ranks[rank], program, use->off_core_seconds);
-        if (slowdown.ratio == 0 || !has_usual_traffic(traffic, id, &workloads.ranks[rank]))
+        if (!has_usual_traffic(traffic, id, &workloads.ranks[rank]))
+            slowdown = (struct slowdown){0};
+        if (fault->core_shares) {
+            slowdown.loop_ratio = use->loop_seconds / loop_seconds;
+            fault->core_shares[rank] = core_share(use, slowdown.loop_ratio);
+        }
+        if (slowdown.ratio == 0 && slowdown_is_proven(&slowdown))
+            slowdown.ratio =
+                proven_ratio(&workloads.ranks[rank], program, use, fault->core_shares[rank]);
+        if (slowdown.ratio == 0)
             continue;
         /* Functions may also run before MPI_Init and after MPI_Finalize. */
         double lost = MIN((slowdown.ratio - 1) * workload_seconds(&program->usual),

@@ -1,6 +1,7 @@
 #include "runtime/core/schedules.h"
 
 #include "runtime/attendant/schedstat.h"
+#include "runtime/core/core_speed.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/process.h"
 #include "runtime/core/state.h"
@@ -146,8 +147,10 @@ RARE void schedules_note_work(struct thread *thread)
     work->call_ticks = 0;
     work->has_untimed_call = false;
     work->due_ticks = work->absence.ticks + absence_period_ticks();
-    if (!lost || !record || !LOAD(record->is_open) || since_ticks < record->since.ticks ||
-        !is_recording())
+    if (!record || !LOAD(record->is_open) || !is_recording())
+        return;
+    core_speed_note(record, &work->speed_ticks, now);
+    if (!lost || since_ticks < record->since.ticks)
         return;
     work->lost_ticks += lost;
     record->working_ready_ms = clock_ticks_to_ns(work->lost_ticks) / 1000000;

@@ -85,6 +85,7 @@ struct work_watch {
     uint64_t call_since;   /* 0 outside MPI */
     uint64_t call_ticks;   /* since the last reading */
     uint64_t lost_ticks;   /* that must have fallen outside MPI */
+    uint64_t speed_ticks;  /* of the last reading of the core's speed */
     bool has_untimed_call; /* since the last reading */
     struct absence absence;
 };

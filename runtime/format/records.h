@@ -432,6 +432,11 @@ struct schedule_record {
     struct schedule_reading since; /* the start of the open stretch */
     struct schedule_reading latest;
     uint64_t cpu_mask[CPU_MASK_WORDS]; /* that it may run on, at the last reading */
+    struct core_speed {
+        uint64_t readings;
+        uint64_t ticks; /* that those stand for */
+        uint64_t loops; /* of a fixed length, that the core could have run in them */
+    } speed;
 };
 
 /*

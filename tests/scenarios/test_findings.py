@@ -66,8 +66,8 @@ def test_a_moving_imbalance_needs_5_percent(edge):
     assert kinds() == shown(edge, "moving imbalance")
 
 
-def test_a_moving_imbalance_needs_a_fifth_of_the_code_s_own_time(edge):
-    write_steps(*[(50 + 10 * edge, 50 - 10 * edge), (50 - 10 * edge, 50 + 10 * edge)] * 5)
+def test_a_moving_imbalance_needs_30_percent_of_the_code_s_own_time(edge):
+    write_steps(*[(50 + 15 * edge, 50 - 15 * edge), (50 - 15 * edge, 50 + 15 * edge)] * 5)
     assert kinds() == shown(edge, "moving imbalance")
     assert all("less of this work" not in finding["next_step"] for finding in analyse().findings)
 

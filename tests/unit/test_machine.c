@@ -5,6 +5,7 @@
 
 static struct run *run;
 static struct machine_fault faults[FAULT_COUNT];
+static double loop_seconds; /* of the threads that are added */
 
 static void begin(uint32_t ranks, uint32_t ranks_per_node, bool has_trace)
 {
@@ -39,7 +40,8 @@ static void add_value(uint32_t rank, uint32_t thread, const char *name, enum met
 static void add_thread(uint32_t rank, uint32_t thread, uint64_t cores, double cpu, double ready)
 {
     core_times_add(&run->core_times, rank,
-                   (struct core_time){thread, 4, &(struct core_set){{cores}}, 10, cpu, ready});
+                   (struct core_time){thread, 4, &(struct core_set){{cores}}, 10, cpu, ready,
+                                      .loop_seconds = loop_seconds});
 }
 
 static void add_wait(uint32_t rank, const char *call, double seconds, double waiting)
@@ -61,6 +63,7 @@ static void end(void)
     g_clear_pointer(&run->trace, g_free);
     run_destroy(run);
     store_deinit();
+    loop_seconds = 0;
 }
 
 static void assert_none(void)
@@ -236,6 +239,7 @@ struct work {
     double more_bytes;
     double asleep;
     double ready;
+    double loop_ratio; /* 0 if the cores' speeds are not known */
 };
 
 static const struct work SLOWER = {{1.5, 1.5, 1.5}};
@@ -256,6 +260,7 @@ static void begin_with_work(uint32_t ranks, uint32_t ranks_per_node, uint32_t fi
         }
         add_wait(rank, "MPI_Sendrecv", waiting, waiting);
         add_value(rank, 0, "MPI_Sendrecv", METRIC_BYTES_SENT, 1000 + work.more_bytes);
+        loop_seconds = rank >= first_odd ? odd.loop_ratio : odd.loop_ratio > 0;
         add_thread(rank, 0, 1 << rank % 4, 10 - work.asleep - work.ready, work.ready);
     }
 }
@@ -272,6 +277,23 @@ START_TEST(a_slow_core_is_named_with_the_doubt)
     assert_told(FAULT_SLOW, "flux, update and limit each take");
     assert_told(FAULT_SLOW, "cannot tell this from a larger share of the domain");
     end();
+}
+END_TEST
+
+START_TEST(a_fixed_loop_tells_a_slow_core_from_more_work)
+{
+    begin_with_work(4, 4, 3, (struct work){{2, 1, 1}, .loop_ratio = 1.2});
+    ck_assert_double_eq_tol(find(FAULT_SLOW)->slowdown.ratio, 1.44, 1e-6);
+    ck_assert_double_eq_tol(faults[FAULT_SLOW].core_shares[3], 1 - 1 / 1.44, 1e-6);
+    assert_told(FAULT_SLOW, "On node0, core 3 ran slowly: that makes rank 3 compute 1.44 times");
+    end();
+    begin_with_work(4, 4, 3, (struct work){{1.5, 1.5, 1.5}, .loop_ratio = 1});
+    find(FAULT_SLOW);
+    assert_told(FAULT_SLOW, "ran there at the usual speed");
+    end();
+    begin_with_work(4, 4, 3, (struct work){{2, 1, 1}, .asleep = 9, .loop_ratio = 1.5});
+    ck_assert_double_eq(find(FAULT_SLOW)->core_shares[3], 0);
+    assert_none();
 }
 END_TEST
 
@@ -319,5 +341,6 @@ SUITE(machine, 1, only_what_cannot_have_fallen_into_waits_is_lost,
       what_the_runtime_saw_outside_mpi_is_lost_however_long_the_waits,
       ranks_cannot_all_wait_at_once_unless_they_hang, waking_late_is_no_lack_of_cores,
       the_reason_is_named, a_team_s_threads_are_not_ready_while_they_sleep_at_a_barrier,
-      a_slow_core_is_named_with_the_doubt, a_slow_node_is_found_among_many,
-      more_work_is_not_blamed_on_the_machine, a_starved_rank_is_not_slow_as_well)
+      a_slow_core_is_named_with_the_doubt, a_fixed_loop_tells_a_slow_core_from_more_work,
+      a_slow_node_is_found_among_many, more_work_is_not_blamed_on_the_machine,
+      a_starved_rank_is_not_slow_as_well)

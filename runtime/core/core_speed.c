@@ -1,0 +1,36 @@
+#include "runtime/core/core_speed.h"
+
+#include "runtime/core/absence.h"
+#include "runtime/system/clock.h"
+
+enum { PERIODS_PER_LOOP = 16, TRIES = 2, ROUNDS = 256, WORDS = 16 };
+
+/* Independent loads, which keep the core as busy as it can be. */
+static uint64_t time_loop(void)
+{
+    static const volatile uint64_t words[WORDS];
+    uint64_t start = clock_ticks();
+    for (int round = 0; round < ROUNDS; round++)
+#pragma GCC unroll 16
+        for (int word = 0; word < WORDS; word++)
+            (void)words[word];
+    return clock_ticks() - start;
+}
+
+void core_speed_note(struct schedule_record *record, uint64_t *last_ticks, uint64_t now)
+{
+    uint64_t since = *last_ticks > record->since.ticks ? *last_ticks : record->since.ticks;
+    if (now < since + PERIODS_PER_LOOP * absence_period_ticks())
+        return;
+    *last_ticks = now;
+    uint64_t fewest = UINT64_MAX;
+    for (int try = 0; try < TRIES; try++) {
+        uint64_t ticks = time_loop();
+        fewest = ticks < fewest ? ticks : fewest;
+    }
+    if (!fewest)
+        return;
+    record->speed.readings++;
+    record->speed.ticks += now - since;
+    record->speed.loops += (now - since) / fewest;
+}

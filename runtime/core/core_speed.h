@@ -1,0 +1,10 @@
+/*
+ * How fast the calling thread's core runs, by a fixed loop of a microsecond. A lower clock rate and
+ * another hardware thread on the same core both show in it, and neither shows in any CPU time.
+ */
+#pragma once
+
+#include "runtime/format/records.h"
+
+/* Runs the loop if some milliseconds have passed since `last_ticks`, and moves that on. */
+void core_speed_note(struct schedule_record *record, uint64_t *last_ticks, uint64_t now);
