@@ -293,7 +293,8 @@ START_TEST(a_fixed_loop_tells_a_slow_core_from_more_work)
     end();
     begin_with_work(4, 4, 3, (struct work){{2, 1, 1}, .asleep = 9, .loop_ratio = 1.5});
     ck_assert_double_eq(find(FAULT_SLOW)->core_shares[3], 0);
-    assert_none();
+    ck_assert_ptr_null(faults[FAULT_SLOW].lost_shares);
+    end();
 }
 END_TEST
 
