@@ -27,7 +27,7 @@ void fixes_destroy(struct fixes *fixes)
 static void choose(struct fixes *fixes, const struct analysis *analysis, struct trials *trials)
 {
     choice_init(&fixes->choice, &(struct judge){analysis, fixes->candidates, &fixes->coupling,
-                                                fixes->faults[FAULT_SLOW].core_shares, trials});
+                                                &fixes->faults[FAULT_SLOW], trials});
 }
 
 struct fixes *fixes_estimate(const struct analysis *analysis)

@@ -2,11 +2,12 @@
 
 #include <math.h>
 
-#include "analyzer/run/machine.h"
-
 /* The most against the mean. Cores that do the same work differ by less, and from run to run. */
 static const double LEAST_RATIO = 1.1;
+
+/* A few lost turns on a core make a short function uneven. The share is of the run with cores. */
 static const double LEAST_STARVED_RATIO = 1.4;
+static const double LEAST_STARVED = 0.1;
 
 /* Of the function's mean time: what the slowest of each step adds. Busy cores make less. */
 static const double LEAST_MOVING = 0.3;
@@ -20,12 +21,13 @@ struct effects {
     double last;
 };
 
-static bool is_starved(const struct judge *judge, fix_set machine)
+/* Of the slowest rank's time; NAN unless starvation is among the faults. */
+static double unstarved_share(const struct judge *judge, const struct fix *fix, fix_set machine)
 {
     FOR_EACH_FIX (index, machine)
         if (fix_at(judge->fixes, index)->fault == FAULT_STARVED)
-            return true;
-    return false;
+            return 1 - fix_at(judge->fixes, index)->saved_shares[fix->total.time.max_rank];
+    return NAN;
 }
 
 /* The slowest rank's time against the mean, once each rank has saved its share. */
@@ -47,18 +49,24 @@ static double ratio_without(const struct fix *fix, const double *saved_shares)
 static double own_ratio(const struct judge *judge, const struct fix *fix, fix_set machine)
 {
     const struct spread *time = &fix->total.time;
-    double among_ranks = MIN(time->max / time->mean, ratio_without(fix, judge->core_shares));
+    double among_ranks =
+        MIN(time->max / time->mean, ratio_without(fix, judge->slowness->core_shares));
     FOR_EACH_FIX (index, machine)
         among_ranks =
             MIN(among_ranks, ratio_without(fix, fix_at(judge->fixes, index)->saved_shares));
-    return among_ranks * time->mean / fix->total.thread_mean;
+    double among_threads = time->mean / fix->total.thread_mean;
+    const double *shares = judge->slowness->thread_shares;
+    return among_ranks * MAX(among_threads * (1 - (shares ? shares[time->max_rank] : 0)), 1);
 }
 
 static enum unevenness unevenness_of(const struct judge *judge, const struct fix *fix,
                                      double effect, fix_set machine)
 {
-    bool starves = is_starved(judge, machine);
+    double unstarved = unstarved_share(judge, fix, machine);
+    bool starves = !isnan(unstarved);
     double steady = fix->total.time.max - fix->total.thread_mean;
+    if (starves && !matters(judge->analysis, steady / unstarved, LEAST_STARVED))
+        return UNEVEN_BY_NOISE;
     if (steady >= effect / 2)
         return own_ratio(judge, fix, machine) >= (starves ? LEAST_STARVED_RATIO : LEAST_RATIO)
                    ? UNEVEN_FOR_GOOD

@@ -3,13 +3,14 @@
 
 #include "analyzer/fixes/coupling.h"
 #include "analyzer/fixes/trials.h"
+#include "analyzer/run/faults.h"
 
 struct judge {
     const struct analysis *analysis;
     const GArray *fixes;
     const struct coupling *coupling;
-    const double *core_shares; /* see struct machine_fault; may be NULL */
-    struct trials *trials;     /* NULL without a replay */
+    const struct machine_fault *slowness;
+    struct trials *trials; /* NULL without a replay */
 };
 
 /* NAN until the trials have tried the set. */

@@ -95,6 +95,9 @@ static void add_thread(struct core_use *use, const struct core_time *core_time,
         use->lost_seconds = lost;
         use->loser = *core_time;
     }
+    use->most_loop_seconds = MAX(use->most_loop_seconds, core_time->loop_seconds);
+    use->all_loop_seconds += core_time->loop_seconds;
+    use->loop_count += core_time->loop_seconds > 0;
     use->counted_cpu_seconds += core_time->cpu_seconds;
     use->present_seconds += core_time->seconds - ready;
     use->off_core_seconds = MAX(use->off_core_seconds, ready + asleep - asleep_waiting);

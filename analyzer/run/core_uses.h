@@ -11,7 +11,10 @@ struct core_use {
     uint32_t host;
     const struct core_set *cores; /* these two: of its main thread */
     double seconds;
-    double loop_seconds;     /* likewise; may be 0 */
+    double loop_seconds;      /* likewise; may be 0 */
+    double most_loop_seconds; /* these three: over its threads that have a figure */
+    double all_loop_seconds;
+    uint32_t loop_count;
     double working_seconds;  /* of those, what the values show as no wait for another rank */
     double asleep_seconds;   /* by its main thread's own wish, outside I/O and OpenMP's waits */
     double present_seconds;  /* its threads' time on a core or asleep, added up */

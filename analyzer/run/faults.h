@@ -63,6 +63,7 @@ struct machine_fault {
      * its core may account for. NULL if the speeds are not known.
      */
     double *core_shares;
+    double *thread_shares; /* the same for its slowest thread, against its team */
 
     uint32_t rank; /* that one, with its thread, its host and that thread's cores */
     uint32_t thread;

@@ -34,6 +34,7 @@ void machine_faults_deinit(struct machine_fault faults[FAULT_COUNT])
     for (int kind = 0; kind < FAULT_COUNT; kind++) {
         g_clear_pointer(&faults[kind].lost_shares, g_free);
         g_clear_pointer(&faults[kind].core_shares, g_free);
+        g_clear_pointer(&faults[kind].thread_shares, g_free);
         g_clear_pointer(&faults[kind].ranks, g_array_unref);
         g_clear_pointer(&faults[kind].shortage.sharing_ranks, g_array_unref);
     }

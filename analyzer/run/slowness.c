@@ -132,6 +132,13 @@ static bool is_whole_node(const struct run *run, const struct core_uses *uses,
 void slowness_find(const struct run *run, const struct ledger *values, const struct core_uses *uses,
                    struct machine_fault *fault)
 {
+    fault->thread_shares = g_new0(double, run->rank_count);
+    for (uint32_t rank = 0; rank < run->rank_count; rank++) {
+        const struct core_use *use = &uses->ranks[rank];
+        if (use->loop_count > 1)
+            fault->thread_shares[rank] =
+                core_share(use, use->most_loop_seconds * use->loop_count / use->all_loop_seconds);
+    }
     if (run->rank_count < 2 || !run->programs.list->len)
         return;
     struct workloads workloads = workloads_of(run, values);

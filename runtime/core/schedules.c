@@ -132,6 +132,17 @@ void schedules_restart(void)
     lock_release(&lock);
 }
 
+static bool is_counted(const struct schedule_record *record)
+{
+    return record && LOAD(record->is_open) && is_recording();
+}
+
+void schedules_note_speed(struct thread *thread, uint64_t now)
+{
+    if (is_counted(thread->schedule))
+        core_speed_note(thread->schedule, &thread->work.speed_ticks, now);
+}
+
 RARE void schedules_note_work(struct thread *thread)
 {
     struct work_watch *work = &thread->work;
@@ -147,10 +158,8 @@ RARE void schedules_note_work(struct thread *thread)
     work->call_ticks = 0;
     work->has_untimed_call = false;
     work->due_ticks = work->absence.ticks + absence_period_ticks();
-    if (!record || !LOAD(record->is_open) || !is_recording())
-        return;
-    core_speed_note(record, &work->speed_ticks, now);
-    if (!lost || since_ticks < record->since.ticks)
+    schedules_note_speed(thread, now);
+    if (!lost || !is_counted(record) || since_ticks < record->since.ticks)
         return;
     work->lost_ticks += lost;
     record->working_ready_ms = clock_ticks_to_ns(work->lost_ticks) / 1000000;

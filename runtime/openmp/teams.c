@@ -1,6 +1,7 @@
 #include "runtime/openmp/teams.h"
 
 #include "runtime/core/memory.h"
+#include "runtime/core/schedules.h"
 #include "runtime/core/stack.h"
 #include "runtime/sampling/callers.h"
 #include "runtime/system/clock.h"
@@ -67,7 +68,9 @@ void team_begin(struct team *team, unsigned index, unsigned size)
         team->size = size < team->capacity ? size : team->capacity;
     team->workers[index] = thread;
     struct node_record *node = stack_child(thread, team->parent, team->region);
-    thread_advance(thread, clock_ticks());
+    uint64_t now = clock_ticks();
+    thread_advance(thread, now);
+    schedules_note_speed(thread, now);
     struct event event = {.kind = EVENT_TEAM,
                           .forker = team->forker->record->id,
                           .team_index = index,
