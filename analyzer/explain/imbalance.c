@@ -95,6 +95,17 @@ static char *advice_for(const struct analysis *analysis, const struct fix *fix)
                            time->max_rank);
 }
 
+/* A rank that loses its core again and again in one function looks as if it had more to do. */
+static void tell_balancing(const struct telling *telling, struct finding *finding,
+                           const char *action, const char *advice)
+{
+    tell_next_step(telling, finding, action,
+                   telling->fixes->choice.is_starved
+                       ? "the lack of cores alone can cause this, so measure again with enough "
+                         "of them before you move any work"
+                       : advice);
+}
+
 static void name_sampled_suspect(const struct run *run, struct finding *finding,
                                  const struct fix *fix)
 {
@@ -146,7 +157,7 @@ static void tell_one(struct telling *telling)
         name_call_path(telling->analysis, finding, fix);
     tell_waiters(telling, finding);
     g_autofree char *advice = advice_for(telling->analysis, fix);
-    tell_next_step(telling, finding,
+    tell_balancing(telling, finding,
                    fix->unevenness == UNEVEN_IN_TURN ? "Balancing each step of it" : "Balancing it",
                    advice);
 }
@@ -169,7 +180,7 @@ static void tell_several(struct telling *telling)
             g_ptr_array_add(finding->details, imbalance_text(telling->analysis, fix));
     }
     tell_waiters(telling, finding);
-    tell_next_step(telling, finding, is_pair ? "Balancing both" : "Balancing them all",
+    tell_balancing(telling, finding, is_pair ? "Balancing both" : "Balancing them all",
                    remedy->needs_each_part
                        ? "fix them together, since one alone gains less, or even costs time"
                        : "divide this work evenly");

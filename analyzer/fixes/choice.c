@@ -8,7 +8,6 @@ struct chooser {
     struct judge judge;
     struct choice *choice;
     fix_set chosen;
-    bool is_starved;
 };
 
 static const struct fix *fix_of(const struct chooser *chooser, unsigned index)
@@ -130,7 +129,7 @@ static void choose_transfers(struct chooser *chooser, enum fix_kind kind)
     FOR_EACH_FIX (index, judge_kind(judge, kind)) {
         const struct fix *fix = fix_of(chooser, index);
         if (!has_site(chooser, chooser->chosen, fix, kind == FIX_ALL_TRANSFERS) &&
-            !(chooser->is_starved && fix->region->type == TYPE_MPI))
+            !(chooser->choice->is_starved && fix->region->type == TYPE_MPI))
             choose_beyond(chooser, only_fix(index), judge->trials ? 0 : causes(judge),
                           LEAST_TRANSFER);
     }
@@ -193,14 +192,14 @@ static void choose_all(struct chooser *chooser)
     struct choice *choice = chooser->choice;
     choose_each(chooser, FIX_MACHINE, LEAST_UNSTEADY);
     FOR_EACH_FIX (index, chooser->chosen)
-        chooser->is_starved |= fix_of(chooser, index)->fault == FAULT_STARVED;
+        choice->is_starved |= fix_of(chooser, index)->fault == FAULT_STARVED;
     choose_each(chooser, FIX_SPLIT, LEAST_IMBALANCE);
     choose_each(chooser, FIX_TURNS, LEAST_UNSTEADY);
     choose_imbalances(chooser);
-    if (chooser->is_starved)
+    if (choice->is_starved)
         choose_marked_imbalances(chooser);
     choose_each(chooser, FIX_THREADS, LEAST_UNSTEADY);
-    if (!chooser->is_starved)
+    if (!choice->is_starved)
         choose_beyond(chooser, judge_kind(judge, FIX_WAIT), causes(judge), LEAST_UNSTEADY);
     choose_transfers(chooser, FIX_TRANSFER);
     choose_transfers(chooser, FIX_ALL_TRANSFERS);

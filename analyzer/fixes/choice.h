@@ -18,6 +18,7 @@ struct choice {
     unsigned left_out;
     double gain_seconds; /* of all that are replayed */
     bool is_balanced;    /* there is nothing to fix but the speed of the code */
+    bool is_starved;
     struct imbalances imbalances;
     double hidden_seconds;     /* what fixing those adds */
     double cancelling_seconds; /* the most that fixing one of those would cost */

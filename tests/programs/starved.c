@@ -40,6 +40,14 @@ static void turns(void)
     }
 }
 
+static void lopsided(void)
+{
+    for (int step = 0; step < 5; step++) {
+        work(rank ? 0.12 : 0.02);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+}
+
 static void sleepy(void)
 {
     for (int step = 0; step < 10; step++) {
@@ -95,8 +103,9 @@ int main(int argc, char **argv)
     work(0.03);
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    RUN_ONE_OF(SCENARIO(exchange), SCENARIO(apart), SCENARIO(turns), SCENARIO(sleepy),
-               SCENARIO(team), SCENARIO(phases), SCENARIO(restless), SCENARIO(killed));
+    RUN_ONE_OF(SCENARIO(exchange), SCENARIO(apart), SCENARIO(turns), SCENARIO(lopsided),
+               SCENARIO(sleepy), SCENARIO(team), SCENARIO(phases), SCENARIO(restless),
+               SCENARIO(killed));
     MPI_Finalize();
     work(0.03);
     return 0;

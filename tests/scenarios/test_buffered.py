@@ -25,6 +25,8 @@ def share(analysis, caller, region):
 def test_tiny_writes_are_the_file_s_time(mode):
     analysis = measure(build("buffered.c"), "tiny", ranks=2, mode=mode)
     assert near(share(analysis, "main;tiny", "write out.txt"), 1)
+    told = [found["headline"] for found in analysis.findings if found["kind"] != "starved"]
+    assert near(len(told), 1) and "5 million writes of 8 bytes to out.txt" in told[0]
     (row,) = table("e", "files")
     assert (row["buffered_write_calls"], row["bytes_written"]) == ("5000000", "40000000")
     assert row["buffered_seconds_estimated"] == "1"

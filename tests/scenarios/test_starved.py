@@ -109,6 +109,12 @@ def test_a_team_bound_to_one_core(policy):
     assert f"2 threads of rank 0 are bound to core {CORES[0]}," in starvation(analysis)
 
 
+def test_starved_ranks_are_not_told_to_move_work():
+    analysis = measure(*ON_ONE, program(), "lopsided", ranks=2)
+    steps = [found["next_step"] for found in analysis.findings if found["kind"] == "imbalance"]
+    assert near(len(steps), 1) and starvation(analysis) and "measure again with enough" in steps[0]
+
+
 def test_ranks_that_lack_a_core_only_while_they_wait_lose_nothing():
     analysis = measure(*ON_TWO, program(), "sleepy", ranks=4)
     assert near(bool(starvation(analysis)), 0)
