@@ -17,11 +17,8 @@ static const struct {
     const char *name;
     bool (*run)(struct invocation *invocation, GError **error);
 } commands[] = {
-    {"analyze", command_analyze},
-    {"whatif", command_whatif},
-    {"score", command_score},
-    {"report", command_report},
-    {"export", command_export},
+    {"analyze", command_analyze}, {"whatif", command_whatif}, {"score", command_score},
+    {"report", command_report},   {"export", command_export},
 };
 
 static int run(bool (*command)(struct invocation *, GError **), char **words)

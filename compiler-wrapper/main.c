@@ -35,7 +35,8 @@ static const struct {
 } subcommands[] = {
     {"analyze", "waitline-analyzer"}, {"score", "waitline-analyzer"},
     {"report", "waitline-analyzer"},  {"export", "waitline-analyzer"},
-    {"whatif", "waitline-analyzer"}, {"run", "waitline-run"},          {"collect", "waitline-writer"},
+    {"whatif", "waitline-analyzer"},  {"run", "waitline-run"},
+    {"collect", "waitline-writer"},
 };
 
 struct options {

@@ -30,8 +30,8 @@ static bool parse_speed(const char *text, struct changes *changes, GError **erro
 {
     const char *sign = strrchr(text, '=');
     char *rest = NULL;
-    double factor = sign ? g_ascii_strtod(sign + 1, &rest) : NAN;
-    if (!(factor >= LEAST_FACTOR) || isinf(factor) || rest[strspn(rest, "xX" BLANKS)])
+    double factor = sign ? g_ascii_strtod(sign + 1, &rest) : 0;
+    if (!rest || !(factor >= LEAST_FACTOR) || isinf(factor) || rest[strspn(rest, "xX" BLANKS)])
         return usage_error(error,
                            "--speed takes FUNCTION=FACTOR, such as solve=2, with a factor of "
                            "%g or more",

@@ -11,8 +11,8 @@ const char *obstacle_text(enum obstacle obstacle)
     static const char *const texts[] = {
         [OBSTACLE_CUT] = "the trace ends before the run does",
         [OBSTACLE_MESSAGES] = "some messages are not in the trace",
-        [OBSTACLE_THREADS] = "threads outside OpenMP teams call MPI, and the trace does not show "
-                             "who waits for those threads",
+        [OBSTACLE_THREADS] = ("threads outside OpenMP teams call MPI, and the trace does not show "
+                              "who waits for those threads"),
         [OBSTACLE_RANKS] = "the trace lacks some ranks' events",
     };
     return texts[obstacle];

@@ -64,7 +64,8 @@ void tell_transfer(struct telling *telling)
         finding_detail(finding, "That is %s of %s each.",
                        count_of((uint64_t)total->sums[METRIC_VISITS], "call").text,
                        seconds_text(fix->stake_seconds * ranks / total->sums[METRIC_VISITS]).text);
-    if (fix->region->type == TYPE_IO && total->sums[METRIC_DELAY_SHORT] > telling->remedy->gain_seconds / 4)
+    if (fix->region->type == TYPE_IO &&
+        total->sums[METRIC_DELAY_SHORT] > telling->remedy->gain_seconds / 4)
         tell_waiters(telling, finding);
     tell_hiding(telling, finding);
 }

@@ -87,7 +87,7 @@ void tell_waiters(const struct telling *telling, struct finding *finding)
     g_autoptr(GArray) waiters = g_array_new(false, false, sizeof(uint32_t));
     double blamed = 0;
     struct symptom worst = find_symptoms(telling, waiters, &blamed);
-    if (!waiters->len || direct < telling->remedy->gain_seconds / 20) {
+    if (!worst.largest || !waiters->len || direct < telling->remedy->gain_seconds / 20) {
         tell_unblamed_waiting(telling, finding);
         return;
     }

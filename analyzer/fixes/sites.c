@@ -26,11 +26,11 @@ GArray *sites_list(const struct run *run, const struct totals *totals,
     FOR_EACH (const struct node, node, run->tree.nodes) {
         const struct region *region = node->region;
         bool is_before_mpi = !node->parent && run->has_hooks && run->uses_mpi;
-        if (is_before_mpi || node_is_within(node, TRAITS_STARTUP) || !totals->nodes[node->id].program)
+        if (is_before_mpi || node_is_within(node, TRAITS_STARTUP) ||
+            !totals->nodes[node->id].program)
             continue;
-        const struct region *caller = region->type == TYPE_MPI || region == run->tree.after_call
-                                          ? node->parent->region
-                                          : NULL;
+        bool is_call = region->type == TYPE_MPI || region == run->tree.after_call;
+        const struct region *caller = is_call && node->parent ? node->parent->region : NULL;
         bool is_in_team = node_is_within(node, TRAIT_PARALLEL);
         void *key =
             GSIZE_TO_POINTER(pair_key(2 * region->id + is_in_team, caller ? caller->id : NO_ID));

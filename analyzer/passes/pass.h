@@ -12,9 +12,9 @@ struct pass_input {
     const struct run *run;
     const struct graph *graph; /* with the parts that the pass's row asks for */
     struct window window;
-    const void *options;           /* what the command gives its passes; may be NULL */
-    const struct results *earlier; /* has those of the passes that the row names */
-    bool has_readers;              /* a later pass will read this one's result */
+    const void *options;             /* what the command gives its passes; may be NULL */
+    const struct results *earlier;   /* has those of the passes that the row names */
+    bool has_readers;                /* a later pass will read this one's result */
     const struct analysis *analysis; /* the earlier values summed up, if the row asks for that */
 };
 

@@ -23,7 +23,7 @@ struct pass {
     unsigned read_once; /* of those; they are freed as it goes, unless a later pass needs them */
     pass_function *earlier[MOST_EARLIER_PASSES]; /* whose results it reads; they stand above it */
     bool takes_window;                           /* else it must be given the whole run */
-    bool reads_analysis; /* such passes stand last, and give no values */
+    bool reads_analysis;                         /* such passes stand last, and give no values */
 };
 
 /* The rows of the passes with these purposes, and of those that they need. */

@@ -1,9 +1,9 @@
 #include "analyzer/pipeline/table.h"
 
 #include "analyzer/fixes/fixes.h"
-#include "analyzer/replay/whatif.h"
 #include "analyzer/passes/causes.h"
 #include "analyzer/passes/waits.h"
+#include "analyzer/replay/whatif.h"
 #include "analyzer/timeline/drawing.h"
 #include "analyzer/timeline/excerpt.h"
 

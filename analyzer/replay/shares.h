@@ -66,7 +66,8 @@ static inline bool meeting_ends_portion(enum step step, size_t load, enum portio
 
 /*
  * Walks along the location, and adds its nanoseconds to the sums by block. Unless it is NULL,
- * `call_sums` gets its time in MPI calls within each block's portions, with the meetings that end them.
+ * `call_sums` gets its time in MPI calls within each block's portions, with the meetings that end
+ * them.
  */
 void shares_sum_location(const struct shares *shares, struct walk *walk, uint32_t location,
                          uint64_t *sums, uint64_t *call_sums);

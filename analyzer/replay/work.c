@@ -268,9 +268,9 @@ static void collect_rank(uint32_t rank, void *data)
     walk_init(&ahead, shares->stage, rank);
     walk_init(&collector.walk, shares->stage, rank);
     for (collector.location = first[0]; collector.location < first[1]; collector.location++) {
-        g_autofree uint64_t *own_sums = g_new0(uint64_t, shares->block_count);
-        g_autofree uint64_t *call_sums = g_new0(uint64_t, shares->block_count);
-        if (own_sums)
+        g_autofree uint64_t *own_sums = g_new0(uint64_t, shares->block_count + 1);
+        g_autofree uint64_t *call_sums = g_new0(uint64_t, shares->block_count + 1);
+        if (shares->block_count)
             shares_sum_location(shares, &ahead, collector.location, own_sums, call_sums);
         collector.call_sums = call_sums;
         collector.own_sums = own_sums;

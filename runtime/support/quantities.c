@@ -49,11 +49,13 @@ bool seconds_parse(const char *text, uint64_t *ns)
     static const struct {
         const char *name;
         uint32_t per_second;
-    } units[] = {{"", 1}, {"s", 1}, {"ms", 1000}, {"us", 1000000}, {"µs", 1000000}, {"ns", 1000000000}};
+    } units[] = {{"", 1},         {"s", 1},        {"ms", 1000},
+                 {"us", 1000000}, {"µs", 1000000}, {"ns", 1000000000}};
     unsigned __int128 value;
     const char *rest = read_decimal(text, &value);
     for (size_t unit = 0; rest && unit < sizeof units / sizeof *units; unit++)
-        if (strcasecmp(rest, units[unit].name) == 0 && value / units[unit].per_second <= INT64_MAX) {
+        if (strcasecmp(rest, units[unit].name) == 0 &&
+            value / units[unit].per_second <= INT64_MAX) {
             *ns = (uint64_t)(value / units[unit].per_second);
             return true;
         }

@@ -5,8 +5,8 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
-#include "analyzer/pipeline/pipeline.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/pipeline/pipeline.h"
 #include "analyzer/present/html.h"
 #include "analyzer/present/text.h"
 #include "runtime/format/layout.h"

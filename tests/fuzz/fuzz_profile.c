@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "analyzer/pipeline/pipeline.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/pipeline/pipeline.h"
 #include "analyzer/read/summary_contents.h"
 
 /* A job may really be larger, but then every run of the target would be slow. */

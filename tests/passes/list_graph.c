@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analyzer/pipeline/pipeline.h"
 #include "analyzer/passes/waits.h"
+#include "analyzer/pipeline/pipeline.h"
 #include "analyzer/shuffle/cluster.h"
 
 static FILE *out;

@@ -11,7 +11,7 @@ static int rank;
 /* In all, 0.9 s on rank 0 and 0.3 s on rank 1. */
 KEEP void smooth(void)
 {
-    nap((rank ? 150 : 450) / number);
+    nap((rank ? 150 : 450) / (number ?: 1));
 }
 
 KEEP void halo(void)

@@ -86,7 +86,7 @@ def write_phases(*functions):
 
 
 def gains_of(analysis):
-    return [(found["functions"], round(1000 * found["gain_seconds"], 3)) for found in analysis.faults]
+    return [(each["functions"], round(1000 * each["gain_seconds"], 3)) for each in analysis.faults]
 
 
 def test_imbalances_that_hide_each_other_are_one_finding():
@@ -110,11 +110,13 @@ def test_an_imbalance_behind_another_is_told_as_the_next_step():
 def test_the_total_has_all_the_listed_fixes():
     analysis = write_phases(("ocean", [300, 100, 100, 100]), ("ice", [200, 100, 100, 100]))
     assert gains_of(analysis) == [(["ocean"], 150), (["ice"], 75)]
-    assert "With both fixes below, the 500 ms of the run would become 275 ms" in analysis.data["outlook"]
+    outlook = analysis.data["outlook"]
+    assert "With both fixes below, the 500 ms of the run would become 275 ms" in outlook
 
 
 def test_many_small_imbalances_are_one_finding():
-    analysis = write_phases(*((f"part{n}", [40, 20, 20, 20]) for n in range(5)), ("even", [800] * 4))
+    parts = [(f"part{n}", [40, 20, 20, 20]) for n in range(5)]
+    analysis = write_phases(*parts, ("even", [800] * 4))
     assert gains_of(analysis) == [([f"part{n}" for n in range(5)], 75)]
 
 

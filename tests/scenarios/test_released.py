@@ -39,7 +39,8 @@ def as_released(now, then):
     now["efficiency"]["parallel"] = now["efficiency"]["mpi"]
     now["notes"] = [note for note in now["notes"] if "savings are upper bounds" not in note]
     by_place = {(found["kind"], found["callpath"]): found for found in now["findings"]}
-    assert {kind for kind, _ in by_place} <= {"idle threads", *(f["kind"] for f in then["findings"])}
+    kinds_then = {found["kind"] for found in then["findings"]}
+    assert {kind for kind, _ in by_place} <= {"idle threads", *kinds_then}
     then["findings"] = [found for found in then["findings"] if found["kind"] != "waiting"]
     now["findings"] = [by_place[found["kind"], found["callpath"]] for found in then["findings"]]
 

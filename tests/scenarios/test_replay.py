@@ -70,7 +70,9 @@ def test_processes_threads_and_memory_change_no_gain():
 
 def test_a_finding_s_gain_is_that_of_whatif():
     program = random_program(3)
-    program[0] = [call._replace(cost=call.cost * (1 + 4 * (call.name == "ice"))) for call in program[0]]
+    program[0] = [
+        call._replace(cost=call.cost * (1 + 4 * (call.name == "ice"))) for call in program[0]
+    ]
     write_run(simulate(program))
     analysis = Analysis("e", "--no-clock-repair", program=SANITIZED)
     assert analysis.findings[0]["functions"] == ["ice"]
@@ -225,3 +227,45 @@ def test_what_cannot_be_replayed_is_refused_and_has_only_bounds(settings, words)
     for finding in analysis.findings:
         assert finding["gain_seconds"] is None and "would save up to" in finding["next_step"]
     assert "The savings are upper bounds" in analysis.notes
+
+
+def fenced(a, b):
+    a.fence(10, 42)
+    b.fence(40, 41)
+
+
+def created(a, b):
+    a.create(10, 42)
+    b.create(40, 41)
+
+
+def posted(a, b):
+    a.epoch("start", 10, 42, 1)
+    b.epoch("post", 40, 41, 0)
+
+
+def locked(a, b):
+    a.lock(10, 42, 1)
+    b.unlock(40, 41, 1)
+
+
+def stalled(a, b):
+    a.recv(10, 42, 1)
+    b.wait(40, 41, sends=[1])
+
+
+@pytest.mark.parametrize("meet", [fenced, created, posted, locked, stalled])
+def test_every_kind_of_wait_shrinks_with_its_cause(meet):
+    with trace(2) as t:
+        a, b = t.ranks
+        if meet is locked:
+            b.lock(0, 0, 1)
+        if meet is stalled:
+            b.isend(0, 0, 0, 1)
+        a.call("work", 0, 10)
+        b.call("slow", 0, 40)
+        meet(a, b)
+        a.call("rest", 42, 100)
+    assert predicted_ms("--speed", "slow=2") == 80
+    assert predicted_ms("--speed", "slow=40") == 70
+    assert predicted_ms("--speed", "slow=0.5") == 140
