@@ -5,6 +5,7 @@
 #include "runtime/hooks/throttle.h"
 #include "runtime/io/access.h"
 #include "runtime/mpi/library.h"
+#include "runtime/openmp/locks.h"
 #include "runtime/sampling/callers.h"
 #include "runtime/sampling/sampler.h"
 #include "runtime/sampling/unwind.h"
@@ -24,6 +25,7 @@ void sources_start(void)
     streams_watch();
     fortran_statements_watch();
     cxx_streams_watch();
+    lock_routines_watch();
     process_set_flag(PROCESS_IO_WATCHED);
 }
 

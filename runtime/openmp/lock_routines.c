@@ -1,15 +1,24 @@
 /*
  * OpenMP's lock routines, for C and Fortran. The runtime stands in front of them whichever library
- * has them: libgomp has no OMPT, and OMPT does not tell when a test of a lock has failed.
+ * has them: libgomp has no OMPT, and OMPT does not tell when a test of a lock has failed. A lock's
+ * size differs between libraries, so each caller must reach its own.
  */
 #include <otf2/OTF2_Definitions.h>
 
-#include "runtime/core/interpose.h"
 #include "runtime/core/polls.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/stack.h"
+#include "runtime/io/detours.h"
 #include "runtime/openmp/locks.h"
 #include "runtime/system/clock.h"
+
+/* X(name, the macro that makes its wrapper, routine) */
+#define ROUTINES(X, kind, suffix)                    \
+    X(omp_set_##kind##suffix, SET, set_##kind)       \
+    X(omp_unset_##kind##suffix, UNSET, unset_##kind) \
+    X(omp_test_##kind##suffix, TEST, test_##kind)
+#define LOCK_FUNCTIONS(X) \
+    ROUTINES(X, lock, ) ROUTINES(X, lock, _) ROUTINES(X, nest_lock, ) ROUTINES(X, nest_lock, _)
 
 struct routine {
     const char *name;
@@ -95,36 +104,42 @@ static int test(struct routine *routine, uintptr_t position, int (*real)(void *)
     return result;
 }
 
-#define HOLD(name, routine, released, acquired) \
-    EXPORT void name(void *lock)                \
-    {                                           \
-        begin(&(routine), HERE, released);      \
-        REAL(name)(lock);                       \
-        end(&(routine), HERE, acquired);        \
+enum {
+#define X(name, ...) FUNCTION_##name,
+    LOCK_FUNCTIONS(X)
+#undef X
+        FUNCTIONS
+};
+
+static struct detour detours[FUNCTIONS];
+
+#define HOLD(name, routine, released, acquired)                  \
+    static void wrap_##name(void *lock)                          \
+    {                                                            \
+        begin(&(routine), HERE, released);                       \
+        ((void (*)(void *))detours[FUNCTION_##name].real)(lock); \
+        end(&(routine), HERE, acquired);                         \
     }
 
-#define TEST(name, routine)                              \
-    EXPORT int name(void *lock)                          \
-    {                                                    \
-        return test(&(routine), HERE, REAL(name), lock); \
+#define SET(name, routine) HOLD(name, routine, NULL, lock)
+#define UNSET(name, routine) HOLD(name, routine, lock, NULL)
+#define TEST(name, routine)                                                 \
+    static int wrap_##name(void *lock)                                      \
+    {                                                                       \
+        return test(&(routine), HERE, detours[FUNCTION_##name].real, lock); \
     }
 
-/* A process may hold two OpenMP libraries, and a lock must be made by the one that gets to set it.
- */
-#define PASS_ON(name)            \
-    EXPORT void name(void *lock) \
-    {                            \
-        REAL(name)(lock);        \
-    }
+#define X(name, wrapper, routine) wrapper(name, routine)
+LOCK_FUNCTIONS(X)
+#undef X
 
-#define ROUTINES(kind, suffix)                               \
-    PASS_ON(omp_init_##kind##suffix)                         \
-    PASS_ON(omp_destroy_##kind##suffix)                      \
-    HOLD(omp_set_##kind##suffix, set_##kind, NULL, lock)     \
-    HOLD(omp_unset_##kind##suffix, unset_##kind, lock, NULL) \
-    TEST(omp_test_##kind##suffix, test_##kind)
+static struct detour detours[FUNCTIONS] = {
+#define X(name, ...) {#name, wrap_##name},
+    LOCK_FUNCTIONS(X)
+#undef X
+};
 
-ROUTINES(lock, )
-ROUTINES(lock, _)
-ROUTINES(nest_lock, )
-ROUTINES(nest_lock, _)
+void lock_routines_watch(void)
+{
+    detours_install(detours, FUNCTIONS, 1);
+}

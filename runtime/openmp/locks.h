@@ -15,3 +15,6 @@ void critical_acquired(uintptr_t lock);
 
 /* Also leaves the construct. */
 void critical_released(uintptr_t lock);
+
+/* In the shelter: records the lock routines' calls from the objects that are loaded by now. */
+void lock_routines_watch(void);

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Analysis, build, events, measure, near, run
+from harness import Analysis, build, events, measure, near, observe, plain, run
 from test_scoring import event_bytes, score
 
 EACH = {
@@ -139,3 +139,13 @@ def test_acquisitions_are_counted_and_scored(clang):
     )
     assert acquired == released and [order for _, order, _ in acquired] == [*range(1, 4001)] * 2
     assert event_bytes() <= score()["trace_bytes"] <= 1.25 * event_bytes()
+
+
+def test_each_openmp_library_keeps_its_own_locks():
+    """Those of libgomp are larger than those of libomp."""
+    plugins = [
+        str(plain("own_lock.c", "-fopenmp", "-shared", "-fPIC", clang=clang))
+        for clang in (False, True)
+    ]
+    script = f"import ctypes; print([ctypes.CDLL(path).use_lock() for path in {plugins}])"
+    assert observe("/usr/bin/python3", "-c", script).result.stdout.startswith("[42, 42]\n")
