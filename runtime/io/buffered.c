@@ -14,6 +14,7 @@ enum {
     UNTIMED_PART = 32,
     TRANSFER_IN_COSTS = 256, /* what watching a transfer, and the caches that it cools, may cost */
     LONGEST_STRIDE = 1024,
+    QUICK_ITEM_IN_READINGS = 3,
     SWITCH_IN_COSTS = 2048, /* what losing the core and getting it back may take of CPU time */
     STRIDE_IN_COSTS = 512,  /* the untimed calls need take no longer than so many visits cost */
 };
@@ -268,8 +269,9 @@ static void end_call(struct thread *thread, uint64_t now)
     struct tally *tally = run->recent[call->slot];
     check_run(thread);
     call->is_open = false;
-    if (call->is_usual && now > call->start_ticks)
-        learn_cost(run, &tally->call_cost, now - call->start_ticks);
+    uint64_t own_ticks = call->readings * run->clock_ticks;
+    if (call->is_usual && now > call->start_ticks + own_ticks)
+        learn_cost(run, &tally->call_cost, now - call->start_ticks - own_ticks);
     owe(run, call->slot, call->start_ticks, now);
     run->run_calls += 1 + (run->run_calls ? run->stride : 0);
     run->stride = choose_stride(run, tally, now);
@@ -315,6 +317,22 @@ void buffered_end_statement(uintptr_t position)
         buffered_end(position);
 }
 
+void buffered_note_leaving(struct buffering *run)
+{
+    run->timed.left_ticks = exact_ticks();
+}
+
+void buffered_note_entering(struct buffering *run)
+{
+    struct timed_call *call = &run->timed;
+    uint64_t now = exact_ticks();
+    bool is_quick = now < call->left_ticks + QUICK_ITEM_IN_READINGS * run->clock_ticks;
+    call->start_ticks += is_quick ? 0 : now - call->left_ticks;
+    call->quick_items = is_quick ? call->quick_items + 1 : 0;
+    call->readings += is_quick ? 2 : 1;
+    call->left_ticks = 0;
+}
+
 /* Any call but a statement may have been left by a jump or an exception, long ago. */
 void buffered_before_transfer(struct thread *thread, uint64_t start_ticks)
 {
@@ -323,7 +341,8 @@ void buffered_before_transfer(struct thread *thread, uint64_t start_ticks)
         return;
     check_run(thread);
     if (run->is_in_statement && run->timed.is_open)
-        owe(run, run->timed.slot, run->timed.start_ticks, start_ticks);
+        owe(run, run->timed.slot, run->timed.start_ticks,
+            run->timed.left_ticks ? run->timed.left_ticks : start_ticks);
     run->is_at_transfer = true;
     settle(thread, start_ticks);
 }
@@ -339,5 +358,6 @@ void buffered_after_transfer(struct thread *thread)
     run->timed.is_usual = false;
     /* A statement that fills the buffer may be far longer than those that were timed. */
     if (run->is_in_statement)
-        run->timed = (struct timed_call){run->statement_slot, true, false, run->run_ticks};
+        run->timed = (struct timed_call){run->statement_slot, true, false, run->run_ticks,
+                                         .left_ticks = run->timed.left_ticks ? run->run_ticks : 0};
 }

@@ -9,6 +9,9 @@
 
 enum { RECENT_TALLIES = 32, LARGE_CALL_BYTES = 1024 };
 
+/* After so many, the rest of a statement's list is taken to be at hand too. */
+enum { MOST_QUICK_ITEMS = 32 };
+
 /* One thread's calls on one file, in one direction. */
 struct tally {
     struct file *file;
@@ -34,7 +37,10 @@ struct buffering {
         uint32_t slot;
         bool is_open;
         bool is_usual;
-        uint64_t start_ticks;
+        uint64_t start_ticks; /* later by the time that was the caller's */
+        uint64_t left_ticks;  /* when a statement went back to the caller's code; else 0 */
+        uint32_t quick_items; /* in a row, that the caller had at hand */
+        uint32_t readings;    /* of the clock, in its time */
     } timed;
     bool is_at_transfer; /* one has come just before or after what is owed */
     bool is_in_statement;
@@ -80,6 +86,25 @@ void buffered_end(uintptr_t position);
 /* For a call that is sure to end, and may fill the buffer many times. */
 void buffered_begin_statement(int descriptor, enum io_direction direction, uintptr_t position);
 void buffered_end_statement(uintptr_t position);
+
+void buffered_note_leaving(struct buffering *run);
+void buffered_note_entering(struct buffering *run);
+
+/* Within a statement, the time from the first of these to the second is the caller's. */
+ALWAYS_INLINE void buffered_leave_library(void)
+{
+    struct buffering *run = thread_self()->buffering;
+    if (run && run->timed.is_open && run->is_in_statement &&
+        run->timed.quick_items < MOST_QUICK_ITEMS)
+        buffered_note_leaving(run);
+}
+
+ALWAYS_INLINE void buffered_enter_library(void)
+{
+    struct buffering *run = thread_self()->buffering;
+    if (run && run->timed.left_ticks)
+        buffered_note_entering(run);
+}
 
 /* For a busy thread, around the recording of a call to the kernel. */
 void buffered_before_transfer(struct thread *thread, uint64_t start_ticks);

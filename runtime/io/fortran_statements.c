@@ -1,10 +1,23 @@
-/* gfortran's READ and WRITE statements. Each is a call that begins it, and a call that ends it. */
+/*
+ * gfortran's READ and WRITE statements. Each is a call that begins it, one for each item of its
+ * list, and one that ends it. Between those the program computes the items.
+ */
 #include "runtime/core/process.h"
 #include "runtime/io/access.h"
 #include "runtime/io/buffered.h"
 #include "runtime/io/detours.h"
 
 enum { HAS_INTERNAL_UNIT = 1 << 14, FIRST_NEW_UNIT = -10, KNOWN_UNITS = 4 };
+enum { OUTCOME_BITS = 3, MOST_NEW_UNITS = 4096 };
+
+/* clang-format off */
+#define ITEM_FUNCTIONS(X)                                                      \
+    X(integer) X(integer_write) X(logical) X(logical_write)                    \
+    X(real) X(real_write) X(real128) X(real128_write)                          \
+    X(complex) X(complex_write) X(complex128) X(complex128_write)              \
+    X(character) X(character_write) X(character_wide) X(character_wide_write)  \
+    X(array) X(array_write) X(derived)
+/* clang-format on */
 
 /* The start of what the compiler passes. */
 struct statement {
@@ -12,7 +25,23 @@ struct statement {
     int32_t unit;
 };
 
-enum { BEGIN_READ, END_READ, BEGIN_WRITE, END_WRITE, DESCRIPTOR_OF_UNIT, FUNCTIONS };
+enum {
+    BEGIN_READ,
+    END_READ,
+    BEGIN_WRITE,
+    END_WRITE,
+    OPEN,
+    CLOSE,
+    DESCRIPTOR_OF_UNIT,
+#define X(type) ITEM_##type,
+    ITEM_FUNCTIONS(X)
+#undef X
+        FUNCTIONS
+};
+
+/* The arguments of each fit these registers. */
+typedef void item_function(struct statement *statement, void *item, uintptr_t second,
+                           uintptr_t third);
 
 static struct detour detours[FUNCTIONS];
 
@@ -22,6 +51,48 @@ static THREAD_LOCAL struct known_unit {
     int32_t descriptor;
     uint32_t changes; /* of descriptors when it was asked, plus one */
 } known_units[KNOWN_UNITS];
+
+/* A NEWUNIT's number may have served an internal unit since: asking for its descriptor crashes. */
+static bool is_new_unit_open[MOST_NEW_UNITS];
+
+/* NULL unless it is such a number. */
+static bool *new_unit_state(int32_t unit)
+{
+    uint32_t index = (uint32_t)FIRST_NEW_UNIT - (uint32_t)unit;
+    return index < MOST_NEW_UNITS ? &is_new_unit_open[index] : NULL;
+}
+
+static bool is_external(const struct statement *statement)
+{
+    if (statement->flags & HAS_INTERNAL_UNIT)
+        return false;
+    const bool *is_open = new_unit_state(statement->unit);
+    return is_open ? LOAD(*is_open) : statement->unit >= 0;
+}
+
+ALWAYS_INLINE void pass_on(int function, struct statement *statement)
+{
+    ((void (*)(struct statement *))detours[function].real)(statement);
+}
+
+/* The library puts the number that it has chosen into the statement. */
+static void open_unit(struct statement *statement)
+{
+    int32_t asked = statement->unit;
+    pass_on(OPEN, statement);
+    bool *is_open = new_unit_state(statement->unit);
+    bool has_failed = statement->flags & OUTCOME_BITS;
+    if (is_open && (has_failed || statement->unit != asked))
+        STORE(*is_open, !has_failed);
+}
+
+static void close_unit(struct statement *statement)
+{
+    bool *is_open = new_unit_state(statement->unit);
+    if (is_open)
+        STORE(*is_open, false);
+    pass_on(CLOSE, statement);
+}
 
 /* This takes the unit's lock, as the statement is about to. */
 static int descriptor_of(int32_t unit)
@@ -39,19 +110,40 @@ static int descriptor_of(int32_t unit)
 ALWAYS_INLINE void begin(int function, struct statement *statement, enum io_direction direction,
                          uintptr_t position)
 {
-    bool is_external = !(statement->flags & HAS_INTERNAL_UNIT) &&
-                       (statement->unit >= 0 || statement->unit <= FIRST_NEW_UNIT);
-    if (!depth++ && is_external && process_is_recording())
+    if (!depth++ && is_external(statement) && process_is_recording())
         buffered_begin_statement(descriptor_of(statement->unit), direction, position);
-    ((void (*)(struct statement *))detours[function].real)(statement);
+    pass_on(function, statement);
+    if (depth == 1)
+        buffered_leave_library();
 }
 
 ALWAYS_INLINE void end(int function, struct statement *statement, uintptr_t position)
 {
-    ((void (*)(struct statement *))detours[function].real)(statement);
+    if (depth == 1)
+        buffered_enter_library();
+    pass_on(function, statement);
     if (depth && !--depth)
         buffered_end_statement(position);
 }
+
+static void pass_item(struct statement *statement, void *item, uintptr_t second, uintptr_t third,
+                      item_function *real)
+{
+    if (depth == 1)
+        buffered_enter_library();
+    real(statement, item, second, third);
+    if (depth == 1)
+        buffered_leave_library();
+}
+
+#define X(type)                                                                        \
+    static void pass_##type(struct statement *statement, void *item, uintptr_t second, \
+                            uintptr_t third)                                           \
+    {                                                                                  \
+        pass_item(statement, item, second, third, detours[ITEM_##type].real);          \
+    }
+ITEM_FUNCTIONS(X)
+#undef X
 
 static void begin_read(struct statement *statement)
 {
@@ -73,15 +165,19 @@ static void end_write(struct statement *statement)
     end(END_WRITE, statement, HERE);
 }
 
-static struct detour detours[FUNCTIONS] = {
-    [BEGIN_READ] = {"_gfortran_st_read", begin_read},
-    [END_READ] = {"_gfortran_st_read_done", end_read},
-    [BEGIN_WRITE] = {"_gfortran_st_write", begin_write},
-    [END_WRITE] = {"_gfortran_st_write_done", end_write},
-    [DESCRIPTOR_OF_UNIT] = {"_gfortran_fnum_i4"},
+static struct detour detours[FUNCTIONS] = {[BEGIN_READ] = {"_gfortran_st_read", begin_read},
+                                           [END_READ] = {"_gfortran_st_read_done", end_read},
+                                           [BEGIN_WRITE] = {"_gfortran_st_write", begin_write},
+                                           [END_WRITE] = {"_gfortran_st_write_done", end_write},
+                                           [OPEN] = {"_gfortran_st_open", open_unit},
+                                           [CLOSE] = {"_gfortran_st_close", close_unit},
+                                           [DESCRIPTOR_OF_UNIT] = {"_gfortran_fnum_i4"},
+#define X(type) [ITEM_##type] = {"_gfortran_transfer_" #type, pass_##type},
+                                           ITEM_FUNCTIONS(X)
+#undef X
 };
 
 void fortran_statements_watch(void)
 {
-    detours_install(detours, FUNCTIONS, FUNCTIONS);
+    detours_install(detours, FUNCTIONS, DESCRIPTOR_OF_UNIT + 1);
 }

@@ -49,11 +49,14 @@ static FILE *standard_output(void)
         return result;                                                    \
     }
 
-#define ITEMS(name, direction)                         \
-    CALL(size_t, name, stream, direction, size *count, \
+/* With nothing to move, libc does not look at the stream, which may then be none. */
+#define USED_STREAM (size && count ? stream : NULL)
+
+#define ITEMS(name, direction)                              \
+    CALL(size_t, name, USED_STREAM, direction, size *count, \
          (void *items, size_t size, size_t count, FILE *stream), (items, size, count, stream))
 #define CHECKED_ITEMS(name)                                                   \
-    CALL(size_t, name, stream, IO_READ, size *count,                          \
+    CALL(size_t, name, USED_STREAM, IO_READ, size *count,                     \
          (void *items, size_t room, size_t size, size_t count, FILE *stream), \
          (items, room, size, count, stream))
 #define PUT(name, type) \

@@ -85,11 +85,22 @@ static void shared(void)
     MPI_Pcontrol(1);
 }
 
+/* As on a rank that has no data, and so has never set its variable. */
+static void nothing(void)
+{
+    FILE *volatile unset = (FILE *)8;
+    volatile size_t count = 0;
+    double item = 0;
+    if (fwrite(&item, sizeof item, count, unset) || fread(&item, sizeof item, count, unset))
+        abort();
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    RUN_ONE_OF(SCENARIO(tiny), SCENARIO(text), SCENARIO(bursts), SCENARIO(shared));
+    RUN_ONE_OF(SCENARIO(tiny), SCENARIO(text), SCENARIO(bursts), SCENARIO(shared),
+               SCENARIO(nothing));
     MPI_Finalize();
     return 0;
 }

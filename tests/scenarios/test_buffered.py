@@ -70,6 +70,21 @@ def test_fortran_statements():
     assert near(share(analysis, "main;statements", "write small.bin"), 1, slack=0.3)
 
 
+def test_what_a_statement_s_list_computes_is_no_io():
+    analysis = observe(plain("odd_statements.f90"), "compute")
+    assert calls(analysis) == {"log.txt": (0, 101)}
+    assert near(1 - analysis.sum("time", "*write log.txt") / analysis.sum("time"), 1, slack=0.1)
+
+
+def test_a_statement_may_name_a_closed_unit():
+    """The library has since used its number for an internal unit, which has left no stream."""
+    assert observe(plain("odd_statements.f90"), "closed").result.stdout.startswith("alive\n")
+
+
+def test_a_call_for_no_items_needs_no_stream():
+    assert calls(measure(build("buffered.c", "-fno-builtin"), "nothing")) == {}
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_cxx_streams(level):
     analysis = observe(plain("file_streams.cpp", level))
