@@ -83,6 +83,14 @@ static double proven_ratio(const struct workload *own, const struct program_work
     return ratio >= LEAST_RATIO && (ratio - 1) * usual_seconds >= LEAST_SECONDS ? ratio : 0;
 }
 
+/* What the functions show beyond that may be a larger share of the domain. */
+static void limit_to_proof(struct slowdown *slowdown, double ratio)
+{
+    static const double ROUNDING = 1.01;
+    if (slowdown->ratio == 0 || slowdown->ratio > ROUNDING * ratio)
+        *slowdown = (struct slowdown){ratio, .loop_ratio = slowdown->loop_ratio};
+}
+
 /* Ranks of one program that move about as many bytes have the same key, or neighbouring ones. */
 static void *traffic_key(uint32_t program, const struct workload *workload, int sent_steps,
                          int received_steps)
@@ -159,10 +167,10 @@ void slowness_find(const struct run *run, const struct ledger *values, const str
         if (fault->core_shares) {
             slowdown.loop_ratio = use->loop_seconds / loop_seconds;
             fault->core_shares[rank] = core_share(use, slowdown.loop_ratio);
+            if (slowdown_is_proven(&slowdown))
+                limit_to_proof(&slowdown, proven_ratio(&workloads.ranks[rank], program, use,
+                                                       fault->core_shares[rank]));
         }
-        if (slowdown.ratio == 0 && slowdown_is_proven(&slowdown))
-            slowdown.ratio =
-                proven_ratio(&workloads.ranks[rank], program, use, fault->core_shares[rank]);
         if (slowdown.ratio == 0)
             continue;
         /* Functions may also run before MPI_Init and after MPI_Finalize. */

@@ -298,6 +298,19 @@ START_TEST(a_fixed_loop_tells_a_slow_core_from_more_work)
 }
 END_TEST
 
+START_TEST(a_core_that_is_a_little_slow_is_not_blamed_for_a_larger_domain)
+{
+    begin_with_work(4, 4, 3, (struct work){{1.6, 1.6, 1.6}, .loop_ratio = 1.1});
+    ck_assert_double_eq_tol(find(FAULT_SLOW)->lost_seconds, 0.21 * 6, 1e-6);
+    assert_told(FAULT_SLOW, "that makes rank 3 compute 1.21 times");
+    end();
+    begin_with_work(4, 4, 3, (struct work){{1.5, 1.5, 1.5}, .loop_ratio = 1.5});
+    ck_assert_double_eq_tol(find(FAULT_SLOW)->lost_seconds, 3, 1e-6);
+    assert_told(FAULT_SLOW, "flux, update and limit each take");
+    end();
+}
+END_TEST
+
 START_TEST(a_slow_node_is_found_among_many)
 {
     begin_with_work(100000, 4, 99996, SLOWER);
@@ -343,5 +356,6 @@ SUITE(machine, 1, only_what_cannot_have_fallen_into_waits_is_lost,
       ranks_cannot_all_wait_at_once_unless_they_hang, waking_late_is_no_lack_of_cores,
       the_reason_is_named, a_team_s_threads_are_not_ready_while_they_sleep_at_a_barrier,
       a_slow_core_is_named_with_the_doubt, a_fixed_loop_tells_a_slow_core_from_more_work,
+      a_core_that_is_a_little_slow_is_not_blamed_for_a_larger_domain,
       a_slow_node_is_found_among_many, more_work_is_not_blamed_on_the_machine,
       a_starved_rank_is_not_slow_as_well)
