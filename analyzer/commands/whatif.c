@@ -52,12 +52,12 @@ static bool has_name(const struct region *region, const char *name)
 static void find_regions(const struct calltree *tree, const char *name, GPtrArray *regions)
 {
     FOR_EACH (struct region, region, tree->regions)
-        if (has_name(region, name))
+        if (*name && has_name(region, name))
             g_ptr_array_add(regions, region);
-    if (regions->len)
+    if (regions->len || !*name)
         return;
     FOR_EACH (struct region, region, tree->regions)
-        if (region->type != TYPE_TOOL && !(region->traits & TRAIT_TEAM_BARRIER) &&
+        if (region->type != TYPE_TOOL && !(region->traits & TRAITS_TEAM_WAIT) &&
             region != tree->after_call &&
             filter_pattern_matches(name,
                                    &(struct filter_subject){region->name, region->linkage,
@@ -88,9 +88,11 @@ static bool add_to_question(struct question *question, const struct change *chan
 {
     FOR_EACH (const struct region, region, change->regions) {
         if (isnan(change->factor) &&
-            (region->type == TYPE_MPI || region->traits & TRAIT_TEAM_BARRIER))
+            (region->type == TYPE_MPI || region->traits & TRAITS_TEAM_WAIT))
             return usage_error(error, "%s cannot be balanced; name the work that it waits for",
                                region->name);
+        if (!isnan(change->factor) && !isnan(question->kept_shares[region->id]))
+            return usage_error(error, "--speed is given twice for %s", region->name);
         if (isnan(change->factor))
             question->is_balanced[region->id] = true;
         else

@@ -54,9 +54,13 @@ static char *imbalance_text(const struct analysis *analysis, const struct fix *f
     const struct total *total = &fix->total;
     const struct spread *time = &total->time;
     double ratio = time->max / time->mean;
+    if (fix->is_lack)
+        return g_strdup_printf("%s takes only %s on rank %u, against %s on average.", name,
+                               seconds_text(fix->least_seconds).text, fix->least_rank,
+                               seconds_text(time->mean).text);
     if (fix->unevenness == UNEVEN_IN_TURN)
-        return g_strdup_printf("%s takes longest now on one %s and now on another, though each has "
-                               "about %s of it in all.",
+        return g_strdup_printf("%s takes longest now on one %s and now on another; the average one "
+                               "has %s of it in all.",
                                name, is_among_threads(analysis, fix) ? "thread" : "rank",
                                seconds_text(total->thread_mean).text);
     if (is_among_threads(analysis, fix))
@@ -89,6 +93,8 @@ static char *advice_for(const struct analysis *analysis, const struct fix *fix)
     if (fix->unevenness == UNEVEN_IN_TURN)
         return g_strdup("no fixed division helps, so divide this work anew as it moves, or "
                         "synchronise less often");
+    if (fix->is_lack)
+        return g_strdup_printf("give rank %u its share of this work", fix->least_rank);
     return g_strdup_printf(fix->region->type == TYPE_IO
                                ? "share rank %u's I/O among the ranks, or overlap it with work"
                                : "give rank %u less of this work",
@@ -149,8 +155,11 @@ static void tell_one(struct telling *telling)
     const struct fix *fix = telling->fix;
     struct finding *finding =
         tell(telling, kind_of(telling->analysis, fix), imbalance_text(telling->analysis, fix));
-    finding->rank = fix->unevenness == UNEVEN_IN_TURN ? NO_ID : fix->total.time.max_rank;
-    name_sampled_suspect(telling->analysis->run, finding, fix);
+    finding->rank = fix->unevenness == UNEVEN_IN_TURN ? NO_ID
+                    : fix->is_lack                    ? fix->least_rank
+                                                      : fix->total.time.max_rank;
+    if (!fix->is_lack)
+        name_sampled_suspect(telling->analysis->run, finding, fix);
     if (!finding->functions->len)
         tell_function(finding, fix->node);
     if (fix->unevenness == UNEVEN_FOR_GOOD)
@@ -160,6 +169,15 @@ static void tell_one(struct telling *telling)
     tell_balancing(telling, finding,
                    fix->unevenness == UNEVEN_IN_TURN ? "Balancing each step of it" : "Balancing it",
                    advice);
+}
+
+/* Takes the text. */
+static char *in_its_program(const struct telling *telling, const struct fix *fix, char *text)
+{
+    g_autofree char *own = text;
+    return share_a_program(telling, telling->remedy->fixes)
+               ? g_steal_pointer(&own)
+               : g_strdup_printf("%s: %s", fix->program->name, own);
 }
 
 static void tell_several(struct telling *telling)
@@ -177,7 +195,8 @@ static void tell_several(struct telling *telling)
         const struct fix *fix = fix_at(telling->fixes->candidates, index);
         tell_function(finding, fix->node);
         if (count++ < MOST_PARTS_TOLD)
-            g_ptr_array_add(finding->details, imbalance_text(telling->analysis, fix));
+            g_ptr_array_add(finding->details,
+                            in_its_program(telling, fix, imbalance_text(telling->analysis, fix)));
     }
     tell_waiters(telling, finding);
     tell_balancing(telling, finding, is_pair ? "Balancing both" : "Balancing them all",

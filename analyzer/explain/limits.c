@@ -1,5 +1,6 @@
 #include "analyzer/explain/limits.h"
 
+#include "analyzer/analysis/polling.h"
 #include "analyzer/explain/clocks.h"
 #include "analyzer/explain/words.h"
 
@@ -148,6 +149,19 @@ void explain_crowding(const struct run *run, struct notes *notes)
                   count_of(crowding->preemptions, "time").text);
 }
 
+static void note_polling(const struct analysis *analysis, struct notes *notes)
+{
+    const struct node *poller = longest_poller(analysis);
+    g_autofree char *place = poller && poller->parent ? place_text(poller->region) : NULL;
+    if (poller)
+        notes_add(notes,
+                  "%s polls again and again, and its own time (%s a rank) counts as work. If it "
+                  "only waits there, the efficiency is too high and a replay's gains are too low: "
+                  "wait with a blocking call, and measure again.",
+                  place ? place : "The program",
+                  seconds_text(analysis->totals->nodes[poller->id].time.mean).text);
+}
+
 void explain_limits(const struct analysis *analysis, struct notes *notes)
 {
     const struct run *run = analysis->run;
@@ -172,6 +186,7 @@ void explain_limits(const struct analysis *analysis, struct notes *notes)
     note_left_out(analysis, notes);
     if (run->trace && run->rank_count > 1)
         note_blind_calls(analysis, notes);
+    note_polling(analysis, notes);
     explain_clocks(analysis, notes);
     note_own_cost(analysis, notes);
     if (analysis->tallies[TALLY_DROPPED_SAMPLES])

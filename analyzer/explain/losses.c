@@ -28,15 +28,6 @@ static void (*const tellers[FIX_KIND_COUNT])(struct telling *telling) = {
     [FIX_SPLIT] = tell_split,          [FIX_TURNS] = tell_turns,
 };
 
-/* NULL unless all of the remedy is in one program. */
-static const struct program *program_of(const struct telling *telling)
-{
-    FOR_EACH_FIX (index, telling->remedy->fixes)
-        if (fix_at(telling->fixes->candidates, index)->program != telling->fix->program)
-            return NULL;
-    return telling->fix->program;
-}
-
 void explain_losses(struct explanation *explanation)
 {
     const struct analysis *analysis = explanation->analysis;
@@ -51,9 +42,9 @@ void explain_losses(struct explanation *explanation)
         telling.remedy = remedy;
         telling.fix = fix_at(telling.fixes->candidates, first_fix(remedy->fixes));
         tellers[telling.fix->kind](&telling);
-        if (run_is_coupled(analysis->run))
+        if (run_is_coupled(analysis->run) && share_a_program(&telling, remedy->fixes))
             finding_set_program(explanation->findings->pdata[explanation->findings->len - 1],
-                                program_of(&telling));
+                                telling.fix->program);
     }
     tell_outlook(&telling);
     if (choice->left_out)

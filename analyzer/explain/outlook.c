@@ -2,10 +2,12 @@
 
 #include <math.h>
 
+#include "analyzer/analysis/polling.h"
 #include "analyzer/explain/prediction.h"
 #include "analyzer/explain/words.h"
 
 static const double GOOD_EFFICIENCY = 0.75;
+static const double LARGE_NOISE = 0.1; /* of the run */
 
 static void tell_cancelling(const struct telling *telling)
 {
@@ -43,8 +45,8 @@ static void tell_noise(const struct telling *telling)
     g_autofree char *name = name_of_cause(largest->node, false);
     outlook_add(
         telling->explanation,
-        "Small differences, most in %s, cost %s%s (%s). They look like the machine's noise, "
-        "so bind each rank to a core of its own, and see whether they repeat.",
+        "Differences of a size that the machine's noise can make, most in %s, cost %s%s (%s). Bind "
+        "each rank to a core of its own: if they then repeat, they are the code's.",
         name, isnan(telling->fixes->measured_seconds) ? "up to " : "",
         seconds_text(choice->noise_seconds).text,
         percent_text(share_of_run(telling->analysis, choice->noise_seconds)).text);
@@ -54,15 +56,18 @@ static void tell_balance(const struct telling *telling)
 {
     const struct analysis *analysis = telling->analysis;
     const struct run *run = analysis->run;
-    bool is_known = run->is_complete && !run_lacks_ranks(run) && !telling->fixes->obstacle;
+    bool is_known = run->is_complete && run->trace && !run_lacks_ranks(run) &&
+                    !telling->fixes->obstacle && !longest_poller(analysis);
+    bool is_even = !(analysis->breakdown.efficiency.parallel < GOOD_EFFICIENCY) &&
+                   !matters(analysis, telling->fixes->choice.noise_seconds, LARGE_NOISE);
     if (run->rank_count == 1 && !analysis->breakdown.has_teams)
         outlook_add(telling->explanation, "Nothing waits.");
-    else if (is_known && run->trace && !(analysis->breakdown.efficiency.parallel < GOOD_EFFICIENCY))
+    else if (is_known && is_even)
         outlook_add(telling->explanation,
                     "The run is well balanced: no wait or imbalance is worth fixing.");
     else
         outlook_add(telling->explanation,
-                    "No one wait or imbalance that was seen is worth fixing.");
+                    "No one wait or imbalance that was seen is clearly worth fixing.");
 }
 
 static void tell_total(const struct telling *telling)
@@ -78,10 +83,13 @@ static void tell_total(const struct telling *telling)
         return;
     g_autofree char *outcome = outcome_text(explanation);
     g_autofree char *which = count > 2 ? g_strdup_printf("all %u fixes", count) : NULL;
-    outlook_add(explanation, "With %s below, %s.",
+    outlook_add(explanation, "With %s below%s, %s.",
                 which        ? which
                 : count == 2 ? "both fixes"
                              : "the fix",
+                count < explanation->findings->len
+                    ? count == 1 ? " that was replayed" : " that were replayed"
+                    : "",
                 outcome);
 }
 

@@ -13,6 +13,7 @@ const char *obstacle_text(enum obstacle obstacle)
         [OBSTACLE_MESSAGES] = "some messages are not in the trace",
         [OBSTACLE_THREADS] = ("threads outside OpenMP teams call MPI, and the trace does not show "
                               "who waits for those threads"),
+        [OBSTACLE_TASKS] = "threads wait for OpenMP tasks, and the trace does not show for which",
         [OBSTACLE_RANKS] = "the trace lacks some ranks' events",
     };
     return texts[obstacle];
@@ -22,7 +23,8 @@ char *outcome_text(const struct explanation *explanation)
 {
     const struct run *run = explanation->analysis->run;
     const struct rank_facts *rank = run_rank(run, 0);
-    const char *span = rank->init_leave == NO_TIME       ? "of the run"
+    const char *span = run->is_windowed                  ? "of the run, its pauses included,"
+                       : rank->init_leave == NO_TIME     ? "of the run"
                        : rank->finalize_enter == NO_TIME ? "traced after MPI_Init"
                                                          : "between MPI_Init and MPI_Finalize";
     double measured = explanation->measured_seconds;

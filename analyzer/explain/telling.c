@@ -23,9 +23,8 @@ void tell_next_step(const struct telling *telling, struct finding *finding, cons
         finding->stake_seconds += fix_at(telling->fixes->candidates, index)->stake_seconds;
     finding->stake_seconds = remedy->is_replayed ? finding->stake_seconds : gain;
     finding->gain_seconds = remedy->is_replayed ? gain : NAN;
-    double share = remedy->is_replayed && !telling->analysis->run->is_windowed
-                       ? gain / telling->fixes->measured_seconds
-                       : share_of_run(telling->analysis, gain);
+    double share = remedy->is_replayed ? gain / telling->fixes->measured_seconds
+                                       : share_of_run(telling->analysis, gain);
     finding->next_step =
         g_strdup_printf("%s would save %s%s (%s)%s%s.", action, remedy->is_replayed ? "" : "up to ",
                         seconds_text(gain).text, percent_text(share).text, advice ? ": " : "",
@@ -53,15 +52,28 @@ char *name_of_cause(const struct node *node, bool starts_sentence)
     return !words ? g_steal_pointer(&place) : starts_sentence ? capitalised(words) : words;
 }
 
+bool share_a_program(const struct telling *telling, fix_set set)
+{
+    const GArray *fixes = telling->fixes->candidates;
+    FOR_EACH_FIX (index, set)
+        if (fix_at(fixes, index)->program != fix_at(fixes, first_fix(set))->program)
+            return false;
+    return true;
+}
+
 char *names_of_fixes(const struct telling *telling, fix_set set, bool starts_sentence)
 {
     unsigned count = __builtin_popcountll(set);
     unsigned shown = count > MOST_NAMES ? MOST_NAMES - 1 : count;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    FOR_EACH_FIX (index, set)
+    FOR_EACH_FIX (index, set) {
+        const struct fix *fix = fix_at(telling->fixes->candidates, index);
+        g_autofree char *name = name_of_cause(fix->node, starts_sentence && !names->len);
         if (names->len < shown)
-            g_ptr_array_add(names, name_of_cause(fix_at(telling->fixes->candidates, index)->node,
-                                                 starts_sentence && !names->len));
+            g_ptr_array_add(names, share_a_program(telling, set)
+                                       ? g_steal_pointer(&name)
+                                       : g_strdup_printf("%s in %s", name, fix->program->name));
+    }
     if (shown < count)
         g_ptr_array_add(names, g_strdup(count_of(count - shown, "more function").text));
     return list_text(names);

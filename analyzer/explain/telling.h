@@ -28,6 +28,8 @@ void tell_function(struct finding *finding, const struct node *node);
 /* For the start of a sentence, or else for its middle. */
 char *name_of_cause(const struct node *node, bool starts_sentence);
 
+bool share_a_program(const struct telling *telling, fix_set set);
+
 /* "a and b", for the fixes' nodes. */
 char *names_of_fixes(const struct telling *telling, fix_set set, bool starts_sentence);
 

@@ -13,7 +13,8 @@ static const char *caveat_of(const struct telling *telling)
 {
     const struct region *region = telling->fix->region;
     return region->type == TYPE_IO ? ""
-           : analysis_has_whole_trace(telling->analysis) && !(region->traits & TRAIT_BLIND)
+           : analysis_has_whole_trace(telling->analysis) && !(region->traits & TRAIT_BLIND) &&
+                   !region_may_wait_for_target(region)
                ? ", its waits apart"
                : ", with any waits that were not seen";
 }
@@ -21,14 +22,16 @@ static const char *caveat_of(const struct telling *telling)
 static void tell_hiding(struct telling *telling, struct finding *finding)
 {
     tell_function(finding, telling->fix->node);
-    tell_next_step(telling, finding, "Hiding it",
-                   telling->fix->region->type == TYPE_IO
-                       ? "move less data, in larger pieces, or overlap it with work"
-                   : run_lacks_ranks(telling->analysis->run)
-                       ? "first record the other ranks too, since it may be a wait for them"
-                   : !telling->analysis->run->trace
-                       ? "first record a trace, to tell waiting from moving data"
-                       : "make fewer, larger calls, or overlap them with work");
+    tell_next_step(
+        telling, finding, "Hiding it",
+        telling->fix->region->type == TYPE_IO
+            ? "move less data, in larger pieces, or overlap it with work"
+        : run_lacks_ranks(telling->analysis->run)
+            ? "first record the other ranks too, since it may be a wait for them"
+        : region_may_wait_for_target(telling->fix->region)
+            ? "it may wait until its target calls MPI, so let the target poll as it works"
+        : !telling->analysis->run->trace ? "first record a trace, to tell waiting from moving data"
+                                         : "make fewer, larger calls, or overlap them with work");
 }
 
 static void tell_small_accesses(struct telling *telling, const struct small_accesses *accesses)

@@ -26,6 +26,23 @@ static struct symptom *symptom_of(struct lookup *symptoms, const struct run *run
     return lookup_make(symptoms, mix_key(site, blame->metric), sizeof(struct symptom));
 }
 
+/* Of the ranks that have a bit, those with a notable part of the waiting on the marked paths. */
+static void list_waiters(const struct analysis *analysis, const bool *is_marked,
+                         const uint8_t *bits, GArray *waiters)
+{
+    g_autofree double *seconds = g_new0(double, analysis->run->rank_count);
+    double most = 0;
+    FOR_EACH_ROW (const struct value, value, analysis->values)
+        if (is_marked[value->node] && metrics[value->metric].class == CLASS_WAIT &&
+            has_waiter(bits, value->rank)) {
+            seconds[value->rank] += value->amount;
+            most = MAX(most, seconds[value->rank]);
+        }
+    for (uint32_t rank = 0; rank < analysis->run->rank_count; rank++)
+        if (seconds[rank] > most / 20)
+            g_array_append_val(waiters, rank);
+}
+
 /* Returns the worst symptom, and gives the ranks that have a notable one. */
 static struct symptom find_symptoms(const struct telling *telling, GArray *waiters, double *seconds)
 {
@@ -44,17 +61,17 @@ static struct symptom find_symptoms(const struct telling *telling, GArray *waite
         *seconds += blame->seconds;
     }
     g_autofree uint8_t *bits = g_malloc0(run->rank_count / 8 + 1);
+    g_autofree bool *is_marked = g_new0(bool, run->tree.nodes->len);
     FOR_EACH_IN (const struct blame, blame, telling->blames) {
         const struct symptom *symptom =
             is_cause(telling, blame) ? symptom_of(&symptoms, run, blame) : NULL;
         bool is_notable = symptom && symptom->seconds > worst.seconds / 20 &&
                           blame->seconds > symptom->largest->seconds / 20;
+        is_marked[blame->symptom] |= is_notable;
         for (uint32_t byte = 0; is_notable && byte <= run->rank_count / 8; byte++)
             bits[byte] |= blame->waiters[byte];
     }
-    for (uint32_t rank = 0; rank < run->rank_count; rank++)
-        if (has_waiter(bits, rank))
-            g_array_append_val(waiters, rank);
+    list_waiters(telling->analysis, is_marked, bits, waiters);
     return worst;
 }
 

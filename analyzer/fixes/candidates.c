@@ -1,5 +1,7 @@
 #include "analyzer/fixes/candidates.h"
 
+#include <math.h>
+
 #include "analyzer/fixes/sites.h"
 #include "analyzer/fixes/small_accesses.h"
 
@@ -34,10 +36,9 @@ static void nominate(struct search *search, const struct fix *site, enum fix_kin
     g_array_append_val(search->nominees, nominee);
 }
 
-static bool is_work(const struct fix *site)
+static bool mostly_works(const struct fix *site)
 {
-    return site->region->type != TYPE_MPI && site->region->type != TYPE_TOOL &&
-           !(site->region->traits & TRAIT_TEAM_BARRIER) &&
+    return region_is_work(site->region) &&
            total_waiting(&site->total) <= site->total.sums[METRIC_TIME] / 10;
 }
 
@@ -109,7 +110,7 @@ static void nominate_site(struct search *search, const struct fix *site,
 {
     double small = small_seconds[site->region->id];
     /* Their fix is to make them larger, which also does away with the loop around them. */
-    if (is_work(site) && (!small || site->total.time.max > small))
+    if (mostly_works(site) && (!small || site->total.time.max > small))
         nominate_balance(search, site);
     nominate_wait(search, *site);
     if (site->region->type == TYPE_USER)
@@ -167,7 +168,7 @@ static void nominate_hot_spots(struct search *search, const GArray *sites,
             1);
     FOR_EACH_IN (const struct fix, site, is_sampled ? sampled : sites) {
         double half = seconds[2 * site->region->id + site->is_in_team] / 2;
-        if (is_work(site) && site->region->type != TYPE_IO &&
+        if (mostly_works(site) && site->region->type != TYPE_IO &&
             !(site->region->traits & TRAIT_CALLER))
             nominate(search, site, FIX_SPEED, half,
                      MAX(half, site->total.sums[METRIC_CRITICAL_PATH] / 2), 0);
@@ -233,6 +234,34 @@ static int compare_nominees(const void *left, const void *right)
                : strcmp(first->fix.region->name, second->fix.region->name);
 }
 
+static void find_least_loaded(const struct analysis *analysis, GArray *fixes)
+{
+    const struct run *run = analysis->run;
+    g_autofree fix_set *sets = g_new0(fix_set, run->tree.nodes->len);
+    for (unsigned index = 0; index < fixes->len; index++) {
+        struct fix *fix = fix_at(fixes, index);
+        fix->least_seconds = INFINITY;
+        FOR_EACH (const struct node, node, fix->kind == FIX_BALANCE ? run->tree.nodes : NULL)
+            sets[node->id] |= fix_has_node(fix, node) ? only_fix(index) : 0;
+    }
+    g_auto(LedgerReader) reader = ledger_read(analysis->values);
+    FOR_EACH_IN (const struct rank_facts, rank, run->ranks) {
+        double seconds[MOST_FIXES] = {0};
+        const GArray *values = ledger_page(&reader, rank->rank);
+        FOR_EACH_IN (const struct value, value, values)
+            FOR_EACH_FIX (index, value->metric == METRIC_TIME ? sets[value->node] : 0)
+                seconds[index] += value->amount;
+        for (unsigned index = 0; rank->is_recorded && index < fixes->len; index++) {
+            struct fix *fix = fix_at(fixes, index);
+            if (fix->kind == FIX_BALANCE && fix->program->id == rank->program &&
+                seconds[index] < fix->least_seconds) {
+                fix->least_seconds = seconds[index];
+                fix->least_rank = rank->rank;
+            }
+        }
+    }
+}
+
 GArray *candidates_find(const struct analysis *analysis,
                         const struct machine_fault faults[FAULT_COUNT],
                         const struct coupling *coupling)
@@ -249,5 +278,6 @@ GArray *candidates_find(const struct analysis *analysis,
         if (counts[nominee->fix.kind]++ < most_of_kind[nominee->fix.kind])
             g_array_append_val(fixes, nominee->fix);
     g_assert(fixes->len <= MOST_FIXES);
+    find_least_loaded(analysis, fixes);
     return fixes;
 }

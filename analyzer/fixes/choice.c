@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyzer/analysis/polling.h"
 #include "analyzer/run/machine.h"
 
 struct chooser {
@@ -56,18 +57,30 @@ static void choose_imbalances(struct chooser *chooser)
             MAX(choice->cancelling_seconds, -judge_gain(judge, only_fix(index)));
 }
 
-/* Starved ranks lose their time inside MPI, which a replay keeps, so it may miss an imbalance. */
-static void choose_marked_imbalances(struct chooser *chooser)
+/* For those that a replay may miss. */
+static void choose_by_sums(struct chooser *chooser, fix_set imbalances)
 {
-    const struct imbalances *sorted = &chooser->choice->imbalances;
-    fix_set told = chooser->chosen | sorted->hidden | sorted->cancelling;
-    FOR_EACH_FIX (index, judge_kind(&chooser->judge, FIX_BALANCE) & ~told) {
+    FOR_EACH_FIX (index, imbalances) {
         const struct fix *fix = fix_of(chooser, index);
         double steady = fix->total.time.max - fix->total.thread_mean;
         if (fix->unevenness == UNEVEN_FOR_GOOD &&
             matters(chooser->judge.analysis, steady, LEAST_IMBALANCE))
             choose(chooser, only_fix(index), steady)->is_replayed = false;
     }
+}
+
+/* A loop of polls that fills another function's gaps is the wait for it, and no counterweight. */
+static void choose_polled_for(struct chooser *chooser)
+{
+    fix_set *cancelling = &chooser->choice->imbalances.cancelling;
+    const struct node *poller = longest_poller(chooser->judge.analysis);
+    fix_set polling = 0;
+    FOR_EACH_FIX (index, poller ? *cancelling : 0)
+        polling |= fix_has_node(fix_of(chooser, index), poller) ? only_fix(index) : 0;
+    if (!polling)
+        return;
+    choose_by_sums(chooser, *cancelling & ~polling);
+    *cancelling = 0;
 }
 
 /* The fixes whose causes may lie behind a wait, whether or not they are told. */
@@ -196,8 +209,11 @@ static void choose_all(struct chooser *chooser)
     choose_each(chooser, FIX_SPLIT, LEAST_IMBALANCE);
     choose_each(chooser, FIX_TURNS, LEAST_UNSTEADY);
     choose_imbalances(chooser);
+    choose_polled_for(chooser);
+    /* Starved ranks lose their time inside MPI, which a replay keeps. */
+    fix_set told = chooser->chosen | choice->imbalances.hidden | choice->imbalances.cancelling;
     if (choice->is_starved)
-        choose_marked_imbalances(chooser);
+        choose_by_sums(chooser, judge_kind(judge, FIX_BALANCE) & ~told);
     choose_each(chooser, FIX_THREADS, LEAST_UNSTEADY);
     if (!choice->is_starved)
         choose_beyond(chooser, judge_kind(judge, FIX_WAIT), causes(judge), LEAST_UNSTEADY);

@@ -58,6 +58,9 @@ struct fix {
     double stake_seconds; /* what the mean rank loses to it: no replay is needed for this */
     double *saved_shares; /* by rank, for a change to whole ranks; may be NULL */
     enum unevenness unevenness;
+    double least_seconds; /* these three for FIX_BALANCE: of the rank with the least */
+    uint32_t least_rank;
+    bool is_lack; /* the fault is that this rank has too little */
 };
 
 static inline bool fix_has_node(const struct fix *fix, const struct node *node)

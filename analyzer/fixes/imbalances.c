@@ -59,6 +59,16 @@ static double own_ratio(const struct judge *judge, const struct fix *fix, fix_se
     return among_ranks * MAX(among_threads * (1 - (shares ? shares[time->max_rank] : 0)), 1);
 }
 
+/* Whether one rank with under half of its share makes the imbalance, and is no spared master. */
+static bool is_lack(const struct fix *fix, double effect)
+{
+    const struct spread *time = &fix->total.time;
+    uint32_t ranks = fix->program->ranks->len;
+    double most_of_it = 0.75 * spread_imbalance(time);
+    return ranks > 2 && !fix->is_in_team && fix->least_seconds < time->mean / 2 &&
+           (time->mean - fix->least_seconds) / (ranks - 1) >= most_of_it && effect >= most_of_it;
+}
+
 static enum unevenness unevenness_of(const struct judge *judge, const struct fix *fix,
                                      double effect, fix_set machine)
 {
@@ -67,6 +77,8 @@ static enum unevenness unevenness_of(const struct judge *judge, const struct fix
     double steady = fix->total.time.max - fix->total.thread_mean;
     if (starves && !matters(judge->analysis, steady / unstarved, LEAST_STARVED))
         return UNEVEN_BY_NOISE;
+    if (fix->is_lack && !starves)
+        return UNEVEN_FOR_GOOD;
     if (steady >= effect / 2)
         return own_ratio(judge, fix, machine) >= (starves ? LEAST_STARVED_RATIO : LEAST_RATIO)
                    ? UNEVEN_FOR_GOOD
@@ -106,12 +118,35 @@ static fix_set cancelling_among(const struct judge *judge, fix_set set,
     fix_set costly = 0;
     double most = 0;
     FOR_EACH_FIX (index, set) {
+        /* Without hooks one loop has several names, by the calls that it follows. */
+        if (fix_at(judge->fixes, index)->region->traits & TRAIT_CALLER)
+            continue;
         costly |= matters(judge->analysis, -effects[index].alone, LEAST_PART) ? only_fix(index) : 0;
         most = MAX(most, -effects[index].alone);
     }
     return __builtin_popcountll(costly) > 1 && matters(judge->analysis, most, LEAST_IMBALANCE)
                ? costly
                : 0;
+}
+
+static double size_of(struct effects effects)
+{
+    return MAX(fabs(effects.alone), effects.last);
+}
+
+static fix_set without_crumbs(fix_set set, const struct effects *effects)
+{
+    double most = 0;
+    FOR_EACH_FIX (index, set)
+        most = MAX(most, size_of(effects[index]));
+    fix_set crumbs = 0;
+    double sum = 0;
+    FOR_EACH_FIX (index, set)
+        if (size_of(effects[index]) < most / 10) {
+            crumbs |= only_fix(index);
+            sum += size_of(effects[index]);
+        }
+    return sum < most / 10 ? set & ~crumbs : set;
 }
 
 static void sort_rest(const struct judge *judge, struct imbalances *sorted, fix_set rest,
@@ -145,7 +180,8 @@ struct imbalances imbalances_sort(const struct judge *judge, fix_set machine)
         struct effects own = effects[index];
         if (isnan(own.alone) || isnan(own.last))
             return (struct imbalances){0};
-        double effect = MAX(fabs(own.alone), own.last);
+        double effect = size_of(own);
+        fix->is_lack = is_lack(fix, effect);
         fix->unevenness = unevenness_of(judge, fix, effect, machine);
         if (fix->unevenness == UNEVEN_BY_NOISE)
             sorted.noise |= only_fix(index);
@@ -157,6 +193,6 @@ struct imbalances imbalances_sort(const struct judge *judge, fix_set machine)
     }
     /* A sum of upper bounds would make much of noise. */
     if (rest && judge->trials)
-        sort_rest(judge, &sorted, rest, effects);
+        sort_rest(judge, &sorted, without_crumbs(rest, effects), effects);
     return sorted;
 }

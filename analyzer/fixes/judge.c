@@ -1,5 +1,9 @@
 #include "analyzer/fixes/judge.h"
 
+#include <math.h>
+
+#include "analyzer/analysis/polling.h"
+
 /* Whether the fix's stake may be only the symptom of an imbalance. */
 static bool may_be_waiting(const struct run *run, const struct fix *fix)
 {
@@ -37,17 +41,27 @@ static double unexplained_share(const struct judge *judge, const struct program 
     return MAX(1 - explained / MAX(waiting_seconds(judge, program), 1e-9), 0);
 }
 
+/* Balancing the ranks can save no more than they wait. */
+static double bound_of(const struct judge *judge, const struct fix *fix, fix_set set)
+{
+    const struct run *run = judge->analysis->run;
+    if (may_be_waiting(run, fix))
+        return fix->stake_seconds * unexplained_share(judge, fix->program, set);
+    bool shows_waiting = run->is_complete && !run_lacks_ranks(run) && !fix->is_in_team &&
+                         !run_is_coupled(run) && !longest_poller(judge->analysis);
+    const struct efficiency *efficiency = &judge->analysis->breakdown.efficiency;
+    return fix->kind == FIX_BALANCE && shows_waiting && !isnan(efficiency->mpi)
+               ? MIN(fix->stake_seconds, (1 - efficiency->mpi) * working_seconds(judge->analysis))
+               : fix->stake_seconds;
+}
+
 double judge_gain(const struct judge *judge, fix_set set)
 {
     if (judge->trials)
         return trials_gain(judge->trials, set);
     double seconds = 0;
-    FOR_EACH_FIX (index, set) {
-        const struct fix *fix = fix_at(judge->fixes, index);
-        seconds += fix->stake_seconds * (may_be_waiting(judge->analysis->run, fix)
-                                             ? unexplained_share(judge, fix->program, set)
-                                             : 1);
-    }
+    FOR_EACH_FIX (index, set)
+        seconds += bound_of(judge, fix_at(judge->fixes, index), set);
     return seconds;
 }
 

@@ -1,6 +1,7 @@
 #include "analyzer/match/window_locks.h"
 
 #include "analyzer/match/links.h"
+#include "analyzer/match/lock_turns.h"
 #include "analyzer/match/waiting.h"
 #include "runtime/format/events.h"
 
@@ -31,6 +32,7 @@ struct sweep {
     const struct matching_job *job;
     struct lookup targets;
     struct lookup handovers; /* by location: the enter of its last release that was waited for */
+    struct lock_turns turns;
 };
 
 static struct lock_use *add_use(const struct matching_job *job, uint32_t window,
@@ -116,8 +118,11 @@ static const struct lock_use *last_holder(struct sweep *sweep, const struct lock
 static void match_attempt(struct sweep *sweep, const struct lock_use *attempt)
 {
     struct graph *graph = sweep->job->graph;
-    /* A release that is slow to return may outlast the whole turn of the rank that waited for it.
-     */
+    int64_t enter = graph_enter(graph, &attempt->call);
+    int64_t period_ns = attempt->claim.since == NO_TIME
+                            ? lock_turns_note(&sweep->turns, attempt->call.location, enter)
+                            : enter - attempt->claim.requested;
+    /* A release that is slow to return may outlast the whole turn of one that waited for it. */
     const int64_t *handover = lookup_get(&sweep->handovers, attempt->call.location);
     const struct lock_use *holder =
         handover && *handover == attempt->call.enter ? NULL : last_holder(sweep, attempt);
@@ -128,8 +133,9 @@ static void match_attempt(struct sweep *sweep, const struct lock_use *attempt)
     if (has_waited)
         *(int64_t *)lookup_make(&sweep->handovers, release->location, sizeof(int64_t)) =
             release->enter;
-    if (graph_has_links(graph) &&
-        (has_waited || graph_enter(graph, release) > attempt->claim.since))
+    int64_t released = graph_enter(graph, release);
+    if (graph_has_links(graph) && (has_waited || released > attempt->claim.since) &&
+        lock_turn_matters(released - holder->claim.requested, enter - released, period_ns))
         link_calls(sweep->job, release, &attempt->call, LINK_LOCK);
 }
 
@@ -138,6 +144,7 @@ static void match_window(const struct matching_job *job, struct merge *merge)
     struct sweep sweep = {job};
     lookup_init(&sweep.targets, g_free);
     lookup_init(&sweep.handovers, g_free);
+    lock_turns_init(&sweep.turns);
     for (uint64_t window = merge->record->group; merge_is_in(merge, window); merge_advance(merge)) {
         const struct lock_use *use = (const void *)merge->record;
         if (use->head.kind == LOCK_ACQUIRE) {
@@ -150,6 +157,7 @@ static void match_window(const struct matching_job *job, struct merge *merge)
     }
     lookup_deinit(&sweep.targets);
     lookup_deinit(&sweep.handovers);
+    lock_turns_deinit(&sweep.turns);
 }
 
 void match_window_locks(uint32_t rank, void *data)

@@ -37,17 +37,12 @@ static uint32_t own_subject(GHashTable *subjects, const struct node *node)
     return number - 1;
 }
 
-static bool is_work(const struct region *region)
-{
-    return region->type != TYPE_MPI && region->type != TYPE_TOOL &&
-           !(region->traits & TRAIT_TEAM_BARRIER);
-}
-
 /* The nearest path above this one that it follows; NULL if it stands for itself. */
 static const struct node *leader_of(const struct plan *plan, const struct node *node)
 {
-    const struct node *above = plan->is_inclusive && is_work(node->region) ? node->parent : NULL;
-    while (above && !is_work(above->region))
+    const struct node *above =
+        plan->is_inclusive && region_is_work(node->region) ? node->parent : NULL;
+    while (above && !region_is_work(above->region))
         above = above->parent;
     return above && above->parent ? above : NULL;
 }

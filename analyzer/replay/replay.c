@@ -7,11 +7,11 @@
 
 enum { MOST_LANES = 64, MOST_SWEEPS = 4, FEW_LOCATIONS = 1024 };
 
-static const double NOTABLE_THREADS = 0.05; /* of the ranks' time */
+static const double NOTABLE_WAITS = 0.05; /* of the ranks' time */
 
-static bool has_loose_threads(const struct run *run, const struct ledger *values)
+/* Much time in waits whose ends the trace does not link to their causes. */
+static enum obstacle find_loose_waits(const struct run *run, const struct ledger *values)
 {
-    double seconds = 0;
     double all_seconds = 0;
     bool has_threads = false;
     FOR_EACH_IN (const struct rank_facts, rank, run->ranks) {
@@ -19,14 +19,20 @@ static bool has_loose_threads(const struct run *run, const struct ledger *values
         has_threads |= rank->thread_count > 1;
     }
     if (!has_threads)
-        return false;
+        return NO_OBSTACLE;
+    double mpi_seconds = 0;
+    double task_seconds = 0;
     FOR_EACH_ROW (const struct value, value, values) {
         const struct node *node = calltree_node(&run->tree, value->node);
-        if (value->thread > 0 && value->metric == METRIC_TIME && node->region->type == TYPE_MPI &&
+        double seconds = value->metric == METRIC_TIME ? value->amount : 0;
+        if (value->thread > 0 && node->region->type == TYPE_MPI &&
             !node_is_within(node, TRAIT_PARALLEL | TRAITS_STARTUP))
-            seconds += value->amount;
+            mpi_seconds += seconds;
+        task_seconds += node->region->traits & TRAIT_TASK_WAIT ? seconds : 0;
     }
-    return seconds > NOTABLE_THREADS * all_seconds;
+    return mpi_seconds > NOTABLE_WAITS * all_seconds    ? OBSTACLE_THREADS
+           : task_seconds > NOTABLE_WAITS * all_seconds ? OBSTACLE_TASKS
+                                                        : NO_OBSTACLE;
 }
 
 enum obstacle replay_obstacle(const struct analysis *analysis)
@@ -36,7 +42,9 @@ enum obstacle replay_obstacle(const struct analysis *analysis)
         if (!rank->is_recorded || rank->damage || rank->last_time == NO_TIME)
             return OBSTACLE_RANKS;
     bool is_first = cluster_self() == 0;
-    return !cluster_agree(!is_first || !has_loose_threads(run, analysis->values)) ? OBSTACLE_THREADS
+    enum obstacle loose = is_first ? find_loose_waits(run, analysis->values) : NO_OBSTACLE;
+    return !cluster_agree(loose != OBSTACLE_THREADS)                       ? OBSTACLE_THREADS
+           : !cluster_agree(loose != OBSTACLE_TASKS)                       ? OBSTACLE_TASKS
            : !cluster_agree(!is_first || !analysis->tallies[TALLY_HIDDEN]) ? OBSTACLE_MESSAGES
            : !cluster_agree(!is_first || !run->is_trace_cut)               ? OBSTACLE_CUT
                                                                            : NO_OBSTACLE;

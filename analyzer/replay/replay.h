@@ -15,6 +15,7 @@ enum obstacle {
     OBSTACLE_CUT,      /* the trace ends before the run does */
     OBSTACLE_MESSAGES, /* some are missing */
     OBSTACLE_THREADS, /* that are no OpenMP team's spend time in MPI: who joins them is not known */
+    OBSTACLE_TASKS,   /* threads spend time in waits for them */
     OBSTACLE_RANKS,   /* some have no events, or damaged ones. This one allows no replay at all */
 };
 

@@ -1,18 +1,35 @@
 #include "analyzer/replay/shares.h"
 
 #include "analyzer/shuffle/cluster.h"
+#include "runtime/support/lookup.h"
 
 enum { ALL_BLOCKS = 1 << 19, LEAST_BLOCKS = 1 << 8 };
 
+/* One way to part a load, on the locations that have any of it. */
+struct parting {
+    uint64_t count;
+    uint64_t rhythm; /* a hash of the counts so far at each meeting */
+    bool differs;    /* among the locations */
+};
+
 /* What is known of a load on some ranks. */
 struct census {
-    uint64_t fewest_visits; /* these two: on the locations that have any */
-    uint64_t most_visits;
+    struct parting visits;
+    struct parting bursts;
+    struct parting visits_by_burst; /* its rhythm is that at the end of each burst */
     uint64_t rounds;
     uint32_t ranks; /* these two: that have any */
     uint32_t locations;
     uint32_t team_threads; /* of the program */
     bool is_on_master;
+};
+
+/* A load on one location. */
+struct counter {
+    struct census census;
+    bool is_in_visit;
+    bool is_in_burst;
+    uint64_t met_visits; /* its count at the last meeting */
 };
 
 struct survey {
@@ -27,12 +44,20 @@ static const struct subject *subject_of(const struct shares *shares, size_t load
     return &g_array_index(shares->stage->plan->subjects, struct subject, load / 2);
 }
 
+static void parting_join(struct parting *all, const struct parting *part, bool is_first)
+{
+    all->differs |=
+        part->differs || (!is_first && (all->count != part->count || all->rhythm != part->rhythm));
+    *all = (struct parting){part->count, part->rhythm, all->differs};
+}
+
 static void census_join(struct census *all, const struct census *part)
 {
-    if (part->locations)
-        all->fewest_visits =
-            all->locations ? MIN(all->fewest_visits, part->fewest_visits) : part->fewest_visits;
-    all->most_visits = MAX(all->most_visits, part->most_visits);
+    if (part->locations) {
+        parting_join(&all->visits, &part->visits, !all->locations);
+        parting_join(&all->bursts, &part->bursts, !all->locations);
+        parting_join(&all->visits_by_burst, &part->visits_by_burst, !all->locations);
+    }
     all->rounds = MAX(all->rounds, part->rounds);
     all->ranks += part->ranks;
     all->locations += part->locations;
@@ -40,34 +65,72 @@ static void census_join(struct census *all, const struct census *part)
     all->is_on_master |= part->is_on_master;
 }
 
+static void count_stretch(struct counter *counter, const struct walk *walk)
+{
+    counter->census.visits.count += walk_ends_visit(walk);
+    counter->is_in_visit = !walk_ends_visit(walk) && (counter->is_in_visit || walk->ns);
+    counter->is_in_burst |= walk->ns > 0;
+}
+
+static void count_burst(struct counter *counter)
+{
+    struct census *census = &counter->census;
+    if (!counter->is_in_burst)
+        return;
+    counter->is_in_burst = false;
+    census->bursts.count++;
+    census->visits_by_burst.rhythm = mix_key(census->visits_by_burst.rhythm, census->visits.count);
+}
+
+static void count_meeting(struct counter *counter)
+{
+    struct census *census = &counter->census;
+    census->visits.count += counter->is_in_visit;
+    counter->is_in_visit = false;
+    count_burst(counter);
+    if (census->visits.count == counter->met_visits)
+        return;
+    counter->met_visits = census->visits.count;
+    census->visits.rhythm = mix_key(census->visits.rhythm, census->visits.count);
+    census->bursts.rhythm = mix_key(census->bursts.rhythm, census->bursts.count);
+}
+
 static void count_location(const struct shares *shares, struct walk *walk, uint32_t index,
                            struct census *censuses)
 {
-    g_autofree struct progress *all = g_new0(struct progress, shares->load_count);
+    g_autofree struct counter *all = g_new0(struct counter, shares->load_count);
+    g_autofree struct counter **bursting = g_new(struct counter *, shares->load_count + 1);
+    size_t burst_count = 0;
     uint64_t rounds = 0;
     bool is_in_team = false;
     walk_start(walk, index);
     for (enum step step; (step = walk_next(walk)) != STEP_NONE;) {
+        while (burst_count && (step != STEP_STRETCH || walk_is_in_call(walk)))
+            count_burst(bursting[--burst_count]);
         if (step == STEP_STRETCH && walk->role->has_work) {
-            struct progress *progress = &all[load_of(walk->role)];
-            progress->portion += walk_ends_visit(walk);
-            progress->is_open = !walk_ends_visit(walk) && (progress->is_open || walk->ns);
+            struct counter *counter = &all[load_of(walk->role)];
+            if (!counter->is_in_burst && walk->ns > 0)
+                bursting[burst_count++] = counter;
+            count_stretch(counter, walk);
         } else if (step != STEP_STRETCH) {
             rounds += step == STEP_RANKS_MEET;
             is_in_team |= step == STEP_TEAM_MEETS;
             for (size_t load = 0; load < shares->load_count; load++)
-                if (meeting_ends_portion(step, load, BY_VISIT, &all[load]))
-                    all[load] = (struct progress){all[load].portion + 1};
+                if (meeting_parts(step, load))
+                    count_meeting(&all[load]);
         }
     }
     const struct location *location = trace_location(shares->stage->run->trace, index);
     uint32_t program = run_rank(shares->stage->run, location->rank)->program;
     for (size_t load = 0; load < shares->load_count; load++) {
-        uint64_t visits = all[load].portion + all[load].is_open;
+        struct census *census = &all[load].census;
+        count_meeting(&all[load]);
+        census->rounds = rounds;
+        census->locations = census->visits.count > 0;
+        census->team_threads = is_in_team;
+        census->is_on_master = census->locations && location->rank == shares->master;
         if (subject_of(shares, load)->program == program && shares_load(location, load))
-            census_join(&censuses[load],
-                        &(struct census){visits, visits, rounds, 0, visits > 0, is_in_team,
-                                         visits && location->rank == shares->master});
+            census_join(&censuses[load], census);
     }
 }
 
@@ -98,11 +161,17 @@ static struct load choose_portions(const struct shares *shares, size_t load,
     if (!subject->may_be_balanced || !census->locations)
         return (struct load){NOT_BALANCED};
     uint32_t ranks = programs_get(&run->programs, subject->program)->ranks->len;
-    bool spares_master = shares->master != NO_ID && !census->is_on_master && census->ranks > 1 &&
+    bool spares_master = shares->master != NO_ID && !census->is_on_master && ranks > 2 &&
+                         census->ranks + 1 == ranks &&
                          run_rank(run, shares->master)->program == subject->program;
     uint32_t members = load_is_in_team(load) ? census->team_threads : ranks - spares_master;
-    if (census->locations == members && census->fewest_visits == census->most_visits)
-        return (struct load){BY_VISIT, members, spares_master, census->most_visits};
+    bool has_visits = census->locations == members && !census->visits.differs;
+    bool has_bursts =
+        census->locations == members && !census->bursts.differs && !load_is_in_team(load);
+    if (has_visits && !(has_bursts && census->visits_by_burst.differs))
+        return (struct load){BY_VISIT, members, spares_master, census->visits.count};
+    if (has_bursts)
+        return (struct load){BY_BURST, members, spares_master, census->bursts.count};
     return load_is_in_team(load) ? (struct load){BY_TEAM, census->ranks, spares_master, 1}
                                  : (struct load){BY_ROUND, members, spares_master, census->rounds};
 }
@@ -129,8 +198,11 @@ static void take_census(struct survey *survey, struct shares *shares)
     struct census *all = (struct census *)survey->censuses->data;
     for (size_t index = shares->load_count; index < survey->censuses->len; index++)
         census_join(&all[index % shares->load_count], &all[index]);
-    for (size_t load = 0; load < shares->load_count; load++)
+    for (size_t load = 0; load < shares->load_count; load++) {
         shares->loads[load] = choose_portions(shares, load, &all[load]);
+        if (shares->loads[load].portioning == BY_BURST)
+            g_array_append_val(shares->burst_loads, load);
+    }
     lay_out_blocks(shares);
 }
 
@@ -158,7 +230,12 @@ void shares_sum_location(const struct shares *shares, struct walk *walk, uint32_
                     end_portion(&shares->loads[load], &all[load], call_sums, call_ns);
             continue;
         }
-        call_ns += walk_is_in_call(walk) ? walk->ns : 0;
+        if (walk_is_in_call(walk)) {
+            FOR_EACH_IN (const size_t, load, shares->burst_loads)
+                if (all[*load].is_open)
+                    end_portion(&shares->loads[*load], &all[*load], call_sums, call_ns);
+            call_ns += walk->ns;
+        }
         if (!walk->role->has_work)
             continue;
         const struct load *load = &shares->loads[load_of(walk->role)];
@@ -166,7 +243,7 @@ void shares_sum_location(const struct shares *shares, struct walk *walk, uint32_
         if (load->portioning == NOT_BALANCED || !shares_load(location, load_of(walk->role)))
             continue;
         sums[block_of(load, progress->portion)] += walk_kept_ns(walk);
-        if (load->portioning == BY_VISIT && !progress->is_open)
+        if (load->portioning != BY_ROUND && !progress->is_open)
             progress->call_mark = call_ns;
         progress->is_open |= walk->ns > 0;
         if (load->portioning == BY_VISIT && walk_ends_visit(walk))
@@ -221,7 +298,8 @@ static uint32_t find_master(const struct run *run)
 void shares_init(struct shares *shares, const struct stage *stage)
 {
     size_t load_count = plan_load_count(stage->plan);
-    *shares = (struct shares){stage, NO_ID, load_count, g_new0(struct load, load_count)};
+    *shares = (struct shares){stage, NO_ID, load_count, g_new0(struct load, load_count),
+                              g_array_new(false, false, sizeof(size_t))};
     bool balances = false;
     FOR_EACH_IN (const struct subject, subject, stage->plan->subjects)
         balances |= subject->may_be_balanced;
@@ -237,5 +315,6 @@ void shares_init(struct shares *shares, const struct stage *stage)
 void shares_deinit(struct shares *shares)
 {
     g_free(shares->loads);
+    g_array_unref(shares->burst_loads);
     g_free(shares->sums);
 }

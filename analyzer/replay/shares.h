@@ -12,6 +12,7 @@
 enum portioning {
     NOT_BALANCED,
     BY_VISIT, /* all locations have as many; a meeting within a visit parts it */
+    BY_BURST, /* all have as many runs of visits that no waiting MPI call parts */
     BY_ROUND, /* from one meeting of all ranks to the next */
     BY_TEAM,  /* one portion for each rank, which the replay shares out at the team's barriers */
 };
@@ -30,6 +31,7 @@ struct shares {
     uint32_t master; /* the one rank that exchanges messages with all others, or NO_ID */
     size_t load_count;
     struct load *loads;
+    GArray *burst_loads; /* of size_t: those that go by bursts */
     size_t block_count;
     uint64_t *sums; /* nanoseconds by block, of all locations */
 };
@@ -56,11 +58,18 @@ struct progress {
     int64_t call_mark; /* its time in calls before the portion */
 };
 
+static inline bool meeting_parts(enum step step, size_t load)
+{
+    return (step == STEP_TEAM_MEETS) == load_is_in_team(load);
+}
+
 /* Whether the step, which is a meeting, ends the portion at hand. */
 static inline bool meeting_ends_portion(enum step step, size_t load, enum portioning portioning,
                                         const struct progress *progress)
 {
-    return (step == STEP_TEAM_MEETS) == load_is_in_team(load) &&
+    if (portioning == BY_BURST)
+        return progress->is_open;
+    return meeting_parts(step, load) &&
            (portioning == BY_ROUND || (portioning == BY_VISIT && progress->is_open));
 }
 

@@ -181,6 +181,9 @@ static inline void add_stretch(struct collector *collector)
     const struct walk *walk = &collector->walk;
     bool may_be_linked = walk_may_be_linked(walk);
     if (may_be_linked) {
+        FOR_EACH_IN (const size_t, index, shares->burst_loads)
+            if (collector->progress[*index].is_open && walk_is_in_call(walk))
+                end_portion(collector, *index);
         FOR_EACH_IN (const size_t, index, collector->lacking_loads)
             if (walk_is_in_call(walk) && (collector->progress[*index].is_open ||
                                           shares->loads[*index].portioning == BY_ROUND))

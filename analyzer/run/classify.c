@@ -9,7 +9,7 @@ static const struct region classes[REGION_KIND_COUNT] = {
     [REGION_OMP_IMPLICIT_BARRIER] = {.type = TYPE_OMP, .traits = TRAIT_TEAM_BARRIER},
     [REGION_OMP_CRITICAL] = {.type = TYPE_OMP},
     [REGION_OMP_TASK] = {.type = TYPE_OMP},
-    [REGION_OMP_TASKWAIT] = {.type = TYPE_OMP},
+    [REGION_OMP_TASKWAIT] = {.type = TYPE_OMP, .traits = TRAIT_TASK_WAIT},
     [REGION_OMP_LOCK] = {.type = TYPE_OMP},
     [REGION_IO] = {.type = TYPE_IO},
     [REGION_CALLER] = {.traits = TRAIT_CALLER},
@@ -34,6 +34,8 @@ static enum region_kind openmp_kind(OTF2_RegionRole role)
         return REGION_OMP_BARRIER;
     case OTF2_REGION_ROLE_IMPLICIT_BARRIER:
         return REGION_OMP_IMPLICIT_BARRIER;
+    case OTF2_REGION_ROLE_TASK_WAIT:
+        return REGION_OMP_TASKWAIT;
     default:
         return REGION_OMP_TASK; /* the other constructs have no traits either */
     }

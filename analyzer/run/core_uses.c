@@ -47,6 +47,7 @@ static void add_value(struct thread_times *times, const struct node *node,
     bool is_timed = value->metric == METRIC_TIME;
     bool is_wait = metrics[value->metric].class == CLASS_WAIT || value->metric == METRIC_FLUSH_WAIT;
     bool hides_waits = !has_waits || region->traits & (TRAIT_BLIND | TRAIT_POLL) ||
+                       region_may_wait_for_target(region) ||
                        (region->type == TYPE_OMP && !(region->traits & TRAIT_TEAM_BARRIER));
     double waits = (hides_waits ? is_timed : is_wait) ? value->amount : 0;
     times->is_in_team |= node_is_within(node, TRAIT_PARALLEL);

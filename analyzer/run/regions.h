@@ -25,6 +25,8 @@ enum region_trait {
     TRAIT_COMPLETES = 1 << 16, /* it waits for requests */
     TRAIT_RESTARTS = 1 << 17,  /* it starts persistent requests */
     TRAIT_SYNCHRONOUS = 1 << 18, /* its send cannot end before the receive is posted */
+    TRAIT_TASK_WAIT = 1 << 19,   /* the trace does not show for which tasks */
+    TRAITS_TEAM_WAIT = TRAIT_TEAM_BARRIER | TRAIT_TASK_WAIT,
     TRAITS_STARTUP = TRAIT_INIT | TRAIT_FINALIZE,
     TRAITS_FOLDED = TRAIT_THROTTLED | TRAIT_OUTLINED,
 };
@@ -61,6 +63,19 @@ static inline bool region_is_kept(const struct region *region)
 {
     return region->type == TYPE_MPI ? region->traits & TRAIT_KEPT
                                     : region->type != TYPE_USER || region->traits & TRAIT_CALLER;
+}
+
+/* Whether its time is the program's own work. */
+static inline bool region_is_work(const struct region *region)
+{
+    return region->type != TYPE_MPI && region->type != TYPE_TOOL &&
+           !(region->traits & TRAITS_TEAM_WAIT);
+}
+
+/* Many libraries serve a window only while its rank is in MPI, which no event shows. */
+static inline bool region_may_wait_for_target(const struct region *region)
+{
+    return region->type == TYPE_MPI && (region->role == ROLE_LOCK || region->role == ROLE_FLUSH);
 }
 
 /* What a thread's time goes to. */

@@ -15,6 +15,7 @@ struct birth {
     void *argument;
     uint32_t order; /* 0 for a thread that is not the program's */
     size_t stack_bytes;
+    bool is_worker;
 };
 
 static size_t stack_bytes_of(const pthread_attr_t *attributes)
@@ -36,7 +37,7 @@ static struct birth *birth_create(void *routine, void *argument, const pthread_a
     /* The threads that MPI starts for itself are not the program's. */
     bool is_ours = thread_activity(thread_self()) != THREAD_IN_CALL;
     *birth = (struct birth){routine, argument, is_ours ? thread_next_birth() : 0,
-                            stack_bytes_of(attributes)};
+                            stack_bytes_of(attributes), thread_self()->is_forking};
     return birth;
 }
 
@@ -63,7 +64,8 @@ static struct birth begin_life(struct birth *announced, uintptr_t position)
 {
     struct birth birth = *announced;
     pages_destroy(announced, sizeof birth);
-    thread_set_origin(birth.order, (struct span){stack_start(birth.stack_bytes), position});
+    thread_set_origin(birth.order, (struct span){stack_start(birth.stack_bytes), position},
+                      birth.is_worker);
     if (!birth.order)
         thread_ignore();
     /* A sampled thread must be known from its start; any other only once it has an event. */

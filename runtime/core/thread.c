@@ -27,6 +27,7 @@ struct thread ignored_thread = {.mark = ~(uintptr_t)ACTIVITY_BITS | THREAD_IGNOR
 THREAD_LOCAL struct thread *current_thread = &unborn;
 static THREAD_LOCAL uint32_t own_birth;
 static THREAD_LOCAL struct span own_stack;
+static THREAD_LOCAL bool is_own_worker;
 
 static struct lock lock;
 static pthread_key_t exit_key;
@@ -40,8 +41,9 @@ uint32_t thread_next_birth(void)
     return ADD(birth_count, 1);
 }
 
-void thread_set_origin(uint32_t birth, struct span stack)
+void thread_set_origin(uint32_t birth, struct span stack, bool is_worker)
 {
+    is_own_worker = is_worker;
     own_birth = birth;
     own_stack = stack;
 }
@@ -98,6 +100,23 @@ static struct span first_stack(void)
     return (struct span){end - (limit < MOST_BYTES ? limit : MOST_BYTES), end};
 }
 
+/* libgomp ends its workers and starts new ones, which must not count as so many more threads. */
+static struct thread *take_over(void)
+{
+    struct thread **best = NULL;
+    for (struct thread **link = &idle_threads; *link; link = &(*link)->next_idle) {
+        const struct thread *thread = *link;
+        bool fits = thread_count >= DISTINCT_THREADS || (is_own_worker && thread->is_worker);
+        if (fits && !LOAD(thread->awaits_join) &&
+            (!best || thread->record->id < (*best)->record->id))
+            best = link;
+    }
+    struct thread *thread = best ? *best : NULL;
+    if (thread)
+        *best = thread->next_idle;
+    return thread;
+}
+
 static struct thread *adopt(uintptr_t position)
 {
     /* A handler may have come first. */
@@ -105,10 +124,8 @@ static struct thread *adopt(uintptr_t position)
         return thread_acquire(position);
     current_thread = &ignored_thread;
     lock_take(&lock);
-    struct thread *thread = thread_count >= DISTINCT_THREADS ? idle_threads : NULL;
-    if (thread)
-        idle_threads = thread->next_idle;
-    else
+    struct thread *thread = take_over();
+    if (!thread)
         thread = create();
     lock_release(&lock);
     if (!thread) {
@@ -119,7 +136,8 @@ static struct thread *adopt(uintptr_t position)
     thread->own_stack = SYS(gettid) == BOARD.pid ? first_stack() : own_stack;
     thread->coroutines.is_running = thread->coroutines.is_preemptive = false;
     thread->exit_rounds = 0;
-    thread->has_hooks = false;
+    thread->has_hooks = thread->is_forking = false;
+    thread->is_worker = is_own_worker;
     thread->record->uses++;
     __atomic_fetch_or(&thread->attention,
                       ATTENTION_RECORDING | (clock_is_counter ? 0 : ATTENTION_ALWAYS),

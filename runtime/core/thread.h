@@ -129,6 +129,9 @@ struct thread {
     uint32_t team_serial;
     uint32_t exit_rounds;
     bool has_hooks;
+    bool is_worker;   /* OpenMP started it */
+    bool is_forking;  /* the threads that it starts now are workers */
+    bool awaits_join; /* a team's forker is still to write to it */
     uint64_t waits;
     struct poll_run polls;
     struct outcall outcall;
@@ -167,7 +170,7 @@ void threads_alert(enum attention attention);
 uint32_t thread_next_birth(void);
 
 /* On a new thread, before it has an event. */
-void thread_set_origin(uint32_t birth, struct span stack);
+void thread_set_origin(uint32_t birth, struct span stack, bool is_worker);
 
 /* Keeps the calling thread out of the experiment for good. */
 void thread_ignore(void);

@@ -54,6 +54,7 @@ struct team *team_fork(uintptr_t address, unsigned most_threads)
         team->is_traced = !thread->paused;
         team->serial = team->is_traced ? thread->team_serial++ : 0;
         team->size = 0;
+        thread->is_forking = true;
     }
     thread_release(thread);
     return team;
@@ -66,6 +67,9 @@ void team_begin(struct team *team, unsigned index, unsigned size)
         return;
     if (index == 0)
         team->size = size < team->capacity ? size : team->capacity;
+    else
+        STORE(thread->awaits_join, true);
+    thread->is_forking = false;
     team->workers[index] = thread;
     struct node_record *node = stack_child(thread, team->parent, team->region);
     uint64_t now = clock_ticks();
@@ -101,6 +105,7 @@ void team_join(struct team *team)
         if (worker) {
             STORE(worker->record->join_ticks, now);
             __atomic_fetch_or(&worker->attention, ATTENTION_JOINED, __ATOMIC_SEQ_CST);
+            STORE(worker->awaits_join, false);
         }
     }
     team->next_spare = thread->spare_teams;

@@ -20,6 +20,7 @@ ROLES = {
     "!$omp parallel": RegionRole.PARALLEL,
     "!$omp barrier": RegionRole.BARRIER,
     "!$omp task": RegionRole.TASK,
+    "!$omp taskwait": RegionRole.TASK_WAIT,
     "!$omp critical": RegionRole.CRITICAL,
     "write": RegionRole.FILE_IO,
 }

@@ -219,3 +219,54 @@ def test_start_up_is_noted_from_5_percent(edge):
         t.ranks[0].call("MPI_Init", 0, 50 * edge)
         t.ranks[0].call("work", 50 * edge, 1000)
     assert ("MPI_Init and MPI_Finalize take" in analyse().notes) == (edge > 1)
+
+
+def test_a_rank_without_its_share_is_named_and_is_the_one_that_waits():
+    with trace(12) as t:
+        for index, rank in enumerate(t.ranks):
+            ms = 120 - index / 100 if index else 0
+            rank.call("work", 0, ms)
+            rank.collective("Barrier", ms, 120)
+    (finding,) = analyse().faults
+    assert finding["rank"] == 0 and "give rank 0 its share" in finding["next_step"]
+    assert finding["details"][0].startswith("Rank 0 waits")
+
+
+def test_a_loop_of_polls_cancels_no_imbalance():
+    with trace(2) as t:
+        slow, fast = t.ranks
+        slow.call("work", 0, 100)
+        fast.call("work", 0, 20)
+        with fast.region("spin", 20, 100):
+            for start in range(21, 100):
+                fast.call("MPI_Test", start, start + 0.01)
+        for rank in t.ranks:
+            rank.collective("Barrier", 100, 100)
+    analysis = analyse()
+    (finding,) = analysis.faults
+    assert finding["functions"] == ["work"] and "up to 40.0 ms" in finding["next_step"]
+    assert "spin (app.c:7) polls again and again" in analysis.notes
+    assert "cancel" not in analysis.data["outlook"]
+
+
+def test_a_wait_for_tasks_is_no_work_and_is_not_replayed():
+    with trace(1, threads=2) as t:
+        t.ranks[0].writer.thread_fork(t.ranks[0].at(0), Paradigm.OPENMP, 2)
+        for thread, ms in zip(t.threads[0], (20, 100)):
+            thread.writer.thread_team_begin(thread.at(0), t.team)
+            with thread.region("!$omp parallel", 0, 100):
+                thread.call("work", 0, ms)
+                thread.call("!$omp taskwait", ms, 100)
+                thread.call("!$omp barrier", 100, 100)
+            thread.writer.thread_team_end(thread.at(100), t.team)
+    analysis = analyse()
+    assert analysis.data["efficiency"]["parallel"] == pytest.approx(0.6)
+    assert [(found["functions"], found["gain_seconds"]) for found in analysis.faults] == [
+        (["work"], None)
+    ]
+    assert "wait for OpenMP tasks" in analysis.notes
+
+
+def test_without_a_replay_balancing_saves_no_more_than_the_ranks_wait():
+    write_phases(("ocean", [40, 40, 0, 0]), ("air", [0, 0, 40, 40]))
+    assert Analysis("e", "--no-causes", program=SANITIZED).faults == []

@@ -134,13 +134,14 @@ def test_nested_teams(clang):
     assert analysis.visits(f"{inner};work") == 8
     assert near(analysis.sum("omp_barrier_wait", f"{inner};*"), 0.24)
     assert len(events("e", "THREAD_FORK")) == len(events("e", "THREAD_JOIN")) == 6
+    assert near(analysis.data["run"]["threads"], 4, slack=0)
 
 
 @each_compiler
 def test_teams_of_changing_size(clang):
     analysis = openmp("sizes", clang)
     assert [analysis.visits("main;sizes;*;work", thread=thread) for thread in range(2)] == [6, 5]
-    assert analysis.visits("*;work") == 15
+    assert analysis.visits("*;work") == 15 and near(analysis.data["run"]["threads"], 4, slack=0)
     assert near(analysis.sum("omp_barrier_wait", thread=0), 0.2)
 
 

@@ -140,6 +140,53 @@ def test_a_master_gets_no_share_of_its_workers_work():
     assert predicted_ms("--balance", "work") == 40
 
 
+def test_a_rank_that_only_gathers_is_no_master():
+    with trace(4) as t:
+        for index, rank in enumerate(t.ranks):
+            if index > 1:
+                rank.call("work", 0, 60)
+            rank.collective("Barrier", 60 * (index > 1), 60)
+            if index:
+                rank.send(60, 60, 0)
+                t.ranks[0].recv(60, 60, index)
+    assert predicted_ms("--balance", "work") == 30
+
+
+@pytest.mark.parametrize("meets", [True, False], ids=["barrier", "halo"])
+def test_a_moving_number_of_calls_is_balanced_step_by_step(meets):
+    with trace(2) as t:
+        for start in 0, 31, 62, 93:
+            for index, rank in enumerate(t.ranks):
+                calls = 3 if start % 2 == index else 1
+                for call in range(calls):
+                    rank.call("cell", start + 10 * call, start + 10 * call + 10)
+                end = start + 10 * calls
+                if meets:
+                    rank.collective("Barrier", end, start + 31)
+                else:
+                    rank.send(end, end, 1 - index)
+                    rank.recv(end, start + 31, 1 - index)
+    assert predicted_ms("--balance", "cell") == 4 * 21
+
+
+@pytest.mark.parametrize("kind", ["window", "critical"])
+def test_a_lock_that_is_hardly_held_keeps_no_order(kind):
+    with trace(2 if kind == "window" else 1, threads=1 if kind == "window" else 2) as t:
+        for index, thread in enumerate(t.ranks if kind == "window" else t.threads[0]):
+            ms = 20 if index else 61
+            for start in range(0, 6 * ms, ms):
+                end = start + ms
+                thread.call("work" if index else "slow", start, end - 0.1)
+                if kind == "window":
+                    thread.lock(end - 0.1, end - 0.05, 0)
+                    thread.unlock(end - 0.05, end, 0)
+                    continue
+                with thread.region("!$omp critical", end - 0.1, end) as writer:
+                    writer.thread_acquire_lock(thread.at(end - 0.1), Paradigm.OPENMP, 7, 0)
+                    writer.thread_release_lock(thread.at(end), Paradigm.OPENMP, 7, 0)
+    assert predicted_ms("--speed", "work=0.5") == 6 * 61
+
+
 def test_a_function_takes_what_it_calls_along():
     with trace(2) as t:
         for rank, inner in zip(t.ranks, (50, 10)):
@@ -207,6 +254,8 @@ def test_the_text_and_the_file():
         (["--balance", "MPI_Barrier"], 2, "MPI_Barrier cannot be balanced"),
         (["--speed", "work"], 2, "FUNCTION=FACTOR"),
         *((["--speed", f"work={bad}"], 2, "FUNCTION=FACTOR") for bad in "0 -2 nan inf 2,5".split()),
+        (["--speed", "work=2", "--speed", "w*=4"], 2, "given twice for work"),
+        (["--balance", ""], 1, "no function of this run"),
         *((["--latency", bad], 2, "--latency takes") for bad in ("-1us", "5 apples", "61s", "")),
     ],
 )
