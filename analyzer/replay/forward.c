@@ -5,7 +5,7 @@
 #include "analyzer/replay/track.h"
 #include "runtime/support/lookup.h"
 
-enum { LEAST_STATE_BYTES = 16 << 20 };
+enum { LEAST_STATE_BYTES = 16 << 20, WINDOW_RECORDS = 32, FEW_TRACKS = 256 };
 
 struct open_hub {
     int64_t ready; /* the last arrival so far, as recorded */
@@ -60,11 +60,9 @@ static struct pending_call *lead_to_call(struct sweeper *sweeper, const struct l
 {
     const struct stage *stage = sweeper->stage;
     const struct lanes *lanes = &sweeper->yard.lanes;
-    uint32_t rank = trace_location(stage->run->trace, link->location)->rank;
-    const struct role *role =
-        &stage_roles(stage, rank)[run_home_node(stage->run, rank, link->node)];
-    struct pending_call *call =
-        track_call(&sweeper->tracks[link->location], &sweeper->yard, link, role);
+    struct track *track = &sweeper->tracks[link->location];
+    const struct role *role = &track->roles[run_home_node(stage->run, track->rank, link->node)];
+    struct pending_call *call = track_call(track, &sweeper->yard, link, role);
     const double *drops = lanes_of_role(lanes, role)->drops[link->dependence.kind];
     call->ready = call->is_start ? ready : MAX(call->ready, ready);
     row_raise(lanes->groups, call->readies, shifts,
@@ -103,6 +101,19 @@ static void take(struct sweeper *sweeper, const struct record_head *record)
         leave_hub(sweeper, (const void *)record);
     else
         track_add_work(&sweeper->tracks[pack->location], &sweeper->yard, pack);
+}
+
+/* With many locations, the sweep would spend most of its time waiting for memory. */
+static inline __attribute__((always_inline)) void
+prefetch_for(const struct sweeper *sweeper, const struct record_head *record, bool is_near)
+{
+    const struct link *link = (const void *)record;
+    if (record->kind == FORM_LINK || record->kind == FORM_HUB_LINK)
+        track_prefetch(&sweeper->tracks[link->location], is_near);
+    if (record->kind == FORM_LINK)
+        track_prefetch(&sweeper->tracks[link->source], is_near);
+    if (record->kind == FORM_ARRIVAL)
+        track_prefetch(&sweeper->tracks[((const struct arrival *)record)->source], is_near);
 }
 
 /* The count of the records in a batch that others must follow, if this is one; else NULL. */
@@ -169,10 +180,26 @@ static void take_batch(struct sweeper *sweeper, struct record_head **records, si
     }
 }
 
+static void take_window(struct sweeper *sweeper, struct record_head **records, size_t count)
+{
+    for (int is_near = 0; is_near < 2 && sweeper->stage->run->trace->locations->len > FEW_TRACKS;
+         is_near++)
+        for (size_t index = 0; index < count; index++)
+            prefetch_for(sweeper, records[index], is_near);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && records[end]->order == records[first]->order)
+            end++;
+        if (end - first == 1)
+            take(sweeper, records[first]);
+        else
+            take_batch(sweeper, records + first, end - first);
+    }
+}
+
 static bool is_within_budget(const struct sweeper *sweeper)
 {
     size_t groups = sweeper->yard.lanes.groups;
-    size_t rows = sweeper->yard.call_count + sweeper->yard.lanes.rows->len;
+    size_t rows = sweeper->yard.call_count + sweeper->yard.lanes.row_count;
     return groups == 1 ||
            rows * lanes_in(groups) * sizeof(double) <= MAX(store_state_bytes(), LEAST_STATE_BYTES);
 }
@@ -180,20 +207,17 @@ static bool is_within_budget(const struct sweeper *sweeper)
 static void sweep(struct sweeper *sweeper, struct shuffle *work)
 {
     struct merge merge;
-    struct batch batch = {0};
+    struct batch window = {0};
     graph_read_links(sweeper->stage->graph, &merge);
     merge_include(&merge, work, 0, READ_AND_KEEP);
     for (size_t calls = SIZE_MAX; merge.record;) {
         if (G_UNLIKELY(calls != sweeper->yard.call_count) && !is_within_budget(sweeper))
             break;
         calls = sweeper->yard.call_count;
-        merge_take_batch(&merge, &batch);
-        if (batch.count == 1)
-            take(sweeper, batch.records[0]);
-        else
-            take_batch(sweeper, batch.records, batch.count);
+        merge_take_batches(&merge, &window, WINDOW_RECORDS);
+        take_window(sweeper, window.records, window.count);
     }
-    batch_deinit(&batch);
+    batch_deinit(&window);
     merge_deinit(&merge);
 }
 
@@ -218,22 +242,22 @@ bool sweep_forward(const struct stage *stage, struct shuffle *work, int64_t star
                    struct scenario *scenarios, size_t count)
 {
     const struct trace *trace = stage->run->trace;
-    struct sweeper sweeper = {stage, .tracks = g_new(struct track, trace->locations->len)};
+    struct sweeper sweeper = {stage};
     lanes_init(&sweeper.yard.lanes, stage, scenarios, count);
+    sweeper.tracks =
+        arena_take(&sweeper.yard.lanes.arena, trace->locations->len * sizeof(struct track));
     lookup_init(&sweeper.hubs, g_free);
     for (uint32_t index = 0; index < trace->locations->len; index++) {
         const struct rank_facts *rank = run_rank(stage->run, trace_location(trace, index)->rank);
         track_init(&sweeper.tracks[index], &sweeper.yard, rank->rank,
+                   stage_roles(stage, rank->rank),
                    clocks_aligned(stage->graph->clocks, index, replayed_from(rank)));
     }
     sweep(&sweeper, work);
     bool is_swept = is_within_budget(&sweeper);
     if (is_swept)
         find_ends(&sweeper, start, scenarios, count);
-    for (uint32_t index = 0; index < trace->locations->len; index++)
-        track_deinit(&sweeper.tracks[index]);
-    g_free(sweeper.tracks);
     lookup_deinit(&sweeper.hubs);
-    yard_deinit(&sweeper.yard);
+    lanes_deinit(&sweeper.yard.lanes);
     return is_swept;
 }

@@ -4,9 +4,8 @@
 
 double *lanes_add_row(struct lanes *lanes)
 {
-    double *row = g_new0(double, lanes_in(lanes->groups));
-    g_ptr_array_add(lanes->rows, row);
-    return row;
+    lanes->row_count++;
+    return arena_take(&lanes->arena, lanes_in(lanes->groups) * sizeof(double));
 }
 
 static void drop(struct lanes *lanes, double **row, size_t lane)
@@ -48,8 +47,8 @@ void lanes_init(struct lanes *lanes, const struct stage *stage, const struct sce
         .loads = g_new(struct load_rows, load_count + 2),
         .load_count = load_count,
         .saved_shares = g_new0(double *, stage->run->rank_count),
-        .rows = g_ptr_array_new_with_free_func(g_free),
     };
+    arena_init(&lanes->arena);
     lanes->program_drops = lanes->zeros = lanes_add_row(lanes);
     for (size_t load = 0; load < load_count + 2; load++) {
         struct load_rows *rows = &lanes->loads[load];
@@ -68,5 +67,5 @@ void lanes_deinit(struct lanes *lanes)
 {
     g_free(lanes->loads);
     g_free(lanes->saved_shares);
-    g_ptr_array_unref(lanes->rows);
+    arena_deinit(&lanes->arena);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyzer/graph/links.h"
+#include "analyzer/replay/arena.h"
 #include "analyzer/replay/stage.h"
 
 /* Rows come in whole groups, so that the compiler uses vector instructions with no tail. */
@@ -30,7 +31,8 @@ struct lanes {
     struct load_rows *loads; /* then one for the time that all save, and one for the rest */
     size_t load_count;
     double **saved_shares; /* by rank; NULL if no scenario has any */
-    GPtrArray *rows;
+    struct arena arena;    /* holds the rows, and the tracks */
+    size_t row_count;
 };
 
 void lanes_init(struct lanes *lanes, const struct stage *stage, const struct scenario *scenarios,

@@ -2,29 +2,18 @@
 
 #include <math.h>
 
-void yard_deinit(struct yard *yard)
-{
-    for (struct pending_call *next; yard->spare_calls; yard->spare_calls = next) {
-        next = yard->spare_calls->next_spare;
-        g_free(yard->spare_calls);
-    }
-    lanes_deinit(&yard->lanes);
-}
+enum { SPARE_WORKS = 2 };
 
-void track_init(struct track *track, struct yard *yard, uint32_t rank, int64_t begin)
+void track_init(struct track *track, struct yard *yard, uint32_t rank, const struct role *roles,
+                int64_t begin)
 {
     *track = (struct track){.shifts = lanes_add_row(&yard->lanes),
                             .saved_shares = yard->lanes.saved_shares[rank],
                             .now = begin,
-                            .next_work = INT64_MAX};
-}
-
-void track_deinit(struct track *track)
-{
-    for (unsigned index = 0; index < track->call_count; index++)
-        g_free(track->calls[index]);
-    g_free(track->calls);
-    g_free(track->works);
+                            .next_work = INT64_MAX,
+                            .next_call = INT64_MAX,
+                            .rank = rank,
+                            .roles = roles};
 }
 
 static bool ends_before(const struct pending_call *call, const struct pending_call *other)
@@ -33,16 +22,21 @@ static bool ends_before(const struct pending_call *call, const struct pending_ca
                                          : call->enter > other->enter;
 }
 
-static void push_call(struct track *track, struct pending_call *call)
+static void push_call(struct track *track, struct yard *yard, struct pending_call *call)
 {
     if (G_UNLIKELY(track->call_count == track->call_capacity)) {
         track->call_capacity = 2 * track->call_capacity + 2;
-        track->calls = g_renew(struct pending_call *, track->calls, track->call_capacity);
+        struct pending_call **calls =
+            arena_take(&yard->lanes.arena, track->call_capacity * sizeof(void *));
+        for (unsigned index = 0; index < track->call_count; index++)
+            calls[index] = track->calls[index];
+        track->calls = calls;
     }
     unsigned place = track->call_count++;
     for (; place && ends_before(call, track->calls[(place - 1) / 2]); place = (place - 1) / 2)
         track->calls[place] = track->calls[(place - 1) / 2];
     track->calls[place] = call;
+    track->next_call = MIN(track->next_call, call->moment);
 }
 
 static struct pending_call *pop_call(struct track *track)
@@ -58,6 +52,7 @@ static struct pending_call *pop_call(struct track *track)
         heap[place] = heap[child];
     }
     heap[place] = last;
+    track->next_call = track->call_count ? heap[0]->moment : INT64_MAX;
     track->latest = track->latest == first ? NULL : track->latest;
     return first;
 }
@@ -81,14 +76,15 @@ struct pending_call *track_call(struct track *track, struct yard *yard, const st
     if ((call = yard->spare_calls)) {
         yard->spare_calls = call->next_spare;
     } else {
-        call = g_malloc(sizeof *call + lanes_in(yard->lanes.groups) * sizeof(double));
+        call = arena_take(&yard->lanes.arena,
+                          sizeof *call + lanes_in(yard->lanes.groups) * sizeof(double));
         yard->call_count++;
     }
     *call = (struct pending_call){moment,           link->enter,
                                   link->enter,      lanes_of_role(&yard->lanes, role)->kept,
                                   role->kept_share, is_start};
     row_fill(yard->lanes.groups, call->readies, -INFINITY);
-    push_call(track, call);
+    push_call(track, yard, call);
     return track->latest = call;
 }
 
@@ -184,10 +180,9 @@ void track_advance(struct track *track, struct yard *yard, int64_t time)
 {
     int64_t moment = moment_at(time, true);
     while (true) {
-        int64_t next_call = track->call_count ? track->calls[0]->moment : INT64_MAX;
-        if (track->next_work <= MIN(next_call, moment))
+        if (track->next_work <= MIN(track->next_call, moment))
             do_work(track, &yard->lanes);
-        else if (next_call <= moment)
+        else if (track->next_call <= moment)
             end_call(track, yard);
         else
             break;
@@ -199,9 +194,13 @@ void track_add_work(struct track *track, struct yard *yard, const struct work_pa
 {
     track_advance(track, yard, pack->head.order - 1);
     unsigned left = track->work_count - track->first_work;
+    const struct queued_work *old = track->works;
+    if (left + pack->count > track->work_capacity) {
+        track->work_capacity = MAX(left + pack->count + SPARE_WORKS, 3 * track->work_capacity / 2);
+        track->works = arena_take(&yard->lanes.arena, track->work_capacity * sizeof *track->works);
+    }
     if (left)
-        memmove(track->works, track->works + track->first_work, left * sizeof *track->works);
-    track->works = g_renew(struct queued_work, track->works, left + pack->count);
+        memmove(track->works, old + track->first_work, left * sizeof *track->works);
     for (unsigned index = 0; index < pack->count; index++)
         track->works[left + index] = (struct queued_work){
             moment_at(pack->head.order, false) + pack->works[index].delay, pack->works[index]};

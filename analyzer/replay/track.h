@@ -36,21 +36,43 @@ struct track {
     double *pooled_ns; /* the work to be shared out at the next barrier; NULL if none yet */
     const double *saved_shares; /* may be NULL */
     int64_t now;                /* as far as those have been saved */
-    int64_t next_work;          /* a moment */
+    int64_t next_work;          /* these two are moments */
+    int64_t next_call;
     struct queued_work *works;
     unsigned first_work;
     unsigned work_count;
+    unsigned work_capacity;
     struct pending_call **calls; /* a heap, with the first to end on top */
     unsigned call_count;
     unsigned call_capacity;
     struct pending_call *latest; /* the one that the last link led to, if it is still pending */
-    unsigned open_links[2];      /* for the sweep */
+    unsigned open_links[2];      /* these three: for the sweep */
+    uint32_t rank;
+    const struct role *roles;
 };
 
-void yard_deinit(struct yard *yard);
+/*
+ * First the track itself, and once that `is_near`, what it points to. GCC drops a call to a
+ * function that only prefetches, so this must be inlined.
+ */
+static inline __attribute__((always_inline)) void track_prefetch(const struct track *track,
+                                                                 bool is_near)
+{
+    enum { LINE_BYTES = 64 };
+    const void *parts[] = {track, NULL, NULL, NULL};
+    if (is_near) {
+        parts[0] = track->shifts;
+        parts[1] = track->calls;
+        parts[2] = track->works + track->first_work;
+        parts[3] = track->latest;
+    }
+    for (size_t index = 0; index < G_N_ELEMENTS(parts) && parts[index]; index++)
+        for (size_t line = 0; line < 3; line++)
+            __builtin_prefetch((const char *)parts[index] + line * LINE_BYTES);
+}
 
-void track_init(struct track *track, struct yard *yard, uint32_t rank, int64_t begin);
-void track_deinit(struct track *track);
+void track_init(struct track *track, struct yard *yard, uint32_t rank, const struct role *roles,
+                int64_t begin);
 
 /* All links to calls that end before the pack's time must have been added. */
 void track_add_work(struct track *track, struct yard *yard, const struct work_pack *pack);

@@ -171,9 +171,9 @@ void merge_seek(struct merge *merge, uint64_t group, int64_t order)
         merge_advance(merge);
 }
 
-void merge_take_batch(struct merge *merge, struct batch *batch)
+void merge_take_batches(struct merge *merge, struct batch *batch, size_t least_count)
 {
-    struct record_head first = *merge->record;
+    struct record_head last;
     size_t used = 0;
     batch->count = 0;
     do {
@@ -184,8 +184,10 @@ void merge_take_batch(struct merge *merge, struct batch *batch)
         memcpy(batch->bytes + used, merge->record, merge->record->size);
         used += merge->record->size;
         batch->count++;
+        last = *merge->record;
         merge_advance(merge);
-    } while (merge_is_in(merge, first.group) && merge->record->order == first.order);
+    } while (merge_is_in(merge, last.group) &&
+             (merge->record->order == last.order || batch->count < least_count));
     if (batch->count > batch->record_capacity) {
         batch->record_capacity = 2 * batch->count;
         batch->records = g_renew(struct record_head *, batch->records, batch->record_capacity);

@@ -57,5 +57,12 @@ struct batch {
     size_t record_capacity;
 };
 
-void merge_take_batch(struct merge *merge, struct batch *batch);
+/* Takes whole batches of one group as one, until that has so many records. */
+void merge_take_batches(struct merge *merge, struct batch *batch, size_t least_count);
+
+static inline void merge_take_batch(struct merge *merge, struct batch *batch)
+{
+    merge_take_batches(merge, batch, 1);
+}
+
 void batch_deinit(struct batch *batch);
