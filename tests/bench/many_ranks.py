@@ -87,8 +87,8 @@ def measure_size(count, check):
         cost = costs[name] = measure(command.format(experiment))
         figures = f"{cost.seconds:8.2f} s {cost.cpu_seconds:8.2f} s of CPU {cost.megabytes:6.0f} MB"
         check(cost.megabytes < MOST_MEGABYTES, f"{name:18}{figures}")
-    first = (experiment / "analysis.txt").read_text().split("\n\n")[1]
-    is_found = first.startswith("1. relax") and f"rank {planted['slow_rank']} " in first
+    first = (experiment / "analysis.txt").read_text().partition("\n1. ")[2].partition("\n")[0]
+    is_found = first.startswith("relax") and f"rank {planted['slow_rank']} " in first
     check(is_found, "The first finding is the planted one")
     is_same = costs["csv"].output == costs["csv, 4 processes"].output
     check(is_same, "One process and four give the same values")
