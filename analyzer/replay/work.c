@@ -2,8 +2,8 @@
 
 #include "analyzer/replay/shares.h"
 
-/* The sweep holds a pack for each location. */
-enum { ALL_PACKED = 1 << 21, LEAST_PACKED = 8, MOST_PACKED = 128 };
+/* The sweep holds a pack for each location, within its share of the budget. */
+enum { HELD_WORK_BYTES = 32, LEAST_PACKED = 8, MOST_PACKED = 128 };
 
 struct collection {
     struct shares shares;
@@ -289,7 +289,8 @@ struct shuffle *work_collect(const struct stage *stage)
     const struct trace *trace = stage->run->trace;
     struct collection collection = {
         .packs = shuffle_create(trace->rank_count),
-        .pack_length = CLAMP(ALL_PACKED / trace->locations->len, LEAST_PACKED, MOST_PACKED)};
+        .pack_length = CLAMP(store_state_bytes() / HELD_WORK_BYTES / trace->locations->len,
+                             LEAST_PACKED, MOST_PACKED)};
     shares_init(&collection.shares, stage);
     workers_run_ranks("Collecting work", trace->rank_count, collect_rank, &collection);
     shares_deinit(&collection.shares);

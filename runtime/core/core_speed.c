@@ -3,7 +3,14 @@
 #include "runtime/core/absence.h"
 #include "runtime/system/clock.h"
 
-enum { PERIODS_PER_LOOP = 16, TRIES = 2, ROUNDS = 256, WORDS = 16 };
+enum {
+    PERIODS_PER_LOOP = 16,
+    PERIODS_AFTER_A_JUMP = 1024,
+    LEAST_LOOPS_BETWEEN = 400,
+    TRIES = 2,
+    ROUNDS = 256,
+    WORDS = 16
+};
 
 /* Independent loads, which keep the core as busy as it can be. */
 static uint64_t time_loop(void)
@@ -17,17 +24,20 @@ static uint64_t time_loop(void)
     return clock_ticks() - start;
 }
 
-void core_speed_note(struct schedule_record *record, uint64_t *last_ticks, uint64_t now)
+void core_speed_note(struct schedule_record *record, struct speed_watch *watch, uint64_t now)
 {
-    uint64_t since = *last_ticks > record->since.ticks ? *last_ticks : record->since.ticks;
-    if (now < since + PERIODS_PER_LOOP * absence_period_ticks())
+    uint64_t since =
+        watch->last_ticks > record->since.ticks ? watch->last_ticks : record->since.ticks;
+    if (now < since + PERIODS_PER_LOOP * absence_period_ticks() || now < watch->resting_until)
         return;
-    *last_ticks = now;
+    /* Under a debugger the loop takes long, and a signal's handler may never return to it. */
+    *watch = (struct speed_watch){now, now + PERIODS_AFTER_A_JUMP * absence_period_ticks()};
     uint64_t fewest = UINT64_MAX;
     for (int try = 0; try < TRIES; try++) {
         uint64_t ticks = time_loop();
         fewest = ticks < fewest ? ticks : fewest;
     }
+    watch->resting_until = now + LEAST_LOOPS_BETWEEN * fewest;
     if (!fewest)
         return;
     record->speed.readings++;

@@ -6,5 +6,10 @@
 
 #include "runtime/format/records.h"
 
-/* Runs the loop if some milliseconds have passed since `last_ticks`, and moves that on. */
-void core_speed_note(struct schedule_record *record, uint64_t *last_ticks, uint64_t now);
+struct speed_watch {
+    uint64_t last_ticks;
+    uint64_t resting_until;
+};
+
+/* Runs the loop if some milliseconds have passed since it last did. */
+void core_speed_note(struct schedule_record *record, struct speed_watch *watch, uint64_t now);

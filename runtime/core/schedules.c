@@ -140,7 +140,7 @@ static bool is_counted(const struct schedule_record *record)
 void schedules_note_speed(struct thread *thread, uint64_t now)
 {
     if (is_counted(thread->schedule))
-        core_speed_note(thread->schedule, &thread->work.speed_ticks, now);
+        core_speed_note(thread->schedule, &thread->work.speed, now);
 }
 
 RARE void schedules_note_work(struct thread *thread)

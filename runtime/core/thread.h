@@ -14,6 +14,7 @@
 
 #include "runtime/core/absence.h"
 #include "runtime/core/buffer.h"
+#include "runtime/core/core_speed.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/monitor.h"
 #include "runtime/core/paths.h"
@@ -82,10 +83,10 @@ struct stall {
  */
 struct work_watch {
     uint64_t due_ticks;
-    uint64_t call_since;   /* 0 outside MPI */
-    uint64_t call_ticks;   /* since the last reading */
-    uint64_t lost_ticks;   /* that must have fallen outside MPI */
-    uint64_t speed_ticks;  /* of the last reading of the core's speed */
+    uint64_t call_since; /* 0 outside MPI */
+    uint64_t call_ticks; /* since the last reading */
+    uint64_t lost_ticks; /* that must have fallen outside MPI */
+    struct speed_watch speed;
     bool has_untimed_call; /* since the last reading */
     struct absence absence;
 };
