@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "compiler-wrapper/rewrite.h"
+#include "compiler-wrapper/subcommands.h"
 
 #define ONE_WORD_PREFIX "waitline-"
 #define OPTIONS_VARIABLE "WAITLINE_WRAPPER_OPTIONS"
@@ -27,17 +28,7 @@ static const char summary[] =
     "  waitline collect EXPERIMENT    fetch what a killed job left on its nodes\n"
     "  waitline run mpirun -n 4 ./app   measure and analyse any binary, with no rebuild\n"
     "\n"
-    "Each subcommand has --help. `waitline run --help` lists the run-time settings.";
-
-static const struct {
-    const char *name;
-    const char *program;
-} subcommands[] = {
-    {"analyze", "waitline-analyzer"}, {"score", "waitline-analyzer"},
-    {"report", "waitline-analyzer"},  {"export", "waitline-analyzer"},
-    {"whatif", "waitline-analyzer"},  {"run", "waitline-run"},
-    {"collect", "waitline-writer"},
-};
+    "`waitline help COMMAND` tells more; `waitline help run` lists the run-time settings.";
 
 struct options {
     char *filter;
@@ -148,16 +139,52 @@ static int wrap(char **compiler, const struct options *options, const char *pref
     return options->is_dry_run ? 0 : become((char **)words->pdata);
 }
 
+static int hand_on(const struct subcommand *subcommand, char **argv, const char *prefix)
+{
+    g_autofree char *program =
+        g_build_filename(prefix, "libexec/waitline", subcommand->program, NULL);
+    argv[0] = program;
+    argv[1] = (char *)subcommand->name;
+    return become(argv);
+}
+
+static int refuse(const char *word, const struct subcommand *nearest)
+{
+    g_autofree char *problem =
+        !nearest ? g_strdup_printf("there is no command %s; see `waitline help`", word)
+        : nearest == subcommand_find(word)
+            ? g_strdup_printf("options go after the command: `waitline %s OPTIONS ...`", word)
+            : g_strdup_printf("%s is no command and no compiler; did you mean `waitline %s`?", word,
+                              nearest->name);
+    return complain(STATUS_USAGE, problem);
+}
+
+/* A program of that name is run, however like a subcommand it sounds. */
+static const struct subcommand *meant_by(const char *word)
+{
+    const struct subcommand *nearest = subcommand_nearest(word);
+    g_autofree char *program = nearest ? g_find_program_in_path(word) : NULL;
+    return program ? NULL : nearest;
+}
+
 int main(int argc, char **argv)
 {
     g_autofree char *prefix = find_prefix();
-    for (size_t index = 0; argc > 1 && index < G_N_ELEMENTS(subcommands); index++)
-        if (g_str_equal(argv[1], subcommands[index].name)) {
-            g_autofree char *program =
-                g_build_filename(prefix, "libexec/waitline", subcommands[index].program, NULL);
-            argv[0] = program;
-            return become(argv);
-        }
+    g_autofree char *name = g_path_get_basename(argv[0]);
+    bool is_one_word = g_str_has_prefix(name, ONE_WORD_PREFIX);
+    const struct subcommand *subcommand =
+        argc > 1 && !is_one_word ? subcommand_find(argv[1]) : NULL;
+    char *asking[] = {argv[0], "--help", NULL, NULL};
+    if (subcommand && !subcommand->program) {
+        const char *topic = argc > 2 && *argv[2] != '-' ? argv[2] : subcommand->name;
+        subcommand = subcommand_find(topic);
+        if (!subcommand)
+            return refuse(topic, subcommand_nearest(topic));
+        asking[2] = subcommand->program ? "--help" : NULL;
+        argv = asking;
+    }
+    if (subcommand && subcommand->program)
+        return hand_on(subcommand, argv, prefix);
 
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) words = spell_out(argv, &error);
@@ -170,5 +197,6 @@ int main(int argc, char **argv)
         return puts("waitline " VERSION) < 0;
     if (!words[1])
         return complain(STATUS_USAGE, "name a compiler or a command; see `waitline --help`");
-    return wrap(words + 1, &options, prefix);
+    const struct subcommand *meant = is_one_word ? NULL : meant_by(words[1]);
+    return meant ? refuse(words[1], meant) : wrap(words + 1, &options, prefix);
 }
