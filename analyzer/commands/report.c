@@ -4,8 +4,10 @@
 
 #include "analyzer/commands/saving.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/explain/sources.h"
 #include "analyzer/explain/words.h"
 #include "analyzer/present/html.h"
+#include "analyzer/present/layout.h"
 #include "analyzer/present/report_text.h"
 #include "runtime/format/layout.h"
 
@@ -17,9 +19,56 @@ static char *default_path(const struct experiment *experiment)
     return unused_name("waitline-report", "html");
 }
 
+/* A bad variable only gets a warning: `waitline run` must not lose its report to it. */
+static struct source_search *search_for(char **folders, char **maps, GError **error)
+{
+    g_autoptr(SourceSearch) search = source_search_create();
+    g_autoptr(GError) cause = NULL;
+    for (char **folder = folders; folder && *folder; folder++)
+        if (!source_search_add_folder(search, *folder, &cause)) {
+            usage_error(error, "--source-path: %s", cause->message);
+            return NULL;
+        }
+    for (char **map = maps; map && *map; map++)
+        if (!source_search_add_map(search, *map, &cause)) {
+            usage_error(error, "--source-map: %s", cause->message);
+            return NULL;
+        }
+    if (!source_search_add_variables(search, &cause))
+        print_notice(cause->message);
+    return g_steal_pointer(&search);
+}
+
+static bool open_with_sources(struct invocation *invocation, char **folders, char **maps,
+                              GError **error)
+{
+    g_autoptr(SourceSearch) search = search_for(folders, maps, error);
+    if (!search || !invocation_open(invocation, error))
+        return false;
+    source_search_destroy(invocation->experiment->sources);
+    invocation->experiment->sources = g_steal_pointer(&search);
+    return true;
+}
+
+/* Beside the findings, missing sources are one more paragraph; by themselves, a warning. */
+static void tell_outcome(const char *path, const char *missing_sources, bool follows_findings)
+{
+    bool is_file = !g_str_equal(path, "-");
+    g_autoptr(GString) text = g_string_new(follows_findings ? "\n" : "");
+    if (missing_sources && follows_findings && is_file)
+        append_paragraph(text, "", missing_sources);
+    else if (missing_sources)
+        print_notice(missing_sources);
+    g_autofree char *shown = printable(path);
+    if (is_file)
+        printf("%sReport: %s\n", text->str, shown);
+}
+
 bool command_report(struct invocation *invocation, GError **error)
 {
     g_autofree char *output = NULL;
+    g_auto(GStrv) folders = NULL;
+    g_auto(GStrv) maps = NULL;
     gboolean hides_source = false;
     gboolean prints = false;
     const GOptionEntry entries[] = {
@@ -27,6 +76,10 @@ bool command_report(struct invocation *invocation, GError **error)
          "Write the HTML here (default: " REPORT_FILE " in the experiment)", "FILE"},
         {"no-source", 0, 0, G_OPTION_ARG_NONE, &hides_source, "Leave the program's source code out",
          NULL},
+        {"source-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &folders,
+         "Look for source files in and below it; repeatable [" SOURCE_PATH_VARIABLE "]", "DIR"},
+        {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &maps,
+         "What was built in OLD is now in NEW; repeatable [" SOURCE_MAP_VARIABLE "]", "OLD=NEW"},
         {"print", 0, 0, G_OPTION_ARG_NONE, &prints, "Also print what `waitline analyze` prints",
          NULL},
         {0}};
@@ -37,7 +90,8 @@ bool command_report(struct invocation *invocation, GError **error)
             entries, error))
         return false;
     invocation->request.purposes = FOR_METRICS | FOR_CAUSES | FOR_GAINS | FOR_TIMELINE;
-    if (!invocation_require_one_process(error) || !invocation_open(invocation, error) ||
+    if (!invocation_require_one_process(error) ||
+        !open_with_sources(invocation, folders, maps, error) ||
         !invocation_analyse(invocation, error))
         return false;
     g_autoptr(Explanation) explanation = explain(invocation->analysis);
@@ -48,12 +102,12 @@ bool command_report(struct invocation *invocation, GError **error)
     g_autoptr(Overview) overview = overview_create(explanation);
     g_autoptr(GString) text = report_text(explanation, overview);
     save_text(invocation->experiment, REPORT_TEXT_FILE, text);
+    if (!hides_source)
+        explain_sources(explanation, invocation->experiment->sources);
     g_autoptr(GString) html = report_html(explanation, overview, !hides_source);
     g_autofree char *path = output ? g_strdup(output) : default_path(invocation->experiment);
     if (!write_text(path, html, error))
         return false;
-    g_autofree char *shown = printable(path);
-    if (!g_str_equal(path, "-"))
-        printf("%sReport: %s\n", prints ? "\n" : "", shown);
+    tell_outcome(path, explanation->missing_sources, prints);
     return true;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/explain/prediction.h"
+#include "analyzer/names/fortran.h"
 #include "analyzer/present/prediction.h"
 #include "analyzer/shuffle/cluster.h"
 #include "filters/filter.h"
@@ -12,6 +13,11 @@ enum format { FORMAT_TEXT, FORMAT_JSON };
 
 static const double LEAST_FACTOR = 0.001;
 static const uint64_t MOST_LATENCY_NS = 60 * UINT64_C(1000000000);
+
+struct inquiry {
+    struct question question;
+    const struct changes *changes;
+};
 
 static void change_clear(void *data)
 {
@@ -40,29 +46,48 @@ static bool parse_speed(const char *text, struct changes *changes, GError **erro
     return true;
 }
 
-static bool has_name(const struct region *region, const char *name)
+static bool has_shown_name(const struct region *region, const char *name)
 {
-    g_autofree char *short_name = region_short_name(region);
-    g_autofree char *place = place_text(region);
-    return g_str_equal(name, region->name) || g_str_equal(name, short_name) ||
+    return g_strcmp0(name, region->label.name) == 0 || g_strcmp0(name, region->label.place) == 0;
+}
+
+static bool has_full_name(const struct region *region, const char *name)
+{
+    g_autofree char *qualified = region_qualified_name(region);
+    g_autofree char *place = qualified_place_text(region);
+    return g_str_equal(name, region->name) || g_str_equal(name, qualified) ||
            g_str_equal(name, place);
+}
+
+static bool fits_pattern(const struct region *region, const char *pattern)
+{
+    return region->type != TYPE_TOOL && !(region->traits & TRAITS_TEAM_WAIT) &&
+           filter_pattern_matches(pattern,
+                                  &(struct filter_subject){region->name, region->linkage,
+                                                           .is_mpi = region->type == TYPE_MPI});
+}
+
+/* A template's name stands for all its instances. The case of Fortran's depends on the source. */
+static bool has_loose_name(const struct region *region, const char *name)
+{
+    if (!region->label.name)
+        return false;
+    if (region_is_fortran(region))
+        return g_ascii_strcasecmp(name, region->label.name) == 0 ||
+               g_ascii_strcasecmp(name, region->label.place) == 0;
+    return g_strcmp0(name, region->label.base) == 0;
 }
 
 /* A name may hold a pattern's signs, so it is first taken as it stands. */
 static void find_regions(const struct calltree *tree, const char *name, GPtrArray *regions)
 {
-    FOR_EACH (struct region, region, tree->regions)
-        if (*name && has_name(region, name))
-            g_ptr_array_add(regions, region);
-    if (regions->len || !*name)
-        return;
-    FOR_EACH (struct region, region, tree->regions)
-        if (region->type != TYPE_TOOL && !(region->traits & TRAITS_TEAM_WAIT) &&
-            region != tree->after_call &&
-            filter_pattern_matches(name,
-                                   &(struct filter_subject){region->name, region->linkage,
-                                                            .is_mpi = region->type == TYPE_MPI}))
-            g_ptr_array_add(regions, region);
+    static bool (*const tests[])(const struct region *, const char *) = {
+        has_shown_name, has_full_name, fits_pattern, has_loose_name};
+    for (size_t index = 0; *name && !regions->len && index < G_N_ELEMENTS(tests); index++)
+        FOR_EACH (struct region, region, tree->regions)
+            if (tests[index](region, name) &&
+                (tests[index] != fits_pattern || region != tree->after_call))
+                g_ptr_array_add(regions, region);
 }
 
 static bool fail_to_find(const struct run *run, const struct change *change, GError **error)
@@ -87,12 +112,13 @@ static bool fail_to_find(const struct run *run, const struct change *change, GEr
 static bool add_to_question(struct question *question, const struct change *change, GError **error)
 {
     FOR_EACH (const struct region, region, change->regions) {
+        g_autofree char *name = region_short_name(region);
         if (isnan(change->factor) &&
             (region->type == TYPE_MPI || region->traits & TRAITS_TEAM_WAIT))
             return usage_error(error, "%s cannot be balanced; name the work that it waits for",
-                               region->name);
+                               name);
         if (!isnan(change->factor) && !isnan(question->kept_shares[region->id]))
-            return usage_error(error, "--speed is given twice for %s", region->name);
+            return usage_error(error, "--speed is given twice for %s", name);
         if (isnan(change->factor))
             question->is_balanced[region->id] = true;
         else
@@ -101,9 +127,14 @@ static bool add_to_question(struct question *question, const struct change *chan
     return true;
 }
 
-static bool ask(struct question *question, const struct run *run, const struct changes *changes,
-                GError **error)
+/* Regions have their names only once the run is read. */
+static bool ask(void *context, const struct run *run, GError **error)
 {
+    struct inquiry *inquiry = context;
+    struct question *question = &inquiry->question;
+    const struct changes *changes = inquiry->changes;
+    question->is_balanced = g_new0(bool, run->tree.regions->len);
+    question->kept_shares = g_new(double, run->tree.regions->len);
     FOR_EACH (const struct region, region, run->tree.regions)
         question->kept_shares[region->id] = NAN;
     FOR_EACH_IN (const struct change, change, changes->functions) {
@@ -147,16 +178,16 @@ static bool replay_with(struct invocation *invocation, const struct changes *cha
     if (!run->trace)
         return fail(error, "%s has no trace to replay; run with WAITLINE_MODE=trace",
                     invocation->path);
-    g_autofree bool *is_balanced = g_new0(bool, run->tree.regions->len);
-    g_autofree double *kept_shares = g_new(double, run->tree.regions->len);
-    struct question question = {is_balanced, kept_shares, !changes->is_exclusive,
-                                (int64_t)changes->latency_ns};
-    if (!ask(&question, run, changes, error))
-        return false;
+    struct inquiry inquiry = {{NULL, NULL, !changes->is_exclusive, (int64_t)changes->latency_ns},
+                              changes};
     invocation->request.purposes = FOR_METRICS | FOR_WHATIF;
-    invocation->request.options = &question;
+    invocation->request.options = &inquiry.question;
+    invocation->request.context = &inquiry;
+    invocation->request.prepare = ask;
     bool is_analysed = invocation_analyse(invocation, error);
-    invocation->request.options = NULL;
+    invocation->request.options = invocation->request.context = NULL;
+    g_free(inquiry.question.is_balanced);
+    g_free(inquiry.question.kept_shares);
     if (!is_analysed || cluster_self() > 0)
         return is_analysed;
     if (prediction_of(&invocation->analysis->results)->obstacle == OBSTACLE_RANKS)

@@ -12,12 +12,21 @@ static void finding_destroy(void *data)
     g_free(finding);
 }
 
+static void listing_clear(void *listing)
+{
+    source_file_destroy(((struct listing *)listing)->file);
+}
+
 struct explanation *explanation_create(const struct analysis *analysis)
 {
     struct explanation *explanation = g_new(struct explanation, 1);
-    *explanation = (struct explanation){analysis, g_ptr_array_new_with_free_func(finding_destroy),
-                                        .outlook = g_string_new(""), .measured_seconds = NAN,
-                                        .predicted_seconds = NAN};
+    *explanation = (struct explanation){analysis,
+                                        g_ptr_array_new_with_free_func(finding_destroy),
+                                        .outlook = g_string_new(""),
+                                        .measured_seconds = NAN,
+                                        .predicted_seconds = NAN,
+                                        .listings = LIST_OF(listing)};
+    g_array_set_clear_func(explanation->listings, listing_clear);
     notes_init(&explanation->notes);
     return explanation;
 }
@@ -27,6 +36,8 @@ void explanation_destroy(struct explanation *explanation)
     g_ptr_array_unref(explanation->findings);
     g_string_free(explanation->outlook, true);
     notes_deinit(&explanation->notes);
+    g_array_unref(explanation->listings);
+    g_free(explanation->missing_sources);
     g_free(explanation);
 }
 
@@ -55,7 +66,8 @@ void finding_set_program(struct finding *finding, const struct program *program)
 
 void finding_name(struct finding *finding, const struct region *function)
 {
-    g_autofree char *name = region_short_name(function);
+    g_autofree char *name =
+        function->label.owner ? g_strdup(function->label.owner) : region_short_name(function);
     if (!g_ptr_array_find_with_equal_func(finding->functions, name, g_str_equal, NULL))
         g_ptr_array_add(finding->functions, g_steal_pointer(&name));
 }

@@ -3,6 +3,7 @@
 
 #include "analyzer/analysis/analysis.h"
 #include "analyzer/explain/notes.h"
+#include "analyzer/run/source_files.h"
 
 struct finding {
     const char *kind;
@@ -19,6 +20,13 @@ struct finding {
     uint32_t rank; /* or NO_ID */
 };
 
+/* A hot function whose source was found. */
+struct listing {
+    const struct region *function;
+    struct source_file *file;
+    double seconds;
+};
+
 typedef struct explanation {
     const struct analysis *analysis;
     GPtrArray *findings;
@@ -27,6 +35,8 @@ typedef struct explanation {
     double
         measured_seconds; /* these two: of the replayed span, as it is and with all fixes; or NAN */
     double predicted_seconds;
+    GArray *listings;      /* these two are for the report only */
+    char *missing_sources; /* may be NULL */
 } Explanation;
 
 /* An empty one. */
@@ -38,7 +48,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_destroy)
 struct finding *finding_add(struct explanation *explanation, const char *kind, char *headline);
 /* Puts the name of the program, which may be NULL, before the headline. */
 void finding_set_program(struct finding *finding, const struct program *program);
-/* Adds to its functions, unless it is among them. */
+/* Adds to its functions, unless it is among them. An OpenMP construct counts as its function. */
 void finding_name(struct finding *finding, const struct region *function);
 void finding_detail(struct finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -37,12 +37,22 @@ char *outcome_text(const struct explanation *explanation)
                            added > 0 ? "more" : "less");
 }
 
+/* Without hooks, a function is a region at each of its calls. */
+static char *subject_text(const struct change *change)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (const struct region, region, change->regions)
+        g_hash_table_add(names, region_short_name(region));
+    if (g_hash_table_size(names) > 1)
+        return g_strdup_printf("%s (%s)", change->name,
+                               count_of(g_hash_table_size(names), "function").text);
+    const struct region *first = change->regions->pdata[0];
+    return change->regions->len == 1 ? place_text(first) : region_short_name(first);
+}
+
 static char *change_text(const struct change *change)
 {
-    g_autofree char *name = change->regions->len == 1
-                                ? place_text(change->regions->pdata[0])
-                                : g_strdup_printf("%s (%s)", change->name,
-                                                  count_of(change->regions->len, "function").text);
+    g_autofree char *name = subject_text(change);
     return isnan(change->factor) ? g_strdup_printf("%s balanced", name)
            : change->factor == 2 ? g_strdup_printf("%s twice as fast", name)
                                  : g_strdup_printf("%s %g times as fast", name, change->factor);

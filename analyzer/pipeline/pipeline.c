@@ -19,7 +19,7 @@ struct analysis *analyse(struct experiment *experiment, const struct pass *table
     g_autoptr(Draft) draft =
         trace && schedule->len ? draft_create(trace, schedule_parts(schedule, 0)) : NULL;
     const struct run *run = experiment_read(experiment, draft, error);
-    if (!run)
+    if (!run || (request->prepare && !request->prepare(request->context, run, error)))
         return NULL;
     g_autoptr(Graph) graph = draft ? match(run, draft, request->repairs_clocks) : NULL;
     g_clear_pointer(&draft, draft_destroy);

@@ -9,6 +9,9 @@ struct analysis_request {
     unsigned purposes; /* with none, there is only the profile */
     struct window window;
     const void *options; /* for the passes */
+    /* May be NULL. Completes the options once the run is read, alike on all processes. */
+    bool (*prepare)(void *context, const struct run *run, GError **error);
+    void *context;
     bool repairs_clocks;
 };
 

@@ -170,6 +170,19 @@ static json_t *files_json(const struct analysis *analysis)
     return json_pack("{si so}", "count", files->len, "rows", list);
 }
 
+/* The score's own JSON has the full names only. */
+static json_t *named_score_json(const struct estimates *estimates)
+{
+    json_t *score = score_json(estimates);
+    const json_t *rows = json_object_get(score, "regions");
+    for (unsigned index = 0; index < estimates->regions->len; index++) {
+        g_autofree char *name =
+            region_short_name(g_array_index(estimates->regions, struct score_row, index).region);
+        json_object_set_new(json_array_get(rows, index), "name", json_string(name));
+    }
+    return score;
+}
+
 json_t *explorer_json(const struct explanation *explanation, bool shows_source)
 {
     const struct analysis *analysis = explanation->analysis;
@@ -186,14 +199,16 @@ json_t *explorer_json(const struct explanation *explanation, bool shows_source)
     g_autoptr(Estimates) estimates = estimates_create(analysis->run, NULL);
     unsigned regions = estimates->regions->len;
     g_array_set_size(estimates->regions, MIN(regions, MOST_TABLE_ROWS));
-    return json_pack("{si so so sb so so so so so so si so}", "ranks", analysis->run->rank_count,
-                     "calls", calls, "samples",
-                     samples
-                         ? explorer_tree_json(analysis, &samples->tree, samples->values, sampled)
-                         : json_null(),
-                     "prefersSamples", run_prefers_samples(analysis->run), "findings", findings,
-                     "timeline", timeline_json(analysis, shown), "usage", usage_json(analysis),
-                     "matrix", matrix_json(analysis), "files", files_json(analysis), "score",
-                     score_json(estimates), "regionCount", regions, "sources",
-                     shows_source ? explorer_sources_json(analysis) : json_null());
+    g_autofree char *missing =
+        g_utf8_make_valid(explanation->missing_sources ? explanation->missing_sources : "", -1);
+    return json_pack(
+        "{si so so sb so so so so so so si so ss}", "ranks", analysis->run->rank_count, "calls",
+        calls, "samples",
+        samples ? explorer_tree_json(analysis, &samples->tree, samples->values, sampled)
+                : json_null(),
+        "prefersSamples", run_prefers_samples(analysis->run), "findings", findings, "timeline",
+        timeline_json(analysis, shown), "usage", usage_json(analysis), "matrix",
+        matrix_json(analysis), "files", files_json(analysis), "score", named_score_json(estimates),
+        "regionCount", regions, "sources",
+        shows_source ? explorer_sources_json(explanation) : json_null(), "missingSources", missing);
 }

@@ -1,27 +1,37 @@
 #include "analyzer/present/explorer_sources.h"
 
-#include <sys/stat.h>
-
 #include "analyzer/analysis/rankings.h"
 
-enum {
-    MOST_FUNCTIONS = 12,
-    MOST_LINES = 160,
-    CONTEXT_LINES = 3,
-    MOST_COLUMNS = 200,
-    MOST_FILE_BYTES = 8 << 20
-};
+enum { MOST_LINES = 160, CONTEXT_LINES = 3, MOST_COLUMNS = 200 };
 
-/* A trace may name any path, and a report may be mailed: only what looks like source is read. */
-static bool is_source(const char *path, struct stat *status)
+static unsigned count_of_text(const char *line, const char *text)
 {
-    static const char *const suffixes[] = {".c",   ".h",   ".cc",  ".cpp", ".cxx", ".c++", ".hh",
-                                           ".hpp", ".hxx", ".tcc", ".inc", ".inl", ".f",   ".for",
-                                           ".ftn", ".f90", ".f95", ".f03", ".f08", ".fpp", NULL};
-    const char *dot = strrchr(path, '.');
-    g_autofree char *suffix = g_ascii_strdown(dot ? dot : "", -1);
-    return g_strv_contains(suffixes, suffix) && stat(path, status) == 0 &&
-           S_ISREG(status->st_mode) && status->st_size <= MOST_FILE_BYTES;
+    unsigned count = 0;
+    for (const char *at = line; (at = strstr(at, text)); at += strlen(text))
+        count++;
+    return count;
+}
+
+/* Its first line may be a decorator's. A comment, a bracket or a long string may stand further
+ * left. */
+static uint32_t end_of_python(char **lines, uint32_t count, uint32_t first)
+{
+    size_t indent = strspn(lines[first - 1], " \t");
+    uint32_t last = first;
+    bool is_in_head = lines[first - 1][indent] == '@';
+    bool is_in_string = false;
+    for (uint32_t line = first + 1; line <= count; line++) {
+        const char *text = lines[line - 1] + strspn(lines[line - 1], " \t");
+        bool is_outside = (size_t)(text - lines[line - 1]) <= indent && !is_in_string;
+        if (!*text || (is_outside && *text == '#'))
+            continue;
+        if (is_outside && !is_in_head && !strchr(")]}", *text))
+            break;
+        is_in_head &= !is_outside || strchr("@)", *text);
+        is_in_string ^= (count_of_text(text, "\"\"\"") + count_of_text(text, "'''")) % 2;
+        last = line;
+    }
+    return last;
 }
 
 /* Without samples, a function is taken to end at the first line that closes it at its own depth. */
@@ -39,22 +49,29 @@ static uint32_t guess_end(char **lines, uint32_t count, uint32_t first)
     return count;
 }
 
-static json_t *listing_json(const struct region *region, char **lines, const GArray *sampled)
+static json_t *listing_json(const struct region *region, const struct source_file *file,
+                            const GArray *sampled)
 {
-    uint32_t count = g_strv_length(lines);
+    char **lines = file->lines;
+    uint32_t count = file->line_count;
+    bool is_python = source_language(region->file) == LANGUAGE_PYTHON;
+    /* Python names a file's own statements "<module>". */
+    bool is_script = is_python && g_str_has_suffix(region->name, "<module>");
     uint32_t first = MIN(region->line, count);
     g_autofree double *seconds = g_new0(double, count + 1);
     uint32_t hottest = first;
-    uint32_t last = guess_end(lines, count, first);
+    uint32_t last = is_script   ? count
+                    : is_python ? end_of_python(lines, count, first)
+                                : guess_end(lines, count, first);
     for (unsigned index = 0; sampled && index < sampled->len; index++) {
         const struct sampled_line *line = &g_array_index(sampled, struct sampled_line, index);
-        if (line->region != region->id || line->line > count ||
+        if (line->region != region->id || !line->line || line->line > count ||
             !g_str_equal(line->file, region->file))
             continue;
         seconds[line->line] = line->seconds;
         hottest = line->seconds > seconds[hottest] ? line->line : hottest;
         first = MIN(first, line->line);
-        last = MAX(last, MIN(line->line + CONTEXT_LINES, count));
+        last = MAX(last, MIN(line->line + (is_python ? 0 : CONTEXT_LINES), count));
     }
     if (hottest > first + MOST_LINES / 2 && last - first >= MOST_LINES)
         first = hottest - MOST_LINES / 2;
@@ -68,33 +85,24 @@ static json_t *listing_json(const struct region *region, char **lines, const GAr
     return list;
 }
 
-json_t *explorer_sources_json(const struct analysis *analysis)
+json_t *explorer_sources_json(const struct explanation *explanation)
 {
-    const struct samples *samples = analysis->run->samples && analysis->run->samples->seconds > 0
-                                        ? analysis->run->samples
-                                        : NULL;
-    g_autoptr(GArray) ranking =
-        samples ? rank_sampled_functions(samples) : rank_functions(analysis);
-    g_autoptr(GArray) sampled = samples ? rank_lines(samples) : NULL;
+    const struct run *run = explanation->analysis->run;
+    g_autoptr(GArray) sampled =
+        run->samples && run->samples->seconds > 0 ? rank_lines(run->samples) : NULL;
     json_t *list = json_array();
-    FOR_EACH_IN (const struct ranked, ranked, ranking) {
-        const struct region *region = ranked->item;
-        struct stat status;
-        g_autofree char *bytes = NULL;
-        if (json_array_size(list) == MOST_FUNCTIONS || region->type != TYPE_USER || !region->line ||
-            !is_source(region->file, &status) ||
-            !g_file_get_contents(region->file, &bytes, NULL, NULL) || !*bytes)
-            continue;
-        g_autofree char *text = g_utf8_make_valid(bytes, -1);
-        g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-        double seconds = samples ? samples_function(samples, region)->seconds
-                                 : analysis->totals->regions[region->id].sums[METRIC_TIME];
-        bool is_newer = analysis->run->start_unix_seconds &&
-                        status.st_mtime > analysis->run->start_unix_seconds;
+    FOR_EACH_IN (const struct listing, listing, explanation->listings) {
+        const struct region *region = listing->function;
+        const struct source_file *file = listing->file;
+        g_autofree char *name = region_short_name(region);
+        g_autofree char *path = g_utf8_make_valid(file->path, -1);
+        bool is_newer =
+            run->start_unix_seconds && file->changed_unix_seconds > run->start_unix_seconds;
         json_array_append_new(list,
-                              json_pack("{ss ss so sb so}", "name", region->name, "file",
-                                        region->file, "seconds", json_figure(seconds), "changed",
-                                        is_newer, "lines", listing_json(region, lines, sampled)));
+                              json_pack("{ss ss ss ss so sb so}", "name", name, "fullName",
+                                        region->name, "file", region->file, "readFrom", path,
+                                        "seconds", json_figure(listing->seconds), "changed",
+                                        is_newer, "lines", listing_json(region, file, sampled)));
     }
     return list;
 }

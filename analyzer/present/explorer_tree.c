@@ -4,7 +4,10 @@
 
 #include "runtime/support/lookup.h"
 
-enum { MOST_NODES = 8000, MOST_COLUMNS = 256, MOST_CELLS = 150000, MOST_NAME_CHARACTERS = 200 };
+enum { MOST_NODES = 8000, MOST_COLUMNS = 256, MOST_CELLS = 150000 };
+
+/* The full names share this, so one is cut only where thousands are long. */
+enum { FULL_NAMES_BYTES = 2 << 20 };
 
 /* One metric at one shown node. */
 struct series {
@@ -47,27 +50,64 @@ static unsigned choose_nodes(const struct calltree *tree, const struct ledger *v
     return count - next;
 }
 
-static json_t *nodes_json(const struct calltree *tree, const uint32_t *shown)
+/* The most characters that a full name may have, if all are to fit. */
+static size_t fit_names(const GPtrArray *regions)
+{
+    for (size_t most = FULL_NAMES_BYTES;; most /= 2) {
+        size_t bytes = 0;
+        FOR_EACH (const struct region, region, regions)
+            bytes += strnlen(region->name, most);
+        if (bytes <= FULL_NAMES_BYTES)
+            return most;
+    }
+}
+
+static json_t *full_names_json(const GPtrArray *regions)
+{
+    long most = (long)fit_names(regions);
+    json_t *list = json_array();
+    FOR_EACH (const struct region, region, regions) {
+        long length = g_utf8_strlen(region->name, -1);
+        g_autofree char *head = g_utf8_substring(region->name, 0, MIN(length, most));
+        json_array_append_new(list, json_pack("s+", head, length > most ? "..." : ""));
+    }
+    return list;
+}
+
+/* Nothing if the short name ends in it. */
+static char *place_of(const struct region *region, const char *name)
+{
+    g_autofree char *file = g_path_get_basename(region->file);
+    g_autofree char *place = g_strdup_printf("%s:%u", file, region->line);
+    g_autofree char *ending = g_strconcat(place, ")", NULL);
+    bool has_source = region->type == TYPE_USER || region->type == TYPE_OMP;
+    return region->line && has_source && !g_str_has_suffix(name, ending) ? g_steal_pointer(&place)
+                                                                         : g_strdup("");
+}
+
+/* `regions` is filled with those that the nodes refer to. */
+static json_t *nodes_json(const struct calltree *tree, const uint32_t *shown, GPtrArray *regions)
 {
     static const char *const types[] = {[TYPE_USER] = "compute",
                                         [TYPE_MPI] = "mpi",
                                         [TYPE_OMP] = "omp",
                                         [TYPE_IO] = "io",
                                         [TYPE_TOOL] = "tool"};
+    g_autofree unsigned *numbers = g_new0(unsigned, tree->regions->len); /* from 1 */
     json_t *list = json_array();
     FOR_EACH (const struct node, node, tree->nodes) {
         if (shown[node->id] < json_array_size(list))
             continue;
         const struct region *region = node->region;
-        g_autofree char *name = g_utf8_substring(
-            region->name, 0, MIN(g_utf8_strlen(region->name, -1), MOST_NAME_CHARACTERS));
-        g_autofree char *file = g_path_get_basename(region->file);
-        g_autofree char *place = region->line && region->type == TYPE_USER
-                                     ? g_strdup_printf("%s:%u", file, region->line)
-                                     : g_strdup("");
-        json_array_append_new(list, json_pack("[i s s s]",
-                                              node->parent ? (int)shown[node->parent->id] : -1,
-                                              name, types[region->type], place));
+        if (!numbers[region->id]) {
+            g_ptr_array_add(regions, (void *)region);
+            numbers[region->id] = regions->len;
+        }
+        g_autofree char *name = region_short_name(region);
+        g_autofree char *place = place_of(region, name);
+        json_array_append_new(
+            list, json_pack("[i s s s i]", node->parent ? (int)shown[node->parent->id] : -1, name,
+                            types[region->type], place, numbers[region->id] - 1));
     }
     return list;
 }
@@ -157,9 +197,12 @@ json_t *explorer_tree_json(const struct analysis *analysis, const struct calltre
         if (value->amount > series->largest.amount)
             series->largest = *value;
     }
-    json_t *result = json_pack("{so si so so}", "nodes", nodes_json(tree, shown), "pruned", pruned,
-                               "columns", columns_json(analysis, firsts, width), "metrics",
-                               metrics_json(&all, column_count));
+    g_autoptr(GPtrArray) regions = g_ptr_array_new();
+    json_t *nodes = nodes_json(tree, shown, regions);
+    json_t *result =
+        json_pack("{so so si so so}", "nodes", nodes, "fullNames", full_names_json(regions),
+                  "pruned", pruned, "columns", columns_json(analysis, firsts, width), "metrics",
+                  metrics_json(&all, column_count));
     lookup_deinit(&all);
     return result;
 }

@@ -2,7 +2,8 @@
 
 #include "analyzer/explain/words.h"
 
-enum { LINE_COLUMNS = 100, MOST_CELL_COLUMNS = 120 };
+/* A longer cell is not cut, since its end may be what tells it apart. It only leaves its column. */
+enum { LINE_COLUMNS = 100, WIDEST_COLUMN = 120 };
 
 void append_paragraph(GString *text, const char *lead, const char *words)
 {
@@ -37,12 +38,8 @@ void table_add(struct table *table, ...)
 {
     va_list cells;
     va_start(cells, table);
-    for (const char *column = table->alignment; *column; column++) {
-        g_autofree char *cell = printable(va_arg(cells, const char *));
-        if (g_utf8_strlen(cell, -1) > MOST_CELL_COLUMNS)
-            memcpy(g_utf8_offset_to_pointer(cell, MOST_CELL_COLUMNS - 3), "...", sizeof "...");
-        g_ptr_array_add(table->cells, g_steal_pointer(&cell));
-    }
+    for (const char *column = table->alignment; *column; column++)
+        g_ptr_array_add(table->cells, printable(va_arg(cells, const char *)));
     va_end(cells);
 }
 
@@ -51,12 +48,12 @@ void table_finish(struct table *table, GString *text, const char *indent)
     size_t columns = strlen(table->alignment);
     g_autofree long *widths = g_new0(long, columns);
     for (unsigned index = 0; index < table->cells->len; index++)
-        widths[index % columns] =
-            MAX(widths[index % columns], g_utf8_strlen(table->cells->pdata[index], -1));
+        widths[index % columns] = CLAMP(g_utf8_strlen(table->cells->pdata[index], -1),
+                                        widths[index % columns], WIDEST_COLUMN);
     for (unsigned index = 0; index < table->cells->len; index++) {
         size_t column = index % columns;
         const char *cell = table->cells->pdata[index];
-        int padding = (int)(widths[column] - g_utf8_strlen(cell, -1));
+        int padding = (int)MAX(widths[column] - g_utf8_strlen(cell, -1), 0);
         bool is_left = table->alignment[column] == 'l';
         g_string_append_printf(text, "%s%*s%s%*s", column ? "  " : indent, is_left ? 0 : padding,
                                "", cell, is_left ? padding : 0, "");

@@ -13,9 +13,9 @@ static void add_row(struct table *table, const struct estimates *estimates,
     g_autofree char *each =
         g_strdup_printf("%.2f", 1e6 * row->seconds / (double)MAX(row->visits, 1));
     const char *class = score_class_names[row->class];
+    g_autofree char *name = row->region ? region_short_name(row->region) : g_strdup(class);
     table_add(table, mark, class, number_text(row->max_buffer_bytes).text,
-              number_text(row->visits).text, seconds, share, each,
-              row->region ? row->region->name : class);
+              number_text(row->visits).text, seconds, share, each, name);
 }
 
 static int compare_classes(const void *left, const void *right)
@@ -25,6 +25,15 @@ static int compare_classes(const void *left, const void *right)
     if (first->is_excluded != second->is_excluded)
         return first->is_excluded - second->is_excluded;
     return COMPARE(second->max_buffer_bytes, first->max_buffer_bytes);
+}
+
+static bool has_shortened_function(const struct estimates *estimates)
+{
+    FOR_EACH_IN (const struct score_row, row, estimates->regions)
+        if (row->region->type == TYPE_USER && row->region->label.name &&
+            !g_str_equal(row->region->label.name, row->region->name))
+            return true;
+    return false;
 }
 
 GString *score_text(const struct run *run, const struct estimates *estimates, bool by_region)
@@ -56,6 +65,10 @@ GString *score_text(const struct run *run, const struct estimates *estimates, bo
             add_row(&table, estimates, row);
     }
     table_finish(&table, text, "");
+    if (by_region && has_shortened_function(estimates))
+        append_paragraph(g_string_append_c(text, '\n'), "",
+                         "These names are shortened. A filter matches the full ones, which "
+                         "`waitline score --format json` has.");
     if (run->throttled->len) {
         g_autofree char *note =
             g_strdup_printf("%s throttled, and counted only up to that point, as in a trace with "

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "analyzer/names/naming.h"
 #include "analyzer/read/archive.h"
 #include "analyzer/read/events.h"
 #include "analyzer/read/summary_contents.h"
@@ -93,6 +94,9 @@ struct experiment *experiment_create(void)
 {
     struct experiment *experiment = g_new0(struct experiment, 1);
     experiment->run = run_create();
+    experiment->sources = source_search_create();
+    /* Only the report depends on them enough to tell of a bad entry. */
+    source_search_add_variables(experiment->sources, NULL);
     return experiment;
 }
 
@@ -137,6 +141,7 @@ const struct run *experiment_read(struct experiment *experiment, struct draft *d
         return NULL;
     }
     whole_run_conclude(run);
+    run_name_regions(run, experiment->sources);
     return run;
 }
 
@@ -144,6 +149,7 @@ void experiment_destroy(struct experiment *experiment)
 {
     g_clear_pointer(&experiment->summaries, summaries_destroy);
     run_destroy(experiment->run);
+    source_search_destroy(experiment->sources);
     if (experiment->snapshot)
         temporary_remove(experiment->snapshot);
     g_free(experiment->snapshot);

@@ -3,12 +3,14 @@
 
 #include "analyzer/graph/draft.h"
 #include "analyzer/read/summaries.h"
+#include "analyzer/run/source_files.h"
 
 typedef struct experiment {
     char *directory;             /* where results are saved; NULL if they must not be */
     char *snapshot;              /* a temporary copy, or NULL */
     struct summaries *summaries; /* NULL if the profile must come from the trace */
     struct run *run; /* as far as it has been read; even after a failure it has its gaps */
+    struct source_search *sources; /* by the variables, unless a command replaces it */
 } Experiment;
 
 struct experiment *experiment_create(void);

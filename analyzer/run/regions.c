@@ -10,7 +10,7 @@ enum activity_share region_activity(const struct region *region)
     return shares[region->type];
 }
 
-char *region_short_name(const struct region *region)
+char *region_qualified_name(const struct region *region)
 {
     const char *name = region->name;
     const char *end = strrchr(name, ')');
@@ -22,12 +22,22 @@ char *region_short_name(const struct region *region)
     return end > name ? g_strndup(name, end - name) : g_strdup(name);
 }
 
-char *place_text(const struct region *region)
+char *qualified_place_text(const struct region *region)
 {
-    g_autofree char *name = region_short_name(region);
+    g_autofree char *name = region_qualified_name(region);
     g_autofree char *file = g_path_get_basename(region->file);
     if (region->type != TYPE_USER || !*region->file)
         return g_steal_pointer(&name);
     return region->line ? g_strdup_printf("%s (%s:%u)", name, file, region->line)
                         : g_strdup_printf("%s (%s)", name, file);
+}
+
+char *region_short_name(const struct region *region)
+{
+    return region->label.name ? g_strdup(region->label.name) : region_qualified_name(region);
+}
+
+char *place_text(const struct region *region)
+{
+    return region->label.place ? g_strdup(region->label.place) : qualified_place_text(region);
 }

@@ -49,6 +49,14 @@ enum wait_role {
     ROLE_FLUSH,
 };
 
+/* What people read for a region. The strings are interned, and NULL until the run is read. */
+struct label {
+    const char *name;
+    const char *place;
+    const char *base;  /* what the name would be without namesakes */
+    const char *owner; /* of an OpenMP construct: its function's name, if that is known */
+};
+
 struct region {
     uint32_t id;
     enum region_type type;
@@ -58,6 +66,7 @@ struct region {
     char *linkage;
     char *file;
     enum wait_role role;
+    struct label label;
 };
 
 /* As in the runtime, no filter takes these out. */
@@ -86,8 +95,12 @@ enum activity_share { SHARE_COMPUTE, SHARE_MPI, SHARE_WAITING, SHARE_IO, SHARE_T
 /* For the part of its time that is no waiting. */
 enum activity_share region_activity(const struct region *region);
 
-/* The name without a C++ parameter list, for sentences and narrow tables. */
+/* The shortest name that no other function of the run has: see names/naming.h. */
 char *region_short_name(const struct region *region);
 
 /* "solve (solver.c:18)". */
 char *place_text(const struct region *region);
+
+/* The same two from the full name alone, which loses only a C++ parameter list. */
+char *region_qualified_name(const struct region *region);
+char *qualified_place_text(const struct region *region);

@@ -1,7 +1,10 @@
 // The data that the analyzer embeds in a report. Times on the time line are nanoseconds.
 
-/** A parent (-1 for the root, else an earlier index), a name, a colour class and a source place. */
-type NodeData = [number, string, string, string];
+/**
+ * A parent (-1 for the root, else an earlier index), a short name, a colour class, a source place,
+ * and an index into the tree's full names.
+ */
+type NodeData = [number, string, string, string, number];
 
 /** A node, its sum, its largest single value with that value's rank and thread, and a sum per column. */
 type SeriesData = [number, number, number, number, number, number[]];
@@ -21,6 +24,7 @@ interface MetricData {
 
 interface TreeData {
   nodes: NodeData[];
+  fullNames: string[];
   pruned: number;
   columns: ColumnData[];
   metrics: MetricData[];
@@ -64,6 +68,8 @@ interface FileData {
 interface ScoreRow {
   type: string;
   region: string;
+  /** The short name, in the row of a region. */
+  name?: string;
   max_buffer_bytes: number;
   visits: number;
   seconds: number;
@@ -71,7 +77,10 @@ interface ScoreRow {
 
 interface SourceData {
   name: string;
+  fullName: string;
+  /** As it was recorded, and as it was found. */
   file: string;
+  readFrom: string;
   seconds: number;
   changed: boolean;
   lines: [number, number, string][];
@@ -90,4 +99,6 @@ interface ReportData {
   score: { trace_bytes: number; memory_bytes: number; types: ScoreRow[]; regions: ScoreRow[] };
   regionCount: number;
   sources: SourceData[] | null;
+  /** A paragraph on the files that were not found, or nothing. */
+  missingSources: string;
 }

@@ -162,18 +162,31 @@ function showFiles() {
   );
 }
 
-function showSources() {
-  const { sources } = report;
-  if (!sources || !sources.length) {
-    byId("source").append(
-      element(
-        "p",
-        "absent",
-        sources
-          ? "No source was found: the hot functions have no line information, or their files are not on this machine."
-          : "Left out on request.",
-      ),
+/**
+ * A copy has the date of its copying, which says nothing of a change.
+ * @param {SourceData} source
+ * @returns {HTMLElement | string}
+ */
+function sourceRemark(source) {
+  if (source.readFrom !== source.file)
+    return element(
+      "p",
+      "hint",
+      `This stands in for ${source.file}. Its lines match only if it is the version that was built.`,
     );
+  return source.changed
+    ? element("p", "advice", "This file has changed since the run, so its lines may not match.")
+    : "";
+}
+
+function showSources() {
+  const { sources, missingSources } = report;
+  if (missingSources) byId("source").append(element("p", "absent", missingSources));
+  if (!sources || !sources.length) {
+    const reason = sources
+      ? "No source was found: the hot functions have no line information, or are a library's."
+      : "Left out on request.";
+    if (!missingSources) byId("source").append(element("p", "absent", reason));
     return;
   }
   sources.forEach((source, index) => {
@@ -200,11 +213,10 @@ function showSources() {
         "",
         element("b", "", source.name),
         ` ${figure(source.seconds, "s")} `,
-        element("span", "place", source.file),
+        element("span", "place", source.readFrom),
       ),
-      source.changed
-        ? element("p", "advice", "This file has changed since the run, so its lines may not match.")
-        : "",
+      source.fullName === source.name ? "" : element("p", "full-name", source.fullName),
+      sourceRemark(source),
       element("div", "code scroll", ...lines),
     );
     listing.toggleAttribute("open", index === 0);
@@ -230,7 +242,7 @@ function showScore() {
     return;
   }
   const rows = [...score.types, ...score.regions].map((row) => [
-    row.region,
+    row.name ?? row.region,
     row.type,
     figure(row.max_buffer_bytes, "B"),
     figure(row.visits, ""),

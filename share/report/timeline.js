@@ -172,7 +172,7 @@ class Timeline {
         : flags
           ? "Waiting in"
           : "In";
-    return `Rank ${row.rank}, thread ${row.thread}: ${figure(length / 1e9, "s")}\n${what} ${pathOf(report.calls, node)}`;
+    return `Rank ${row.rank}, thread ${row.thread}: ${figure(length / 1e9, "s")}\n${what} ${pathOf(report.calls, node)}${fullNameLine(report.calls, node)}`;
   }
 
   /**

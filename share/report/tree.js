@@ -2,6 +2,25 @@
 
 const MOST_TREE_ROWS = 1500;
 
+/**
+ * @param {TreeData} tree
+ * @param {number} node
+ * @returns {string}
+ */
+function fullNameOf(tree, node) {
+  return tree.fullNames[tree.nodes[node][4]];
+}
+
+/**
+ * A line to put below a short name: the full one, if that says more.
+ * @param {TreeData} tree
+ * @param {number} node
+ * @returns {string}
+ */
+function fullNameLine(tree, node) {
+  return fullNameOf(tree, node) === tree.nodes[node][1] ? "" : `\n${fullNameOf(tree, node)}`;
+}
+
 class Cube {
   constructor() {
     /** @type {{tree: TreeData, metric: MetricData, button: HTMLElement}[]} */
@@ -85,8 +104,9 @@ class Cube {
   find() {
     const wanted = this.search.value.trim().toLowerCase();
     this.matches.clear();
-    this.tree.nodes.forEach(([, name], node) => {
-      if (wanted && name.toLowerCase().includes(wanted)) {
+    const fits = this.tree.fullNames.map((name) => name.toLowerCase().includes(wanted));
+    this.tree.nodes.forEach(([, name, , , fullName], node) => {
+      if (wanted && (fits[fullName] || name.toLowerCase().includes(wanted))) {
         this.matches.add(node);
         this.reveal(node);
       }
@@ -154,7 +174,7 @@ class Cube {
       element("span", "value", figure(value, this.metric.unit)),
     );
     row.style.paddingLeft = `${6 + 14 * Math.min(depth, 20)}px`;
-    row.title = name;
+    row.title = fullNameOf(this.tree, node);
     row.tabIndex = node === this.chosen ? 0 : -1;
     row.setAttribute("role", "treeitem");
     row.setAttribute("aria-level", String(depth + 1));
@@ -227,6 +247,7 @@ class Cube {
         "hint",
         columns[0][3] > 1 ? ` Each bar is the mean of ${columns[0][3]} threads.${largest}` : "",
       ),
+      element("span", "full-name", fullNameLine(this.tree, this.chosen).trim()),
     );
     byId("spread").replaceChildren(barChart(bars, this.metric.unit, nodes[this.chosen][2]));
   }

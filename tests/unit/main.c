@@ -20,6 +20,8 @@ int main(void)
     srunner_add_suite(runner, formats_suite());
     srunner_add_suite(runner, groups_suite());
     srunner_add_suite(runner, machine_suite());
+    srunner_add_suite(runner, names_suite());
+    srunner_add_suite(runner, random_names_suite());
     srunner_add_suite(runner, shuffle_suite());
     srunner_add_suite(runner, small_accesses_suite());
     srunner_add_suite(runner, settings_suite());

@@ -11,6 +11,8 @@ Suite *filters_suite(void);
 Suite *formats_suite(void);
 Suite *groups_suite(void);
 Suite *machine_suite(void);
+Suite *names_suite(void);
+Suite *random_names_suite(void);
 Suite *shuffle_suite(void);
 Suite *small_accesses_suite(void);
 Suite *settings_suite(void);
