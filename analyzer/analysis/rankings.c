@@ -1,7 +1,5 @@
 #include "analyzer/analysis/rankings.h"
 
-#include "runtime/support/lookup.h"
-
 static int compare_ranked(const void *left, const void *right)
 {
     const struct ranked *first = left;
@@ -81,39 +79,57 @@ GArray *rank_files(const struct analysis *analysis)
     return totals;
 }
 
-static int compare_places(const void *left, const void *right)
-{
-    const struct sampled_line *first = left;
-    const struct sampled_line *second = right;
-    return first->region != second->region ? COMPARE(first->region, second->region)
-           : first->file != second->file   ? strcmp(first->file, second->file)
-                                           : COMPARE(first->line, second->line);
-}
-
 static int compare_seconds(const void *left, const void *right)
 {
     return COMPARE(((const struct sampled_line *)right)->seconds,
                    ((const struct sampled_line *)left)->seconds);
 }
 
+static bool is_on_line(const struct sampled_line *place, const struct sampled_line *line)
+{
+    return place->holder == line->holder && place->file == line->file && place->line == line->line;
+}
+
 GArray *rank_lines(const struct samples *samples)
 {
     GArray *lines = LIST_OF(sampled_line);
-    g_autoptr(GHashTable) numbers = g_hash_table_new(lookup_hash, NULL);
-    FOR_EACH_ROW (const struct sampled_line, line, samples->lines) {
-        void *place =
-            GSIZE_TO_POINTER(mix_key((uintptr_t)line->file, pair_key(line->region, line->line)));
-        unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, place));
-        if (number) {
-            g_array_index(lines, struct sampled_line, number - 1).seconds += line->seconds;
-        } else if (line->line) {
-            g_array_append_vals(lines, line, 1);
-            g_hash_table_insert(numbers, place, GUINT_TO_POINTER(lines->len));
+    struct sampled_line *last = NULL;
+    FOR_EACH_IN (const struct sampled_line, place, samples->places) {
+        if (!place->line)
+            continue;
+        if (!last || !is_on_line(place, last)) {
+            g_array_append_vals(lines,
+                                &(struct sampled_line){place->holder, place->line, place->file,
+                                                       NO_ID, place->holder},
+                                1);
+            last = &g_array_index(lines, struct sampled_line, lines->len - 1);
         }
+        last->seconds += place->seconds;
     }
-    g_array_sort(lines, compare_places);
     g_array_sort(lines, compare_seconds);
     return lines;
+}
+
+GArray *rank_callees(const struct samples *samples, const struct region *function,
+                     const struct sampled_line *line)
+{
+    GArray *ranking = LIST_OF(ranked);
+    const struct region *holder = g_hash_table_lookup(samples->tree.regions_by_key, function);
+    FOR_EACH_IN (const struct sampled_line, place, samples->places) {
+        if (!holder || place->holder != holder->id || !place->callee ||
+            !(line ? is_on_line(place, line) : place->region == place->holder))
+            continue;
+        struct ranked *namesake = NULL;
+        FOR_EACH_IN (struct ranked, ranked, ranking)
+            namesake = g_str_equal(ranked->name, place->callee->name) ? ranked : namesake;
+        if (namesake)
+            namesake->weight += place->seconds;
+        else
+            g_array_append_vals(
+                ranking, &(struct ranked){place->callee, place->seconds, place->callee->name}, 1);
+    }
+    rankings_sort(ranking);
+    return ranking;
 }
 
 struct usage_total usage_total(const struct analysis *analysis)

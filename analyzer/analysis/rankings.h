@@ -27,8 +27,16 @@ struct file_total {
 /* Of struct file_total, by the slowest rank's time. The paths are the analysis's. */
 GArray *rank_files(const struct analysis *analysis);
 
-/* Of struct sampled_line, summed over the ranks. */
+/* Of struct sampled_line, summed over the ranks, with all that a line calls of libraries and MPI.
+ */
 GArray *rank_lines(const struct samples *samples);
+
+/*
+ * Of regions, by their time on all ranks: what a function, which may be of either tree, calls of
+ * libraries. With one of its lines, what that calls of those, of MPI and of I/O.
+ */
+GArray *rank_callees(const struct samples *samples, const struct region *function,
+                     const struct sampled_line *line);
 
 struct usage_total {
     const struct usage *largest; /* NULL if usage was not measured */

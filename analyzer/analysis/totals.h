@@ -34,6 +34,12 @@ static inline const struct total *totals_of_part(const struct totals *totals,
 
 double total_waiting(const struct total *total);
 
+/* Its time on all ranks that is no waiting. */
+static inline double total_busy(const struct total *total)
+{
+    return total->sums[METRIC_TIME] - total_waiting(total);
+}
+
 /* NULL unless exactly one program has time there. */
 static inline const struct program *total_owner(const struct total *total)
 {

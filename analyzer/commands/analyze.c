@@ -31,7 +31,7 @@ bool command_analyze(struct invocation *invocation, GError **error)
         {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "text (the default), csv or json",
          "FORMAT"},
         {"table", 0, 0, G_OPTION_ARG_STRING, &table_name,
-         "For csv: metrics (the default), files, lines or messages", "TABLE"},
+         "For csv: metrics (the default), calls, files, lines or messages", "TABLE"},
         {"no-causes", 0, 0, G_OPTION_ARG_NONE, &skips_causes,
          "Skip the critical path, the delay costs and the replay", NULL},
         {0}};
@@ -49,7 +49,8 @@ bool command_analyze(struct invocation *invocation, GError **error)
         format == FORMAT_CSV ? csv_table_named(table_name ? table_name : "metrics") : NULL;
     if (table_name && !table)
         return usage_error(
-            error, "--table takes one of metrics, files, lines, messages, and needs --format csv");
+            error,
+            "--table takes one of metrics, calls, files, lines, messages, and needs --format csv");
     invocation->request.purposes = FOR_METRICS | (skips_causes ? 0 : FOR_CAUSES | FOR_GAINS);
     if (!invocation_open(invocation, error) || !invocation_analyse(invocation, error))
         return false;
@@ -67,6 +68,9 @@ bool command_analyze(struct invocation *invocation, GError **error)
     if (table && g_str_equal(table->name, "lines") && !analysis->run->samples)
         print_notice("Lines were not measured: the run was not sampled. Use `waitline run`, or set "
                      "WAITLINE_SAMPLE_HZ.");
+    if (table && g_str_equal(table->name, "calls") && analysis->run->uses_mpi &&
+        !analysis->run->tree.sites->len)
+        print_notice("The lines of calls were not recorded in this experiment.");
     if (table && g_str_equal(table->name, "files") && !analysis->run->watched_io)
         print_notice("File I/O was not measured in this run.");
     return write_output(NULL, write_tables, &(struct request){explanation, table}, error);

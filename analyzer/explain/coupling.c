@@ -1,5 +1,6 @@
 #include "analyzer/explain/coupling.h"
 
+#include "analyzer/explain/paths.h"
 #include "analyzer/explain/words.h"
 
 /* Names the call in which the program loses most time, and makes it the finding's. */
@@ -27,7 +28,7 @@ static void describe_waiting(const struct analysis *analysis, struct finding *fi
             (finding->metric == METRIC_TIME || sums[metric] > sums[finding->metric]))
             finding->metric = metric;
     finding->program = program;
-    g_autofree char *where = node_path(finding->node, " > ", 2);
+    g_autofree char *where = path_text(&run->tree, finding->node, 2);
     if (most > 0)
         finding_detail(finding, "%s %s %s a rank%s, most in %s.", program->name,
                        knows_waits ? "waits" : "spends",

@@ -14,6 +14,7 @@ struct finding {
     double stake_seconds;    /* the time that is lost; 0 for an account of where a job stopped */
     double gain_seconds;     /* what the fix would save, by a replay; NAN without one */
     const struct node *node; /* may be NULL */
+    const struct node *wait; /* where the waiting that it tells of is; may be NULL */
     const struct region *function; /* NULL if it is the node's */
     const struct program *program; /* NULL unless the run is coupled */
     enum metric metric;

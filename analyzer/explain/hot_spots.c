@@ -1,6 +1,15 @@
 #include "analyzer/explain/hot_spots.h"
 
+#include "analyzer/explain/sampled.h"
 #include "analyzer/explain/words.h"
+
+static bool is_longest(const struct telling *telling)
+{
+    FOR_EACH_IN (const struct fix, other, telling->fixes->candidates)
+        if (other->kind == FIX_SPEED && other->stake_seconds > telling->fix->stake_seconds)
+            return false;
+    return true;
+}
 
 void tell_hot_spot(struct telling *telling)
 {
@@ -15,10 +24,15 @@ void tell_hot_spot(struct telling *telling)
             : g_strdup_printf(" on the mean%s rank", run_lacks_ranks(run) ? " recorded" : "");
     g_autofree char *place = place_text(fix->region);
     double seconds = fix->is_sampled ? 2 * fix->stake_seconds : fix->total.time.mean;
+    const char *mark =
+        run_has_loose_samples(run) ? ", as the samples show" : estimate_mark(fix->region);
     struct finding *finding =
         tell(telling, "hot spot",
-             g_strdup_printf("%s takes %s%s%s.", place, seconds_text(seconds).text, where,
-                             fix->is_sampled ? ", as the samples show" : ""));
+             is_longest(telling) ? g_strdup_printf("Most time goes to %s: %s%s%s.", place,
+                                                   seconds_text(seconds).text, where, mark)
+                                 : g_strdup_printf("%s takes %s%s%s.", place,
+                                                   seconds_text(seconds).text, where, mark));
+    tell_samples(telling, finding, fix->region);
     finding->function = fix->region;
     finding->rank = rank;
     finding_name(finding, fix->region);

@@ -1,5 +1,7 @@
 #include "analyzer/explain/imbalance.h"
 
+#include "analyzer/explain/paths.h"
+#include "analyzer/explain/sampled.h"
 #include "analyzer/explain/waiters.h"
 #include "analyzer/explain/words.h"
 
@@ -12,7 +14,7 @@ static bool is_users_own(const struct region *region)
 }
 
 /*
- * Without hooks, the samples tell which function makes the difference on a rank. NULL if none does.
+ * Loose samples tell which function makes the difference on a rank. NULL if none does.
  */
 static const struct region *suspect_in_samples(const struct run *run, const struct fix *fix)
 {
@@ -48,31 +50,37 @@ static bool is_among_threads(const struct analysis *analysis, const struct fix *
     return total->time.mean - total->thread_mean > spread_imbalance(&total->time);
 }
 
-static char *imbalance_text(const struct analysis *analysis, const struct fix *fix)
+static char *imbalance_words(const struct analysis *analysis, const struct fix *fix)
 {
     g_autofree char *name = name_of_cause(fix->node, true);
     const struct total *total = &fix->total;
     const struct spread *time = &total->time;
     double ratio = time->max / time->mean;
     if (fix->is_lack)
-        return g_strdup_printf("%s takes only %s on rank %u, against %s on average.", name,
+        return g_strdup_printf("%s takes only %s on rank %u, against %s on average", name,
                                seconds_text(fix->least_seconds).text, fix->least_rank,
                                seconds_text(time->mean).text);
     if (fix->unevenness == UNEVEN_IN_TURN)
         return g_strdup_printf("%s takes longest now on one %s and now on another; the average one "
-                               "has %s of it in all.",
+                               "has %s of it in all",
                                name, is_among_threads(analysis, fix) ? "thread" : "rank",
                                seconds_text(total->thread_mean).text);
     if (is_among_threads(analysis, fix))
         return g_strdup_printf(
-            "%s takes %.1f times longer on thread %u of rank %u than on the average thread.", name,
+            "%s takes %.1f times longer on thread %u of rank %u than on the average thread", name,
             time->max / total->thread_mean, total->max_thread, time->max_rank);
     if (ratio > 0.99 * fix->program->ranks->len)
-        return g_strdup_printf("%s takes %s on rank %u, and next to no time on the others.", name,
+        return g_strdup_printf("%s takes %s on rank %u, and next to no time on the others", name,
                                seconds_text(time->max).text, time->max_rank);
-    return g_strdup_printf("%s takes %.*f times longer on rank %u than on average (%s against %s).",
+    return g_strdup_printf("%s takes %.*f times longer on rank %u than on average (%s against %s)",
                            name, ratio < 1.2 ? 2 : 1, ratio, time->max_rank,
                            seconds_text(time->max).text, seconds_text(time->mean).text);
+}
+
+static char *imbalance_text(const struct analysis *analysis, const struct fix *fix)
+{
+    g_autofree char *words = imbalance_words(analysis, fix);
+    return g_strconcat(words, estimate_mark(fix->region), ".", NULL);
 }
 
 static const char *kind_of(const struct analysis *analysis, const struct fix *fix)
@@ -115,7 +123,8 @@ static void tell_balancing(const struct telling *telling, struct finding *findin
 static void name_sampled_suspect(const struct run *run, struct finding *finding,
                                  const struct fix *fix)
 {
-    bool has_suspect = fix->region->traits & TRAIT_CALLER && run->samples && finding->rank != NO_ID;
+    bool has_suspect =
+        fix->region->traits & TRAIT_UNNAMED && run_has_loose_samples(run) && finding->rank != NO_ID;
     const struct region *suspect = has_suspect ? suspect_in_samples(run, fix) : NULL;
     if (!suspect)
         return;
@@ -142,11 +151,11 @@ static void name_call_path(const struct analysis *analysis, struct finding *find
         sum += seconds;
     }
     finding->node = worst;
-    if (fix->caller || worst->depth < 2 || most < 0.8 * sum ||
+    if (fix->origin != NO_ID || worst->depth < 2 || most < 0.8 * sum ||
         analysis->totals->nodes[worst->id].sums[METRIC_TIME] >=
             analysis->totals->regions[fix->region->id].sums[METRIC_TIME])
         return;
-    g_autofree char *path = node_path(worst->parent, " > ", PATH_NAMES);
+    g_autofree char *path = path_text(&analysis->run->tree, worst->parent, PATH_NAMES);
     finding_detail(finding, "This is where it is called from %s.", path);
 }
 
@@ -164,6 +173,7 @@ static void tell_one(struct telling *telling)
         tell_function(finding, fix->node);
     if (fix->unevenness == UNEVEN_FOR_GOOD)
         name_call_path(telling->analysis, finding, fix);
+    tell_samples(telling, finding, fix->region);
     tell_waiters(telling, finding);
     g_autofree char *advice = advice_for(telling->analysis, fix);
     tell_balancing(telling, finding,

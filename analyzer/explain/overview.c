@@ -4,6 +4,7 @@
 
 #include "analyzer/analysis/rankings.h"
 #include "analyzer/explain/headline.h"
+#include "analyzer/explain/paths.h"
 #include "analyzer/explain/words.h"
 
 /* Advice needs at least this much to rest on. */
@@ -38,13 +39,13 @@ static void set_gauge(struct overview *overview, enum gauge gauge, double value,
     overview->gauges[gauge] = (struct reading_of_gauge){value, subject};
 }
 
-static void set_node_gauge(struct overview *overview, enum gauge gauge, double value,
-                           struct leader leader)
+static void set_node_gauge(struct overview *overview, const struct run *run, enum gauge gauge,
+                           double value, struct leader leader)
 {
     const struct node *node = leader.item;
     if (node && leader.amount >= LEAST_SECONDS)
         set_gauge(overview, gauge, value,
-                  node_path(node, " > ", node->region->type == TYPE_MPI ? 2 : 1));
+                  path_text(&run->tree, node, node->region->type == TYPE_MPI ? 2 : 1));
 }
 
 /* A coupled job's commands stand as for its launcher. */
@@ -140,7 +141,7 @@ static void describe_messages(struct overview *overview, const struct analysis *
     if (messages >= LEAST_CALLS && sender.item && !analysis->run->is_crowded &&
         analysis->breakdown.all.shares[SHARE_MPI] >= 2 * LEAST_SHARE * working_seconds(analysis))
         set_gauge(overview, GAUGE_SMALL_MESSAGES, (double)small / (double)messages,
-                  node_path(sender.item, " > ", 2));
+                  path_text(&analysis->run->tree, sender.item, 2));
 }
 
 static void describe_mpi(struct overview *overview, const struct analysis *analysis)
@@ -172,9 +173,10 @@ static void describe_mpi(struct overview *overview, const struct analysis *analy
     describe_messages(overview, analysis, seconds[0]);
     if (run_lacks_ranks(analysis->run))
         return;
-    set_node_gauge(overview, GAUGE_WAITING, waited / ranks / working_seconds(analysis), waiting);
+    set_node_gauge(overview, analysis->run, GAUGE_WAITING,
+                   waited / ranks / working_seconds(analysis), waiting);
     if (!analysis->run->is_crowded && analysis->run->is_complete)
-        set_node_gauge(overview, GAUGE_TRANSFER,
+        set_node_gauge(overview, analysis->run, GAUGE_TRANSFER,
                        analysis->breakdown.all.shares[SHARE_MPI] / working_seconds(analysis),
                        transfer);
 }
@@ -246,8 +248,8 @@ static void describe_threads(struct overview *overview, const struct analysis *a
     add_fact(panel->facts, "All threads in teams", "%s", seconds_text(in_teams).text);
     add_fact(panel->facts, "Of that, at barriers", "%s", percent_text(at_barriers / in_teams).text);
     add_fact(panel->facts, "Workers idle", "%s", seconds_text(idle).text);
-    set_node_gauge(overview, GAUGE_BARRIERS, at_barriers / in_teams, barrier);
-    set_node_gauge(overview, GAUGE_IDLE_THREADS, idle / (idle + in_teams), serial);
+    set_node_gauge(overview, analysis->run, GAUGE_BARRIERS, at_barriers / in_teams, barrier);
+    set_node_gauge(overview, analysis->run, GAUGE_IDLE_THREADS, idle / (idle + in_teams), serial);
 }
 
 static void describe_memory(struct overview *overview, const struct analysis *analysis)

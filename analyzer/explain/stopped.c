@@ -4,6 +4,7 @@
 
 #include "analyzer/explain/mismatches.h"
 #include "analyzer/explain/needs.h"
+#include "analyzer/explain/paths.h"
 #include "analyzer/explain/words.h"
 #include "runtime/support/lookup.h"
 
@@ -72,7 +73,7 @@ static void describe_group(struct explanation *explanation, struct inquest *inqu
         least_seconds = MIN(least_seconds, stop->seconds);
     }
     g_autofree char *who = capitalised(ranks_text(ranks));
-    g_autofree char *path = node_path(first->node, " > ", PATH_NAMES);
+    g_autofree char *path = path_text(&inquest->run->tree, first->node, PATH_NAMES);
     g_autofree char *verb = ending_text(inquest, first, ranks->len > 1);
     bool has_place = !(first->has_exited && (first->has_finalized || !first->node->parent));
     const char *link = !first->is_bystander ? " in "
@@ -84,8 +85,7 @@ static void describe_group(struct explanation *explanation, struct inquest *inqu
             : NULL;
     struct finding *finding =
         finding_add(explanation, "stopped",
-                    g_strdup_printf("%s %s%s%s%s%s.", who, verb, has_place ? link : "",
-                                    has_place && first->node->depth > PATH_NAMES ? "... > " : "",
+                    g_strdup_printf("%s %s%s%s%s.", who, verb, has_place ? link : "",
                                     has_place ? path : "", span ? span : ""));
     finding->node = first->node;
     finding->rank = first->rank;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyzer/explain/paths.h"
 #include "analyzer/explain/words.h"
 
 enum { MOST_NAMES = 4 };
@@ -11,6 +12,8 @@ struct finding *tell(struct telling *telling, const char *kind, char *headline)
     struct finding *finding = finding_add(telling->explanation, kind, headline);
     finding->node = telling->fix->node;
     finding->metric = telling->fix->metric;
+    if (telling->fix->kind == FIX_WAIT || telling->fix->kind == FIX_ALL_WAITS)
+        finding->wait = finding->node;
     return finding;
 }
 
@@ -33,23 +36,44 @@ void tell_next_step(const struct telling *telling, struct finding *finding, cons
 
 void tell_function(struct finding *finding, const struct node *node)
 {
-    if (node->parent && node->region->traits & TRAIT_CALLER)
-        node = node->parent;
-    while (node->parent && node->region->type != TYPE_USER)
+    while (node->parent && (node->region->type != TYPE_USER ||
+                            node->region->traits & (TRAIT_UNNAMED | TRAIT_LIBRARY)))
         node = node->parent;
     if (node->parent)
         finding_name(finding, node->region);
 }
 
+/* The caller, with the line of its call. */
+static char *caller_text(const struct node *node)
+{
+    const struct site *site = node->site;
+    if (!site || !site->line)
+        return place_text(node->parent->region);
+    g_autofree char *name = region_short_name(node->parent->region);
+    g_autofree char *file = g_path_get_basename(site->file);
+    return g_strdup_printf("%s (%s:%u)", name, file, site->line);
+}
+
 char *name_of_cause(const struct node *node, bool starts_sentence)
 {
-    bool is_unwound = node->parent && node->region->traits & TRAIT_CALLER;
-    g_autofree char *place = place_text(is_unwound ? node->parent->region : node->region);
-    char *words = !node->parent ? g_strdup("the code outside the recorded functions")
-                  : is_unwound  ? g_strdup_printf("the code after the call in %s", place)
+    bool is_after_call = node->parent && node->region->traits & TRAIT_UNNAMED;
+    g_autofree char *place = is_after_call ? caller_text(node) : place_text(node->region);
+    char *words = !node->parent   ? g_strdup("the code outside the recorded functions")
+                  : is_after_call ? g_strdup_printf("the code after the call in %s", place)
                   : node->region->type == TYPE_IO ? g_strdup_printf("file I/O (%s)", place)
                                                   : NULL;
     return !words ? g_steal_pointer(&place) : starts_sentence ? capitalised(words) : words;
+}
+
+char *where_of_fix(const struct telling *telling, double (*weigh)(const struct total *total))
+{
+    const struct analysis *analysis = telling->analysis;
+    g_autoptr(GArray) calls = LIST_OF(ranked);
+    FOR_EACH (const struct node, node, analysis->run->tree.nodes)
+        if (node == telling->fix->node || fix_has_node(telling->fix, node))
+            g_array_append_vals(
+                calls, &(struct ranked){node, weigh(&analysis->totals->nodes[node->id]), ""}, 1);
+    return calls_text(&analysis->run->tree, calls);
 }
 
 bool share_a_program(const struct telling *telling, fix_set set)

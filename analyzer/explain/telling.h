@@ -28,6 +28,9 @@ void tell_function(struct finding *finding, const struct node *node);
 /* For the start of a sentence, or else for its middle. */
 char *name_of_cause(const struct node *node, bool starts_sentence);
 
+/* The calls that the first fix changes, by the weight of each call path. */
+char *where_of_fix(const struct telling *telling, double (*weigh)(const struct total *total));
+
 bool share_a_program(const struct telling *telling, fix_set set);
 
 /* "a and b", for the fixes' nodes. */

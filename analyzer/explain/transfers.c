@@ -53,7 +53,7 @@ void tell_transfer(struct telling *telling)
     }
     const struct total *total = &fix->total;
     uint32_t ranks = fix->program->ranks->len;
-    g_autofree char *where = node_path(fix->node, " > ", 2);
+    g_autofree char *where = where_of_fix(telling, total_busy);
     struct phrase seconds = seconds_text(fix->stake_seconds);
     struct finding *finding =
         tell(telling, kind_of(fix),
@@ -76,7 +76,7 @@ void tell_transfer(struct telling *telling)
 void tell_all_transfers(struct telling *telling)
 {
     const struct fix *fix = telling->fix;
-    g_autofree char *where = node_path(fix->node, " > ", 2);
+    g_autofree char *where = where_of_fix(telling, total_busy);
     tell_hiding(
         telling,
         tell(telling, kind_of(fix),

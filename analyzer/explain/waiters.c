@@ -1,5 +1,6 @@
 #include "analyzer/explain/waiters.h"
 
+#include "analyzer/explain/paths.h"
 #include "analyzer/explain/words.h"
 #include "runtime/support/lookup.h"
 
@@ -18,12 +19,28 @@ static bool is_cause(const struct telling *telling, const struct blame *blame)
     return false;
 }
 
+static uint64_t symptom_key(const struct run *run, const struct blame *blame)
+{
+    const struct node *node = calltree_node(&run->tree, blame->symptom);
+    return mix_key(pair_key(node->region->id, node_origin(node)), blame->metric);
+}
+
 static struct symptom *symptom_of(struct lookup *symptoms, const struct run *run,
                                   const struct blame *blame)
 {
-    const struct node *node = calltree_node(&run->tree, blame->symptom);
-    uint64_t site = pair_key(node->region->id, node->parent ? node->parent->region->id : NO_ID);
-    return lookup_make(symptoms, mix_key(site, blame->metric), sizeof(struct symptom));
+    return lookup_make(symptoms, symptom_key(run, blame), sizeof(struct symptom));
+}
+
+static char *symptom_text(const struct telling *telling, const struct blame *largest)
+{
+    const struct run *run = telling->analysis->run;
+    g_autoptr(GArray) calls = LIST_OF(ranked);
+    FOR_EACH_IN (const struct blame, blame, telling->blames)
+        if (is_cause(telling, blame) && symptom_key(run, blame) == symptom_key(run, largest))
+            g_array_append_vals(
+                calls,
+                &(struct ranked){calltree_node(&run->tree, blame->symptom), blame->seconds, ""}, 1);
+    return calls_text(&run->tree, calls);
 }
 
 /* Of the ranks that have a bit, those with a notable part of the waiting on the marked paths. */
@@ -86,7 +103,8 @@ static void tell_unblamed_waiting(const struct telling *telling, struct finding 
             most = total_waiting(&analysis->totals->nodes[node->id]);
             worst = node;
         }
-    g_autofree char *where = worst ? node_path(worst, " > ", 2) : NULL;
+    g_autofree char *where = worst ? path_text(&analysis->run->tree, worst, 2) : NULL;
+    finding->wait = worst;
     if (where)
         finding_detail(finding, "The run's longest waiting, %s in all, is in %s.",
                        seconds_text(most).text, where);
@@ -118,7 +136,8 @@ void tell_waiters(const struct telling *telling, struct finding *finding)
         calltree_node(&telling->analysis->run->tree, worst.largest->symptom);
     bool is_threads = symptom->region->type == TYPE_OMP;
     g_autofree char *who = ranks_text(waiters);
-    g_autofree char *where = node_path(symptom, " > ", 2);
+    g_autofree char *where = symptom_text(telling, worst.largest);
+    finding->wait = symptom;
     finding_detail(finding, "%s%s wait%s %s in all for %s, %sin %s (%s).",
                    is_threads ? "Threads of " : "", is_threads ? who : capitalised(who),
                    waiters->len == 1 && !is_threads ? "s" : "", seconds_text(direct).text, what,

@@ -1,5 +1,6 @@
 #include "analyzer/explain/waiting.h"
 
+#include "analyzer/explain/sampled.h"
 #include "analyzer/explain/words.h"
 
 /* A function runs on one rank after another if the critical path has this many times its mean. */
@@ -78,7 +79,7 @@ static char *waiting_text(const struct telling *telling)
     const struct fix *fix = telling->fix;
     g_autoptr(GArray) ranks = waiting_ranks(telling->analysis, fix);
     g_autofree char *who = ranks_text(ranks);
-    g_autofree char *where = node_path(fix->node, " > ", 2);
+    g_autofree char *where = where_of_fix(telling, total_waiting);
     bool is_threads = fix->region->type == TYPE_OMP;
     return g_strdup_printf(
         "%s%s wait%s %s in all in %s (%s).", is_threads ? "Threads of " : "",
@@ -93,9 +94,9 @@ static void tell_serialisation(struct telling *telling, const struct node *cause
     struct finding *finding = tell(
         telling, "serialisation",
         g_strdup_printf("%s runs on one rank after another: the critical path spends %s in it, "
-                        "the mean rank %s.",
+                        "the mean rank %s%s.",
                         name, seconds_text(total->sums[METRIC_CRITICAL_PATH]).text,
-                        seconds_text(total->thread_mean).text));
+                        seconds_text(total->thread_mean).text, estimate_mark(cause->region)));
     g_ptr_array_add(finding->details, waiting_text(telling));
     finding->node = cause;
     finding->metric = METRIC_CRITICAL_PATH;
@@ -114,7 +115,7 @@ void tell_wait(struct telling *telling)
     double seconds = 0;
     const struct node *cause = largest_cause(telling, &seconds);
     const struct total *total = !cause ? NULL
-                                : cause->region->traits & TRAIT_CALLER
+                                : cause->region->traits & TRAIT_UNNAMED
                                     ? &analysis->totals->nodes[cause->id]
                                     : &analysis->totals->regions[cause->region->id];
     if (cause && fix->metric != METRIC_WAIT_LOCK && fix->metric != METRIC_WAIT_PROGRESS &&
@@ -131,8 +132,9 @@ void tell_wait(struct telling *telling)
         (!run_is_coupled(analysis->run) || total_owner(&analysis->totals->nodes[fix->node->id]))) {
         const struct program *owner = run_is_coupled(analysis->run) ? total_owner(total) : NULL;
         g_autofree char *name = name_of_cause(cause, false);
-        finding_detail(finding, "Its largest cause is %s%s%s, with %s.", name, owner ? " in " : "",
-                       owner ? owner->name : "", seconds_text(seconds).text);
+        finding_detail(finding, "Its largest cause is %s%s%s, with %s%s.", name,
+                       owner ? " in " : "", owner ? owner->name : "", seconds_text(seconds).text,
+                       estimate_mark(cause->region));
     }
     tell_next_step(telling, finding, "Removing this wait", advice_for(fix->metric));
 }
@@ -140,7 +142,7 @@ void tell_wait(struct telling *telling)
 void tell_all_waits(struct telling *telling)
 {
     const struct fix *fix = telling->fix;
-    g_autofree char *where = node_path(fix->node, " > ", 2);
+    g_autofree char *where = where_of_fix(telling, total_waiting);
     struct finding *finding = tell(
         telling, "scattered waiting",
         g_strdup_printf("The waiting has no one cause. It is %s on the mean rank, and the most, "

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyzer/fixes/hot_spots.h"
 #include "analyzer/fixes/sites.h"
 #include "analyzer/fixes/small_accesses.h"
 
@@ -143,36 +144,14 @@ static void nominate_type(struct search *search, const GArray *sites, enum regio
         nominate(search, heaviest, kind, sum, sum, least_share);
 }
 
-/* By the mean rank's time on its main thread. Without hooks, the samples tell the functions. */
 static void nominate_hot_spots(struct search *search, const GArray *sites,
                                const struct program *program)
 {
-    const struct run *run = search->analysis->run;
-    bool is_sampled = run_prefers_samples(run);
-    const struct calltree *tree = is_sampled ? &run->samples->tree : &run->tree;
-    g_autofree double *seconds = g_new0(double, 2 * (size_t)tree->regions->len);
-    FOR_EACH_ROW (const struct value, value, is_sampled ? run->samples->values : run->profile) {
-        const struct node *node = calltree_node(tree, value->node);
-        if (value->metric == METRIC_TIME && value->thread == 0 &&
-            run_rank(run, value->rank)->program == program->id &&
-            !node_is_within(node, TRAITS_STARTUP))
-            seconds[2 * node->region->id + (!is_sampled && node_is_within(node, TRAIT_PARALLEL))] +=
-                value->amount / program->ranks->len;
-    }
-    g_autoptr(GArray) sampled = LIST_OF(fix);
-    FOR_EACH (const struct region, region, is_sampled ? tree->regions : NULL)
-        g_array_append_vals(
-            sampled,
-            &(struct fix){
-                .program = program, .node = run->tree.root, .region = region, .is_sampled = true},
-            1);
-    FOR_EACH_IN (const struct fix, site, is_sampled ? sampled : sites) {
-        double half = seconds[2 * site->region->id + site->is_in_team] / 2;
-        if (mostly_works(site) && site->region->type != TYPE_IO &&
-            !(site->region->traits & TRAIT_CALLER))
-            nominate(search, site, FIX_SPEED, half,
-                     MAX(half, site->total.sums[METRIC_CRITICAL_PATH] / 2), 0);
-    }
+    g_autoptr(GArray) spots = hot_spots_list(search->analysis->run, sites, program);
+    FOR_EACH_IN (const struct fix, spot, spots)
+        if (mostly_works(spot))
+            nominate(search, spot, FIX_SPEED, spot->stake_seconds,
+                     MAX(spot->stake_seconds, spot->total.sums[METRIC_CRITICAL_PATH] / 2), 0);
 }
 
 static void search_program(struct search *search, const struct program *program)
@@ -211,7 +190,7 @@ static void nominate_whole_ranks(struct search *search, const struct machine_fau
                                  const struct coupling *coupling)
 {
     const struct node *root = search->analysis->run->tree.root;
-    struct fix fix = {.node = root, .region = root->region};
+    struct fix fix = {.node = root, .region = root->region, .origin = NO_ID};
     for (fix.fault = 0; fix.fault < FAULT_COUNT; fix.fault++) {
         const struct machine_fault *fault = &faults[fix.fault];
         if ((fix.saved_shares = fault->lost_shares))

@@ -129,7 +129,7 @@ static bool has_site(const struct chooser *chooser, fix_set set, const struct fi
         const struct fix *fix = fix_of(chooser, index);
         if (fix->program == like->program && fix->kind != FIX_WAIT &&
             (of_its_type ? fix->region->type == like->region->type
-                         : fix->region == like->region && fix->caller == like->caller))
+                         : fix->region == like->region && fix->origin == like->origin))
             return true;
     }
     return false;

@@ -48,10 +48,10 @@ struct fix {
     enum fix_kind kind;
     const struct program *program; /* NULL for the whole job */
     const struct node *node;       /* the site's longest call path; the root if there is none */
-    const struct region *region;   /* one of the samples' if `is_sampled` */
-    const struct region *caller;   /* NULL for any */
+    const struct region *region;   /* may be one of the samples' if `is_sampled` */
+    uint32_t origin;               /* see node_origin; NO_ID for any */
     bool is_in_team;
-    bool is_sampled;    /* and so cannot be replayed */
+    bool is_sampled;    /* it has only samples, or is off the main thread, and cannot be replayed */
     struct total total; /* of the site, in the program */
     enum metric metric;
     int fault;            /* an enum fault_kind, for FIX_MACHINE */
@@ -66,7 +66,7 @@ struct fix {
 static inline bool fix_has_node(const struct fix *fix, const struct node *node)
 {
     return node->region == fix->region && node_is_within(node, TRAIT_PARALLEL) == fix->is_in_team &&
-           (!fix->caller || (node->parent && node->parent->region == fix->caller));
+           (fix->origin == NO_ID || node_origin(node) == fix->origin);
 }
 
 /* A set of fixes has a bit for each one's index. */

@@ -12,6 +12,9 @@ static const double LEAST_STARVED = 0.1;
 /* Of the function's mean time: what the slowest of each step adds. Busy cores make less. */
 static const double LEAST_MOVING = 0.3;
 
+/* So many standard errors of an estimate from samples are taken off it. */
+static const double DOUBTED_ERRORS = 2;
+
 /* With so few, each set that lacks one is tried in the first sweep. */
 enum { FEW_IMBALANCES = 4 };
 
@@ -45,7 +48,8 @@ static double ratio_without(const struct fix *fix, const double *saved_shares)
     return slowest * ranks->len / (slowest + others);
 }
 
-/* The slowest thread's time against the mean, but for what the machine may account for. */
+/* The slowest thread's time against the mean, but for what the machine and chance may account for.
+ */
 static double own_ratio(const struct judge *judge, const struct fix *fix, fix_set machine)
 {
     const struct spread *time = &fix->total.time;
@@ -56,7 +60,9 @@ static double own_ratio(const struct judge *judge, const struct fix *fix, fix_se
             MIN(among_ranks, ratio_without(fix, fix_at(judge->fixes, index)->saved_shares));
     double among_threads = time->mean / fix->total.thread_mean;
     const double *shares = judge->slowness->thread_shares;
-    return among_ranks * MAX(among_threads * (1 - (shares ? shares[time->max_rank] : 0)), 1);
+    double error = run_estimate_error(judge->analysis->run, fix->region);
+    return among_ranks * MAX(among_threads * (1 - (shares ? shares[time->max_rank] : 0)), 1) *
+           (1 - DOUBTED_ERRORS * error / time->max);
 }
 
 /* Whether one rank with under half of its share makes the imbalance, and is no spared master. */
@@ -118,8 +124,8 @@ static fix_set cancelling_among(const struct judge *judge, fix_set set,
     fix_set costly = 0;
     double most = 0;
     FOR_EACH_FIX (index, set) {
-        /* Without hooks one loop has several names, by the calls that it follows. */
-        if (fix_at(judge->fixes, index)->region->traits & TRAIT_CALLER)
+        /* Without hooks or samples one loop has several names, by the calls that it follows. */
+        if (fix_at(judge->fixes, index)->region->traits & TRAIT_UNNAMED)
             continue;
         costly |= matters(judge->analysis, -effects[index].alone, LEAST_PART) ? only_fix(index) : 0;
         most = MAX(most, -effects[index].alone);

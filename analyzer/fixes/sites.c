@@ -30,16 +30,15 @@ GArray *sites_list(const struct run *run, const struct totals *totals,
             !totals->nodes[node->id].program)
             continue;
         bool is_call = region->type == TYPE_MPI || region == run->tree.after_call;
-        const struct region *caller = is_call && node->parent ? node->parent->region : NULL;
+        uint32_t origin = is_call ? node_origin(node) : NO_ID;
         bool is_in_team = node_is_within(node, TRAIT_PARALLEL);
-        void *key =
-            GSIZE_TO_POINTER(pair_key(2 * region->id + is_in_team, caller ? caller->id : NO_ID));
+        void *key = GSIZE_TO_POINTER(pair_key(2 * region->id + is_in_team, origin));
         unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
         if (!number) {
             g_array_append_vals(sites,
                                 &(struct fix){.program = program,
                                               .region = region,
-                                              .caller = caller,
+                                              .origin = origin,
                                               .is_in_team = is_in_team},
                                 1);
             g_hash_table_insert(numbers, key, GUINT_TO_POINTER(number = sites->len));
@@ -48,7 +47,7 @@ GArray *sites_list(const struct run *run, const struct totals *totals,
     }
     /* The maxima of several paths may be on different ranks. */
     FOR_EACH_IN (struct fix, site, sites)
-        if (!site->caller)
+        if (site->origin == NO_ID)
             site->total = *totals_of_part(totals, site->region, site->is_in_team);
     return sites;
 }

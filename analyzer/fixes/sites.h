@@ -1,7 +1,7 @@
 /*
  * A site is what one fix changes, on all its call paths: a function, or the calls that one function
- * makes of MPI. Without hooks, the code after each call is a site. Time within parallel regions is
- * another site than that outside them.
+ * makes of MPI. Without hooks or samples, the code after each call is a site. Time within parallel
+ * regions is another site than that outside them.
  */
 #pragma once
 

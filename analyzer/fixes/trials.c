@@ -19,7 +19,7 @@ static struct subject subject_of(const struct fix *fix)
 {
     bool is_site = !changes_type(fix);
     return (struct subject){fix->program->id, is_site ? fix->region->id : NO_ID,
-                            is_site && fix->caller ? fix->caller->id : NO_ID, fix->region->type,
+                            is_site ? fix->origin : NO_ID, fix->region->type,
                             .keeps_its_time = true};
 }
 
@@ -29,7 +29,7 @@ static bool changes_subject(const struct fix *fix, const struct subject *subject
         return false;
     struct subject own = subject_of(fix);
     return own.program == subject->program && own.type == subject->type &&
-           (changes_type(fix) || (own.region == subject->region && own.caller == subject->caller));
+           (changes_type(fix) || (own.region == subject->region && own.origin == subject->origin));
 }
 
 static void plan_fixes(struct plan *plan, const GArray *fixes)

@@ -2,12 +2,13 @@
 
 #include <inttypes.h>
 
+#include "analyzer/analysis/calls.h"
 #include "analyzer/present/path_values.h"
 
 /* A spreadsheet takes a field that starts with one of these for a formula. */
 #define FORMULA_STARTS "=+-@\t\r"
 
-static void write_field(FILE *out, const char *text)
+static void write_text(FILE *out, const char *text)
 {
     bool is_quoted = strpbrk(text, ",\"\r\n") != NULL;
     fputs(is_quoted ? "\"" : "", out);
@@ -18,7 +19,14 @@ static void write_field(FILE *out, const char *text)
             fputc('"', out);
         fputc(*text, out);
     }
-    fputs(is_quoted ? "\"," : ",", out);
+    fputs(is_quoted ? "\"" : "", out);
+}
+
+/* One that is not the last of its row. */
+static void write_field(FILE *out, const char *text)
+{
+    write_text(out, text);
+    fputc(',', out);
 }
 
 static void write_metrics(FILE *out, const struct analysis *analysis)
@@ -57,7 +65,7 @@ static void write_files(FILE *out, const struct analysis *analysis)
 
 static void write_lines(FILE *out, const struct analysis *analysis)
 {
-    fputs("function,file,line,rank,seconds\r\n", out);
+    fputs("function,file,line,rank,seconds,library_function\r\n", out);
     if (!analysis->run->samples)
         return;
     FOR_EACH_ROW (const struct sampled_line, line, analysis->run->samples->lines) {
@@ -65,7 +73,26 @@ static void write_lines(FILE *out, const struct analysis *analysis)
             out, ((const struct region *)analysis->run->samples->tree.regions->pdata[line->region])
                      ->name);
         write_field(out, line->file);
-        fprintf(out, "%u,%u,%.9f\r\n", line->line, line->rank, line->seconds);
+        fprintf(out, "%u,%u,%.9f,", line->line, line->rank, line->seconds);
+        write_text(out, line->callee && line->region == line->holder ? line->callee->name : "");
+        fputs("\r\n", out);
+    }
+}
+
+static void write_calls(FILE *out, const struct analysis *analysis)
+{
+    fputs("function,file,line,call,rank,visits,seconds,waiting_seconds\r\n", out);
+    g_auto(Calls) calls = calls_of(analysis);
+    FOR_EACH_ROW (const struct call_row, row, calls.rows) {
+        const struct call_place *place = calls_place(&calls, row->place);
+        write_field(out, place->function);
+        write_field(out, place->file);
+        fprintf(out, "%u,", place->line);
+        write_field(out, place->call->name);
+        fprintf(out, "%u,%.0f,%.9f,", row->rank, row->visits, row->seconds);
+        if (analysis->run->trace)
+            fprintf(out, "%.9f", row->waiting_seconds);
+        fputs("\r\n", out);
     }
 }
 
@@ -82,6 +109,7 @@ const struct csv_table *csv_table_named(const char *name)
     static const struct csv_table tables[] = {{"metrics", write_metrics},
                                               {"files", write_files},
                                               {"lines", write_lines},
+                                              {"calls", write_calls},
                                               {"messages", write_messages}};
     for (size_t index = 0; index < G_N_ELEMENTS(tables); index++)
         if (g_ascii_strcasecmp(name, tables[index].name) == 0)

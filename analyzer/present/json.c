@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+#include "analyzer/analysis/calls.h"
 #include "analyzer/analysis/rankings.h"
 #include "analyzer/explain/headline.h"
+#include "analyzer/explain/paths.h"
 #include "analyzer/present/json_values.h"
 #include "analyzer/present/path_values.h"
 
@@ -41,23 +43,36 @@ static json_t *run_json(const struct analysis *analysis)
                      "programs", programs_json(run));
 }
 
+static json_t *wait_json(const struct node *node)
+{
+    if (!node)
+        return json_null();
+    g_autofree char *path = node_callpath(node);
+    const struct site *site = site_of_call(node);
+    return json_pack("{ss ss si}", "callpath", path, "file", site ? site->file : "", "line",
+                     site ? site->line : 0);
+}
+
 static json_t *findings_json(const struct explanation *explanation)
 {
     json_t *list = json_array();
     FOR_EACH (const struct finding, finding, explanation->findings) {
         g_autofree char *path = node_callpath(finding->node);
         const struct region *region = finding->function ? finding->function : finding->node->region;
+        const struct site *site = site_of_call(finding->node);
         json_array_append_new(
-            list, json_pack("{ss ss so ss? so so so ss ss ss si ss so ss?}", "kind", finding->kind,
-                            "headline", finding->headline, "details",
-                            json_strings(finding->details), "next_step", finding->next_step,
-                            "stake_seconds", json_figure(finding->stake_seconds), "gain_seconds",
-                            json_figure(finding->gain_seconds), "functions",
-                            json_strings(finding->functions), "callpath", path, "function",
-                            region->name, "file", region->file, "line", region->line, "metric",
-                            metrics[finding->metric].name, "rank",
-                            finding->rank == NO_ID ? json_null() : json_integer(finding->rank),
-                            "program", finding->program ? finding->program->name : NULL));
+            list,
+            json_pack("{ss ss so ss? so so so ss ss ss si ss so ss? so sb}", "kind", finding->kind,
+                      "headline", finding->headline, "details", json_strings(finding->details),
+                      "next_step", finding->next_step, "stake_seconds",
+                      json_figure(finding->stake_seconds), "gain_seconds",
+                      json_figure(finding->gain_seconds), "functions",
+                      json_strings(finding->functions), "callpath", path, "function", region->name,
+                      "file", site ? site->file : region->file, "line",
+                      site ? site->line : region->line, "metric", metrics[finding->metric].name,
+                      "rank", finding->rank == NO_ID ? json_null() : json_integer(finding->rank),
+                      "program", finding->program ? finding->program->name : NULL, "wait",
+                      wait_json(finding->wait), "estimated", !!(region->traits & TRAIT_ESTIMATED)));
     }
     return list;
 }
@@ -84,6 +99,7 @@ static json_t *functions_json(const struct analysis *analysis)
                             region->traits & TRAIT_CALLER
                                 ? json_null()
                                 : json_count((uint64_t)MIN(total->sums[METRIC_VISITS], 1e18)));
+        json_object_set_new(entry, "estimated", json_boolean(region->traits & TRAIT_ESTIMATED));
         json_array_append_new(list, entry);
     }
     return list;
@@ -95,6 +111,16 @@ static json_t *classes_json(const double *classes)
                      json_figure(classes[INSTRUCTION_VECTOR]), "memory",
                      json_figure(classes[INSTRUCTION_MEMORY]), "other",
                      json_figure(classes[INSTRUCTION_OTHER]));
+}
+
+static json_t *callees_json(const struct samples *samples, const struct region *function)
+{
+    json_t *list = json_array();
+    g_autoptr(GArray) callees = rank_callees(samples, function, NULL);
+    FOR_EACH_IN (const struct ranked, callee, callees)
+        json_array_append_new(list, json_pack("{ss so}", "function", callee->name, "seconds",
+                                              json_figure(callee->weight)));
+    return list;
 }
 
 static json_t *samples_json(const struct analysis *analysis)
@@ -114,6 +140,12 @@ static json_t *samples_json(const struct analysis *analysis)
                                 json_count(function->counters[index]));
         json_object_set_new(entry, "instruction_seconds", classes_json(function->classes));
         json_object_set_new(entry, "counters", counters);
+        const struct region *region = ranked->item;
+        bool is_call = region->type == TYPE_MPI || region->type == TYPE_IO;
+        json_object_set_new(entry, "seconds", json_figure(function->seconds));
+        json_object_set_new(entry, "cpu_seconds",
+                            json_figure(is_call ? NAN : function->cpu_seconds));
+        json_object_set_new(entry, "library_calls", callees_json(samples, region));
         json_array_append_new(list, entry);
     }
     return json_pack("{so si so so}", "count", json_count(samples->count), "hz",
@@ -249,6 +281,16 @@ static json_t *traffic_json(const struct traffic *traffic)
                      json_count(traffic->bytes));
 }
 
+static json_t *call_json(const struct run *run, const struct call_place *place,
+                         const struct call_row *row)
+{
+    return json_pack("{ss ss si ss si so so so}", "function", place->function, "file", place->file,
+                     "line", place->line, "call", place->call->name, "rank", row->rank, "visits",
+                     json_count((uint64_t)MIN(row->visits, 1e18)), "seconds",
+                     json_figure(row->seconds), "waiting_seconds",
+                     json_figure(run->trace ? row->waiting_seconds : NAN));
+}
+
 static json_t *value_json(const struct value *value, const char *path)
 {
     return json_pack("{ss ss si si so}", "metric", metrics[value->metric].name, "callpath", path,
@@ -307,6 +349,12 @@ static void write_tables(FILE *out, const struct analysis *analysis)
     begin_table(&table, "messages");
     FOR_EACH_ROW (const struct traffic, traffic, run->traffic)
         write_row(&table, traffic_json(traffic));
+    end_table(&table);
+
+    begin_table(&table, "calls");
+    g_auto(Calls) calls = calls_of(analysis);
+    FOR_EACH_ROW (const struct call_row, row, calls.rows)
+        write_row(&table, call_json(run, calls_place(&calls, row->place), row));
     end_table(&table);
 
     begin_table(&table, "metrics");

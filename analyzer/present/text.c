@@ -4,10 +4,11 @@
 
 #include "analyzer/analysis/rankings.h"
 #include "analyzer/explain/headline.h"
+#include "analyzer/explain/paths.h"
 #include "analyzer/explain/words.h"
+#include "analyzer/present/function_tables.h"
 #include "analyzer/present/layout.h"
-
-enum { MOST_FUNCTIONS = 25, MOST_ROWS = 10 };
+#include "analyzer/present/rows.h"
 
 void append_findings(GString *text, const struct explanation *explanation)
 {
@@ -56,44 +57,6 @@ char *efficiency_text(const struct efficiency *efficiency)
     return g_string_free(text, false);
 }
 
-static void append_rest(GString *text, unsigned count, unsigned shown, const char *noun,
-                        const char *hint)
-{
-    if (count > shown)
-        g_string_append_printf(text, "  ... and %s; %s has all.\n",
-                               count_of(count - shown, noun).text, hint);
-}
-
-static void add_spread(struct table *table, const struct spread *time, uint32_t ranks,
-                       const char *last, const struct region *region)
-{
-    g_autofree char *percent = g_strdup_printf("%.1f", spread_imbalance_percent(time, ranks));
-    g_autofree char *rank = g_strdup_printf("%u", time->max_rank);
-    g_autofree char *name = place_text(region);
-    table_add(table, seconds_text(time->mean).text, seconds_text(time->max).text, rank,
-              seconds_text(spread_imbalance(time)).text, percent, last, name);
-}
-
-static void append_functions(GString *text, const struct analysis *analysis)
-{
-    g_autoptr(GArray) ranking = rank_functions(analysis);
-    g_string_append(text, "\nTime by function (exclusive, per rank)\n");
-    struct table table;
-    table_init(&table, "rrrrrrl");
-    table_add(&table, "mean", "max", "rank", "imbalance", "imb. %", "visits", "function");
-    for (unsigned index = 0; index < MIN(ranking->len, MOST_FUNCTIONS); index++) {
-        const struct region *region = g_array_index(ranking, struct ranked, index).item;
-        const struct total *total = &analysis->totals->regions[region->id];
-        add_spread(&table, &total->time, run_recorded_ranks(analysis->run),
-                   region->traits & TRAIT_CALLER
-                       ? "-"
-                       : number_text((uint64_t)total->sums[METRIC_VISITS]).text,
-                   region);
-    }
-    table_finish(&table, text, "  ");
-    append_rest(text, ranking->len, MOST_FUNCTIONS, "smaller function", "--format csv");
-}
-
 static void append_waits(GString *text, const struct analysis *analysis)
 {
     g_autoptr(GArray) ranking = g_array_new(false, false, sizeof(struct ranked));
@@ -106,19 +69,46 @@ static void append_waits(GString *text, const struct analysis *analysis)
                                                      analysis->totals->nodes[node->id].sums[metric],
                                                      metrics[metric].words},
                                     1);
-    if (!ranking->len)
-        return;
     rankings_sort(ranking);
+    unsigned count = count_notable(analysis, ranking, MOST_ROWS);
+    if (!count)
+        return;
     g_string_append(text, "\nWaiting by call path (all ranks together)\n");
     struct table table;
     table_init(&table, "rll");
-    for (unsigned index = 0; index < MIN(ranking->len, MOST_ROWS); index++) {
+    for (unsigned index = 0; index < count; index++) {
         const struct ranked *wait = &g_array_index(ranking, struct ranked, index);
-        g_autofree char *path = node_path(wait->item, " > ", 3);
+        g_autofree char *path = path_text(&analysis->run->tree, wait->item, 2);
         table_add(&table, seconds_text(wait->weight).text, wait->name, path);
     }
     table_finish(&table, text, "  ");
-    append_rest(text, ranking->len, MOST_ROWS, "smaller wait", "--format csv");
+    append_rest(text, ranking->len, count, "smaller wait", "--format csv");
+}
+
+/* Without a trace, there are no waits to show the lines of the calls. */
+static void append_calls(GString *text, const struct analysis *analysis)
+{
+    const struct run *run = analysis->run;
+    g_autoptr(GArray) ranking = LIST_OF(ranked);
+    FOR_EACH (const struct node, node, run->trace ? NULL : run->tree.nodes) {
+        double seconds = analysis->totals->nodes[node->id].sums[METRIC_TIME];
+        if (node->region->type == TYPE_MPI && !node_is_within(node, TRAITS_STARTUP) && seconds > 0)
+            g_array_append_vals(ranking, &(struct ranked){node, seconds, node->region->name}, 1);
+    }
+    rankings_sort(ranking);
+    unsigned count = count_notable(analysis, ranking, MOST_ROWS);
+    if (!count)
+        return;
+    g_string_append(text, "\nTime in MPI by call path (all ranks together)\n");
+    struct table table;
+    table_init(&table, "rl");
+    for (unsigned index = 0; index < count; index++) {
+        const struct ranked *call = &g_array_index(ranking, struct ranked, index);
+        g_autofree char *path = path_text(&run->tree, call->item, 2);
+        table_add(&table, seconds_text(call->weight).text, path);
+    }
+    table_finish(&table, text, "  ");
+    append_rest(text, ranking->len, count, "smaller call", "--table calls");
 }
 
 static void append_throttled(GString *text, const struct analysis *analysis)
@@ -144,80 +134,6 @@ static void append_throttled(GString *text, const struct analysis *analysis)
     }
     table_finish(&table, text, "  ");
     append_rest(text, ranking->len, MOST_FUNCTIONS, "more function", "--format json");
-}
-
-static void append_counters(GString *text, const struct samples *samples, const GArray *ranking)
-{
-    if (!samples->counter_names->len)
-        return;
-    int cycles = MAX(samples_counter(samples, "cycles"), samples_counter(samples, "cpu-cycles"));
-    int instructions = samples_counter(samples, "instructions");
-    g_string_append(text, "\nCounters by function (all ranks together, shared out by samples)\n");
-    struct table table;
-    table_init(&table, "ll");
-    for (unsigned index = 0; index < MIN(ranking->len, MOST_ROWS); index++) {
-        const struct region *region = g_array_index(ranking, struct ranked, index).item;
-        const uint64_t *counts = samples_function(samples, region)->counters;
-        g_autoptr(GString) figures = g_string_new("");
-        for (unsigned counter = 0; counter < samples->counter_names->len; counter++)
-            g_string_append_printf(figures, "%s%s %s", counter ? ", " : "",
-                                   number_text(counts[counter]).text,
-                                   (char *)samples->counter_names->pdata[counter]);
-        if (cycles >= 0 && instructions >= 0 && counts[instructions])
-            g_string_append_printf(figures, ", CPI %.2f",
-                                   (double)counts[cycles] / (double)counts[instructions]);
-        g_autofree char *name = region_short_name(region);
-        table_add(&table, name, figures->str);
-    }
-    table_finish(&table, text, "  ");
-}
-
-static void append_lines(GString *text, const struct samples *samples)
-{
-    g_autoptr(GArray) lines = rank_lines(samples);
-    if (lines->len)
-        g_string_append(text, "\nSampled time by line (all ranks together)\n");
-    struct table table;
-    table_init(&table, "rrll");
-    for (unsigned index = 0; index < MIN(lines->len, MOST_ROWS); index++) {
-        const struct sampled_line *line = &g_array_index(lines, struct sampled_line, index);
-        g_autofree char *file = g_path_get_basename(line->file);
-        g_autofree char *place = g_strdup_printf("%s:%u", file, line->line);
-        g_autofree char *name = region_short_name(samples->tree.regions->pdata[line->region]);
-        table_add(&table, seconds_text(line->seconds).text,
-                  percent_text(line->seconds / samples->seconds).text, place, name);
-    }
-    table_finish(&table, text, "  ");
-    append_rest(text, lines->len, MOST_ROWS, "more line", "--format csv --table lines");
-}
-
-static void append_samples(GString *text, const struct analysis *analysis)
-{
-    const struct samples *samples = analysis->run->samples;
-    g_autoptr(GArray) ranking = rank_sampled_functions(samples);
-    g_string_append_printf(text,
-                           "\nSampled time by function (exclusive, per rank; estimated from %s)\n",
-                           count_of(samples->count, "sample").text);
-    struct table table;
-    table_init(&table, "rrrrrrl");
-    table_add(&table, "mean", "max", "rank", "imbalance", "imb. %", "scalar/vector/memory",
-              "function");
-    for (unsigned index = 0; index < MIN(ranking->len, MOST_FUNCTIONS); index++) {
-        const struct region *region = g_array_index(ranking, struct ranked, index).item;
-        const struct sampled_function *function = samples_function(samples, region);
-        const double *classes = function->classes;
-        double known = classified_seconds(classes);
-        g_autofree char *mix =
-            known * analysis->run->sample_hz < 10
-                ? g_strdup("-")
-                : g_strdup_printf("%.0f/%.0f/%.0f%%", 100 * classes[INSTRUCTION_SCALAR] / known,
-                                  100 * classes[INSTRUCTION_VECTOR] / known,
-                                  100 * classes[INSTRUCTION_MEMORY] / known);
-        add_spread(&table, &function->time, run_recorded_ranks(analysis->run), mix, region);
-    }
-    table_finish(&table, text, "  ");
-    append_lines(text, samples);
-    append_counters(text, samples, ranking);
 }
 
 static char *rate_text(const struct file_total *file, enum io_direction direction)
@@ -273,14 +189,11 @@ GString *analysis_text(const struct explanation *explanation)
     append_paragraph(text, "", headline);
     append_findings(text, explanation);
     append_notes(text, explanation);
-    if (run_prefers_samples(analysis->run))
-        append_samples(text, analysis);
     append_functions(text, analysis);
     append_waits(text, analysis);
+    append_calls(text, analysis);
     append_throttled(text, analysis);
-    if (analysis->run->samples && !run_prefers_samples(analysis->run) &&
-        analysis->run->samples->seconds > 0)
-        append_samples(text, analysis);
+    append_samples(text, analysis);
     append_files(text, analysis);
     g_autofree char *efficiency = efficiency_text(&analysis->breakdown.efficiency);
     g_autofree char *overhead = overhead_text(analysis->run);

@@ -162,6 +162,26 @@ static void add_comms(struct trace *trace, const struct raw_definitions *raw, GH
         set_number(trace->file_handles, handle->id, handle->first);
 }
 
+/* NULL unless the description is that of a site; see conventions.h. */
+static const struct site *parse_site(struct calltree *tree, const struct region *region,
+                                     const char *description)
+{
+    if (!g_str_has_prefix(description, SITE_AT))
+        return NULL;
+    g_autofree char *file = g_strdup(description + strlen(SITE_AT));
+    for (char *colon = file + strlen(file); colon-- > file;) {
+        char *rest = colon;
+        uint64_t line =
+            *colon == ':' && g_ascii_isdigit(colon[1]) ? strtoull(colon + 1, &rest, 10) : 0;
+        if (rest > colon && g_str_has_prefix(rest, SITE_BY)) {
+            *colon = '\0';
+            return calltree_site(tree,
+                                 &(struct site){0, region, rest + strlen(SITE_BY), file, line});
+        }
+    }
+    return NULL;
+}
+
 static void add_regions(struct trace *trace, const struct raw_definitions *raw,
                         struct calltree *tree)
 {
@@ -173,9 +193,15 @@ static void add_regions(struct trace *trace, const struct raw_definitions *raw,
         model.linkage = raw_string(raw, found->linkage);
         model.file = raw_string(raw, found->file);
         model.line = found->line;
-        if (found->id >= trace->regions->len)
+        if (found->id >= trace->regions->len) {
             g_ptr_array_set_size(trace->regions, (int)found->id + 1);
-        trace->regions->pdata[found->id] = calltree_region(tree, &model);
+            g_ptr_array_set_size(trace->sites, (int)found->id + 1);
+        }
+        const struct region *region = trace->regions->pdata[found->id] =
+            calltree_region(tree, &model);
+        trace->sites->pdata[found->id] =
+            trace->is_ours ? (void *)parse_site(tree, region, raw_string(raw, found->description))
+                           : NULL;
     }
 }
 
@@ -266,6 +292,7 @@ bool archive_read(const char *anchor, struct run *run, GError **error)
     trace->anchor = g_strdup(anchor);
     trace->locations = g_array_new(false, false, sizeof(struct location));
     trace->regions = g_ptr_array_new();
+    trace->sites = g_ptr_array_new();
     trace->groups = g_hash_table_new_full(NULL, NULL, NULL, group_destroy);
     trace->comms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     trace->windows = g_hash_table_new(NULL, NULL);

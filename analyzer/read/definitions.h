@@ -13,6 +13,7 @@ struct raw_region {
     uint32_t line;
     OTF2_RegionRole role;
     OTF2_Paradigm paradigm;
+    uint32_t description;
 };
 
 struct raw_location {

@@ -162,6 +162,15 @@ static void read_location(struct reader *reader, struct open_archive *archive, u
     lookup_deinit(&reader->cells);
 }
 
+/* The profile has its shares from the summaries, so only the stretches need them. */
+static struct sharing *load_sharing(const struct reading_job *job, uint32_t rank)
+{
+    bool is_needed = job->run->has_estimates && job->summaries && job->draft &&
+                     job->draft->graph->parts & GRAPH_STRETCHES;
+    g_autoptr(Summary) summary = is_needed ? summaries_load(job->summaries, rank) : NULL;
+    return summary ? sharing_create(summary, &job->run->tree) : NULL;
+}
+
 static void read_rank(uint32_t rank, void *data)
 {
     const struct reading_job *job = data;
@@ -174,6 +183,8 @@ static void read_rank(uint32_t rank, void *data)
     reader->rank = rank;
     reader->facts = *run_rank(job->run, rank);
     reader->facts.thread_count = first[1] - first[0];
+    g_autoptr(Sharing) sharing = load_sharing(job, rank);
+    reader->sharing = sharing;
     lookup_init(&reader->forks, (GDestroyNotify)g_array_unref);
     operations_begin_rank(reader);
     traffic_begin_rank(reader);

@@ -20,18 +20,25 @@ static struct cell *cell_of(struct reader *reader, const struct node *node)
     struct cell *cell = lookup_make(&reader->cells, node->id, sizeof *cell);
     cell->node = node;
     cell->id = node->id;
+    uint32_t thread = trace_location(reader->trace, reader->location)->thread;
+    if (thread == 0 || node->parent)
+        cell->divisions = sharing_find(reader->sharing, node, thread);
     return cell;
 }
 
+/* `id` is that of the region in the trace, or NO_ID. It may stand for one site. */
 static struct cell *child_of(struct reader *reader, const struct cell *parent,
-                             const struct region *region)
+                             const struct region *region, uint32_t id)
 {
-    uint64_t key = pair_key(parent->id, region->id);
+    uint64_t key =
+        pair_key(parent->id, region == reader->run->tree.after_call ? id | 1u << 31 : id);
     struct cell *cell = lookup_get(&reader->children, key);
     if (G_LIKELY(cell))
         return cell;
-    return lookup_set(&reader->children, key,
-                      cell_of(reader, calltree_child(&reader->run->tree, parent->node, region)));
+    const struct site *site = id == NO_ID ? NULL : reader->trace->sites->pdata[id];
+    return lookup_set(
+        &reader->children, key,
+        cell_of(reader, calltree_child_at(&reader->run->tree, parent->node, region, site)));
 }
 
 static struct frame *push(struct reader *reader, struct cell *cell, struct cell *parent,
@@ -196,12 +203,12 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
         push(reader, reader->top->cell, reader->top->parent, region);
         return OTF2_CALLBACK_SUCCESS;
     }
-    struct cell *cell = child_of(reader, reader->top->parent, region);
+    struct cell *cell = child_of(reader, reader->top->parent, region, id);
     bool is_unwound = region->traits & TRAIT_CALLER && reader->trace->is_ours;
-    struct frame *frame =
-        push(reader,
-             G_UNLIKELY(is_unwound) ? child_of(reader, cell, reader->run->tree.after_call) : cell,
-             cell, region);
+    struct frame *frame = push(
+        reader,
+        G_UNLIKELY(is_unwound) ? child_of(reader, cell, reader->run->tree.after_call, id) : cell,
+        cell, region);
     frame->position = position;
     uint64_t calls = 1;
     if (G_UNLIKELY(OTF2_AttributeList_GetNumberOfElements(attributes)) && reader->trace->is_ours)
@@ -330,7 +337,7 @@ static OTF2_CallbackCode on_flush(EVENT_PARAMETERS, OTF2_TimeStamp end_ticks)
     struct reader *reader = data;
     if (!reader_advance(reader, ticks) && ticks > reader->last_ticks)
         return OTF2_CALLBACK_INTERRUPT;
-    struct cell *cell = child_of(reader, reader->top->parent, reader->run->tree.flush);
+    struct cell *cell = child_of(reader, reader->top->parent, reader->run->tree.flush, NO_ID);
     cell->visits++;
     struct flush flush = {reader->location, push(reader, cell, cell, NULL)->enter, 0};
     reader_advance(reader, MIN(end_ticks, reader->trace->end_ticks));

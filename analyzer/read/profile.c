@@ -17,11 +17,22 @@ void profile_add(struct run *run, const struct path_totals *totals, double rank_
         ledger_add(run->region_uses, totals->rank,
                    &(struct region_use){totals->rank, region->id, totals->visits,
                                         totals->buffer_bytes, totals->otf2_bytes, totals->seconds});
+    const struct part *parts =
+        totals->parts ? (const struct part *)totals->parts->data : &(struct part){totals->node, 1};
+    double outside_seconds = 0;
+    for (unsigned index = 0; index < (totals->parts ? totals->parts->len : 1); index++) {
+        double seconds = parts[index].share * totals->seconds;
+        if (parts[index].node == run->tree.root)
+            outside_seconds += seconds;
+        else
+            values_add(run->profile, (struct value){parts[index].node->id, totals->rank,
+                                                    totals->thread, METRIC_TIME, seconds});
+    }
     if (totals->node == run->tree.root &&
-        (totals->thread > 0 || totals->seconds < LEAST_OUTSIDE_SHARE * rank_seconds))
+        (totals->thread > 0 || outside_seconds < LEAST_OUTSIDE_SHARE * rank_seconds))
         return;
     bool has_visits = region && !(region->traits & (TRAIT_CALLER | TRAITS_FOLDED));
-    add_value(run, totals, METRIC_TIME, totals->seconds);
+    add_value(run, totals, METRIC_TIME, outside_seconds);
     add_value(run, totals, METRIC_VISITS, has_visits ? (double)totals->visits : 0);
     add_value(run, totals, METRIC_BYTES_SENT, (double)totals->bytes_sent);
     add_value(run, totals, METRIC_BYTES_RECEIVED, (double)totals->bytes_received);

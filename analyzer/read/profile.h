@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analyzer/read/sharing.h"
 #include "analyzer/run/run.h"
 
 struct path_totals {
@@ -17,6 +18,7 @@ struct path_totals {
     uint64_t bytes_received;
     uint64_t buffer_bytes; /* these two: what the visits and their events take in a trace */
     uint64_t otf2_bytes;
+    const GArray *parts; /* of struct part: those among which its time is shared out, or NULL */
 };
 
 /* These two are safe on any thread. `rank_seconds` is all that the rank's main thread recorded. */

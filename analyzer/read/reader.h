@@ -4,6 +4,7 @@
 #include <otf2/otf2.h>
 
 #include "analyzer/graph/draft.h"
+#include "analyzer/read/sharing.h"
 #include "analyzer/read/summaries.h"
 #include "runtime/format/events.h"
 #include "runtime/support/lookup.h"
@@ -13,6 +14,7 @@ struct cell {
     const struct node *node;
     uint32_t id;
     int64_t ns;
+    struct divisions *divisions; /* NULL unless samples share its stretches out */
     uint64_t visits;
     uint64_t sent;
     uint64_t received;
@@ -71,8 +73,9 @@ struct reader {
     const struct summaries *summaries; /* NULL unless they have given the profile already */
     uint32_t rank;
     struct rank_facts facts;
-    struct summary *summary; /* NULL unless filters hid messages */
-    GArray *pending;         /* of struct operation */
+    struct summary *summary;       /* NULL unless filters hid messages */
+    const struct sharing *sharing; /* may be NULL */
+    GArray *pending;               /* of struct operation */
     struct lookup comms;
     struct lookup requests;
     struct lookup neighbours;  /* by communicator: the indices of its sources */
@@ -117,12 +120,17 @@ static inline bool reader_advance(struct reader *reader, uint64_t ticks)
     if (G_UNLIKELY(ns > 1e17))
         return false;
     int64_t now = ns > 0 ? (int64_t)(ns + 0.5) : 0;
-    if (G_UNLIKELY(reader->first_time == NO_TIME))
+    struct cell *cell = reader->top->cell;
+    bool is_first = reader->first_time == NO_TIME;
+    if (G_UNLIKELY(is_first))
         reader->first_time = now;
     else
-        reader->top->cell->ns += now - reader->now;
-    if (reader->stretches.shuffle && now > reader->now)
-        stretches_write(&reader->stretches, reader->top->cell->id, now - reader->now);
+        cell->ns += now - reader->now;
+    if (G_UNLIKELY(cell->divisions) && !is_first && reader->off_since == NO_TIME)
+        divisions_write(cell->divisions, &reader->stretches, now - reader->now,
+                        reader->marks_visits);
+    else if (reader->stretches.shuffle && now > reader->now)
+        stretches_write(&reader->stretches, cell->id, now - reader->now);
     reader->now = now;
     return true;
 }

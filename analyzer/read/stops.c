@@ -1,5 +1,6 @@
 #include "analyzer/read/stops.h"
 
+#include "analyzer/read/summary_regions.h"
 #include "runtime/format/signatures.h"
 
 /* A thread that polled this recently, and did nothing since, is taken to be spinning. */
@@ -105,15 +106,21 @@ static void add_needs(GArray *needs, const struct summary *summary, const struct
     }
 }
 
+static const struct node *node_of(GHashTable *paths, uint32_t id)
+{
+    const struct recorded_path *path = recorded_path(paths, id);
+    return path ? path->node : NULL;
+}
+
 static struct stop locate(const struct summary *summary, const struct thread_record *thread,
-                          GHashTable *nodes, const struct run *run)
+                          GHashTable *paths, const struct run *run)
 {
     const struct process_record *process = summary->process;
     double idle_seconds =
         (double)(summary_end_ticks(summary) - MIN(thread->last_ticks, summary_end_ticks(summary))) /
         summary_ticks_per_second(summary);
-    const struct node *node = g_hash_table_lookup(nodes, GUINT_TO_POINTER(thread->node));
-    const struct node *poll = g_hash_table_lookup(nodes, GUINT_TO_POINTER(thread->polling_node));
+    const struct node *node = node_of(paths, thread->node);
+    const struct node *poll = node_of(paths, thread->polling_node);
     if (poll && poll->region->type == TYPE_MPI && poll->parent == node &&
         thread->polled_ticks == thread->last_ticks && idle_seconds < SPIN_SECONDS)
         node = poll;
@@ -129,13 +136,13 @@ static struct stop locate(const struct summary *summary, const struct thread_rec
     };
 }
 
-static void add_crash(const struct summary *summary, GHashTable *nodes, struct run *run)
+static void add_crash(const struct summary *summary, GHashTable *paths, struct run *run)
 {
     const GPtrArray *threads = summary->records[RECORD_THREAD];
     const struct thread_record *victim = threads->pdata[0];
     FOR_EACH (const struct thread_record, thread, threads)
         victim = thread->has_crashed ? thread : victim;
-    struct stop stop = locate(summary, victim, nodes, run);
+    struct stop stop = locate(summary, victim, paths, run);
     stop.needs = g_array_new(false, false, sizeof(struct need));
     stop.has_exited = false;
     stop.has_crashed = true;
@@ -145,9 +152,9 @@ static void add_crash(const struct summary *summary, GHashTable *nodes, struct r
 }
 
 static void add_stop(const struct summary *summary, const struct thread_record *thread,
-                     GHashTable *nodes, struct run *run)
+                     GHashTable *paths, struct run *run)
 {
-    struct stop stop = locate(summary, thread, nodes, run);
+    struct stop stop = locate(summary, thread, paths, run);
     if (stop.node->region->type == TYPE_TOOL)
         stop.node = stop.node->parent;
     bool is_in_mpi = stop.node->region->type == TYPE_MPI && !stop.has_exited;
@@ -164,16 +171,16 @@ static void add_stop(const struct summary *summary, const struct thread_record *
     g_array_append_val(run->stops->stops, stop);
 }
 
-void stops_read(const struct summary *summary, GHashTable *nodes, struct run *run)
+void stops_read(const struct summary *summary, GHashTable *paths, struct run *run)
 {
     if (!run->stops)
         run->stops = stops_create();
     add_progress(summary, run);
     add_last_calls(summary, run);
     if (summary->process->flags & PROCESS_CRASHED && summary->records[RECORD_THREAD]->len) {
-        add_crash(summary, nodes, run);
+        add_crash(summary, paths, run);
         return;
     }
     FOR_EACH (const struct thread_record, thread, summary->records[RECORD_THREAD])
-        add_stop(summary, thread, nodes, run);
+        add_stop(summary, thread, paths, run);
 }

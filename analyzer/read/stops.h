@@ -3,5 +3,5 @@
 
 #include "analyzer/read/summaries.h"
 
-/* `nodes` holds the tree's node for each of the rank's. */
-void stops_read(const struct summary *summary, GHashTable *nodes, struct run *run);
+/* `paths` is from summary_paths. */
+void stops_read(const struct summary *summary, GHashTable *paths, struct run *run);

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <sys/mman.h>
 
-#include "analyzer/run/classify.h"
+#include "analyzer/read/sharing.h"
+#include "analyzer/read/summary_regions.h"
 #include "analyzer/shuffle/cluster.h"
 #include "runtime/format/events.h"
 
@@ -16,20 +17,6 @@ struct survey {
     unsigned rule_lists;
     uint64_t most_chunks;
 };
-
-struct region *summary_region(const struct summary *summary, uint32_t id, struct calltree *tree)
-{
-    const struct region_record *record = summary_get(summary, RECORD_REGION, id);
-    const struct name_record *name = summary_get(summary, RECORD_NAME, id);
-    if (!record || !name)
-        return NULL;
-    struct region model = classify_record(record);
-    model.line = name->line;
-    model.name = (char *)name->text;
-    model.linkage = (char *)next_string(model.name);
-    model.file = (char *)next_string(model.linkage);
-    return calltree_region(tree, &model);
-}
 
 static void count_rules(struct survey *survey, const char *text)
 {
@@ -110,8 +97,11 @@ static void survey_rank(struct survey *survey, const struct summary *summary)
     if (process->flags & PROCESS_SEEN_FROM_AFAR)
         g_array_append_val(run->gaps.far_ranks, process->rank);
     run->gaps.flushes += process->flushes;
-    FOR_EACH (const struct region_record, region, summary->records[RECORD_REGION])
+    FOR_EACH (const struct region_record, region, summary->records[RECORD_REGION]) {
         summary_region(summary, region->id, &run->tree);
+        summary_site(summary, region->id, &run->tree);
+    }
+    run->has_estimates |= sharing_prepare(summary, &run->tree);
     survey_texts(survey, summary);
 }
 

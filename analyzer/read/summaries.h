@@ -24,6 +24,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summaries, summaries_destroy)
 
 /* NULL if the rank has none. */
 struct summary *summaries_load(const struct summaries *summaries, uint32_t rank);
-
-/* NULL if the summary does not define it. */
-struct region *summary_region(const struct summary *summary, uint32_t id, struct calltree *tree);

@@ -14,10 +14,10 @@ struct summary_reader {
     const struct summary *summary;
     struct run *run;
     double rate;
-    GHashTable *regions; /* by the rank's own id, as are the nodes */
-    GHashTable *nodes;
-    GHashTable *throttled; /* the index of each region's entry, plus one */
-    GHashTable *hosts;     /* the index of each name */
+    GHashTable *paths;
+    const struct sharing *sharing; /* may be NULL */
+    GHashTable *throttled;         /* the index of each region's entry, plus one */
+    GHashTable *hosts;             /* the index of each name */
 };
 
 static void add_throttled(const struct summary_reader *reader, const struct region *region,
@@ -41,13 +41,8 @@ static void add_throttled(const struct summary_reader *reader, const struct regi
 static void add_node(const struct summary_reader *reader, const struct node_record *record)
 {
     struct run *run = reader->run;
-    const struct node *node = g_hash_table_lookup(reader->nodes, GUINT_TO_POINTER(record->parent));
-    const struct region *region =
-        g_hash_table_lookup(reader->regions, GUINT_TO_POINTER(record->region));
-    bool is_folded = !region || region->traits & TRAITS_FOLDED;
-    node = node ? node : run->tree.root;
-    node = is_folded ? node : calltree_child(&run->tree, node, region);
-    g_hash_table_insert(reader->nodes, GUINT_TO_POINTER(record->id), (void *)node);
+    const struct recorded_path *path = recorded_path(reader->paths, record->id);
+    const struct region *region = path->region;
     uint32_t rank = reader->summary->process->rank;
     uint32_t thread = summary_thread_number(reader->summary, record->thread);
     if (thread == NO_ID)
@@ -58,7 +53,7 @@ static void add_node(const struct summary_reader *reader, const struct node_reco
     uint64_t written =
         region && region->type == TYPE_TOOL ? 0 : visits - MIN(visits, record->merged_visits);
     struct path_totals totals = {
-        .node = node,
+        .node = record->totals[0].ticks ? recorded_path_own(path, &run->tree) : path->node,
         .region = region,
         .rank = rank,
         .thread = thread,
@@ -69,8 +64,8 @@ static void add_node(const struct summary_reader *reader, const struct node_reco
         .buffer_bytes = record->buffer_bytes + written * visit_buffer_bytes(),
         .otf2_bytes = record->otf2_bytes + written * visit_otf2_bytes(record->region),
     };
-    if (region && region->traits & TRAIT_CALLER && totals.seconds > 0)
-        totals.node = calltree_child(&run->tree, node, run->tree.after_call);
+    const struct divisions *divisions = sharing_find(reader->sharing, totals.node, thread);
+    totals.parts = divisions ? divisions->whole : NULL;
     profile_add(run, &totals, run_rank(run, rank)->seconds);
 }
 
@@ -188,8 +183,7 @@ static double overhead_seconds(const struct summary_reader *reader)
     g_autofree double *ticks = g_new0(double, thread_count + 1);
     double most = 0;
     FOR_EACH (const struct node_record, node, summary->records[RECORD_NODE]) {
-        const struct region *region =
-            g_hash_table_lookup(reader->regions, GUINT_TO_POINTER(node->region));
+        const struct region *region = recorded_path(reader->paths, node->id)->region;
         uint32_t thread = summary_thread_number(summary, node->thread);
         if (!region || thread == NO_ID)
             continue;
@@ -233,14 +227,17 @@ static void add_facts(const struct summary *summary, struct run *run)
 static void add_rank(const struct summary *summary, struct run *run, GHashTable *throttled,
                      GHashTable *hosts, uint64_t first_wall_ns)
 {
-    g_autoptr(GHashTable) regions = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) paths = summary_paths(summary, &run->tree);
+    g_autoptr(Sharing) sharing = sharing_create(summary, &run->tree);
     struct summary_reader reader = {
-        summary, run, summary_ticks_per_second(summary), regions, nodes, throttled, hosts};
+        summary, run, summary_ticks_per_second(summary), paths, sharing, throttled, hosts};
+    if (sharing)
+        sharing_add_errors(sharing, run->estimate_errors);
     FOR_EACH (const struct region_record, record, summary->records[RECORD_REGION]) {
-        struct region *region = summary_region(summary, record->id, &run->tree);
-        g_hash_table_insert(regions, GUINT_TO_POINTER(record->id), region);
-        if (region && record->flags & REGION_THROTTLED)
+        const struct region *region = record->flags & REGION_THROTTLED
+                                          ? summary_region(summary, record->id, &run->tree)
+                                          : NULL;
+        if (region)
             add_throttled(&reader, region, NULL);
     }
     FOR_EACH (const struct node_record, record, summary->records[RECORD_NODE])
@@ -254,7 +251,7 @@ static void add_rank(const struct summary *summary, struct run *run, GHashTable 
     run->overhead_seconds = fmax(run->overhead_seconds, overhead_seconds(&reader));
     samples_read(summary, run);
     if (!run->is_complete)
-        stops_read(summary, nodes, run);
+        stops_read(summary, paths, run);
 }
 
 /* Version 0.1.0 also marked a trace as incomplete for ranks that never meant to record. */

@@ -6,16 +6,19 @@
 struct node_link {
     uint32_t parent;
     uint32_t region;
+    uint32_t site;
 };
 
-/* Regions have the same ids on all processes. Each process's nodes follow its root. */
+/* Regions and sites have the same ids on all processes. Each process's nodes follow its root. */
 static void join_trees(struct calltree *tree, GPtrArray *maps)
 {
     g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct node_link));
     FOR_EACH (const struct node, node, tree->nodes)
-        g_array_append_vals(
-            links, &(struct node_link){node->parent ? node->parent->id : NO_ID, node->region->id},
-            1);
+        g_array_append_vals(links,
+                            &(struct node_link){node->parent ? node->parent->id : NO_ID,
+                                                node->region->id,
+                                                node->site ? node->site->id : NO_ID},
+                            1);
     cluster_gather(links);
     GArray *map = NULL;
     FOR_EACH_IN (const struct node_link, link, links) {
@@ -23,9 +26,10 @@ static void join_trees(struct calltree *tree, GPtrArray *maps)
         if (link->parent == NO_ID || !map)
             g_ptr_array_add(maps, map = g_array_new(false, false, sizeof id));
         else
-            id = calltree_child(tree,
-                                calltree_node(tree, g_array_index(map, uint32_t, link->parent)),
-                                tree->regions->pdata[link->region])
+            id = calltree_child_at(tree,
+                                   calltree_node(tree, g_array_index(map, uint32_t, link->parent)),
+                                   tree->regions->pdata[link->region],
+                                   link->site == NO_ID ? NULL : tree->sites->pdata[link->site])
                      ->id;
         g_array_append_val(map, id);
     }

@@ -21,16 +21,16 @@ uint32_t plan_add_subject(struct plan *plan, struct subject subject)
     return plan->subjects->len - 1;
 }
 
-static void *key_of(uint32_t region, uint32_t caller, enum region_type type)
+static void *key_of(uint32_t region, uint32_t origin, enum region_type type)
 {
-    return GSIZE_TO_POINTER(pair_key(region, region == NO_ID ? type : caller));
+    return GSIZE_TO_POINTER(pair_key(region, region == NO_ID ? type : origin));
 }
 
 static uint32_t own_subject(GHashTable *subjects, const struct node *node)
 {
     const struct region *region = node->region;
-    void *keys[] = {key_of(region->id, node->parent ? node->parent->region->id : NO_ID, 0),
-                    key_of(region->id, NO_ID, 0), key_of(NO_ID, NO_ID, region->type)};
+    void *keys[] = {key_of(region->id, node_origin(node), 0), key_of(region->id, NO_ID, 0),
+                    key_of(NO_ID, NO_ID, region->type)};
     unsigned number = 0;
     for (size_t index = 0; !number && index < G_N_ELEMENTS(keys); index++)
         number = GPOINTER_TO_UINT(g_hash_table_lookup(subjects, keys[index]));
@@ -53,14 +53,18 @@ struct role *plan_roles(const struct plan *plan, const struct run *run, uint32_t
     for (unsigned index = 0; index < plan->subjects->len; index++) {
         const struct subject *subject = &g_array_index(plan->subjects, struct subject, index);
         if (subject->program == program)
-            g_hash_table_insert(subjects, key_of(subject->region, subject->caller, subject->type),
+            g_hash_table_insert(subjects, key_of(subject->region, subject->origin, subject->type),
                                 GUINT_TO_POINTER(index + 1));
     }
     struct role *roles = g_new(struct role, run->tree.nodes->len);
     FOR_EACH (const struct node, node, run->tree.nodes) {
         const struct region *region = node->region;
-        bool is_parents_own = region == run->tree.after_call;
-        const struct node *leader = is_parents_own ? node->parent : leader_of(plan, node);
+        /* With estimates, what no sample explains is not known to be any function's. */
+        bool is_after_call = region == run->tree.after_call;
+        bool is_parents_own = is_after_call && !run->has_estimates;
+        const struct node *leader = is_parents_own  ? node->parent
+                                    : is_after_call ? NULL
+                                                    : leader_of(plan, node);
         struct role role = leader ? roles[leader->id] : (struct role){1, NO_ID};
         uint32_t subject = own_subject(subjects, node);
         role.is_subject = subject != NO_ID || (is_parents_own && role.is_subject);

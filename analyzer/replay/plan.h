@@ -7,7 +7,7 @@
 struct subject {
     uint32_t program;
     uint32_t region; /* NO_ID for all regions of the type that no other subject has */
-    uint32_t caller; /* the region above it; NO_ID for any */
+    uint32_t origin; /* see node_origin; NO_ID for any */
     enum region_type type;
     bool may_be_balanced;
     bool keeps_its_time; /* scenarios only drop its links */

@@ -21,7 +21,8 @@ struct region classify_record(const struct region_record *record)
 {
     struct region model = classes[record->kind];
     model.traits |= (record->flags & REGION_THROTTLED ? TRAIT_THROTTLED : 0) |
-                    (record->flags & REGION_INLINED ? TRAIT_INLINED : 0);
+                    (record->flags & REGION_INLINED ? TRAIT_INLINED : 0) |
+                    (record->flags & REGION_LIBRARY ? TRAIT_LIBRARY : 0);
     return model;
 }
 

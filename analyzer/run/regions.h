@@ -28,6 +28,7 @@ enum region_trait {
     TRAIT_TASK_WAIT = 1 << 19,   /* the trace does not show for which tasks */
     TRAIT_LIBRARY = 1 << 20,     /* installed code, whose time belongs to the line that calls it */
     TRAIT_ESTIMATED = 1 << 21,   /* its time is a share of what lay between calls, by the samples */
+    TRAIT_UNNAMED = 1 << 22,     /* it holds time for which no function is known */
     TRAITS_TEAM_WAIT = TRAIT_TEAM_BARRIER | TRAIT_TASK_WAIT,
     TRAITS_STARTUP = TRAIT_INIT | TRAIT_FINALIZE,
     TRAITS_FOLDED = TRAIT_THROTTLED | TRAIT_OUTLINED,

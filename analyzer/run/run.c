@@ -36,6 +36,7 @@ struct run *run_create(void)
         .usage = LIST_OF(usage),
         .usage_points = ledger_create(sizeof(struct usage_point), NULL),
         .flushes = LIST_OF(flush),
+        .estimate_errors = g_array_new(false, true, sizeof(double)),
     };
     calltree_init(&run->tree);
     programs_init(&run->programs);
@@ -57,7 +58,8 @@ void run_destroy(struct run *run)
     ledger_destroy(run->region_uses);
     ledger_destroy(run->traffic);
     ledger_destroy(run->usage_points);
-    GArray *lists[] = {run->ranks, run->throttled, run->files, run->usage, run->flushes};
+    GArray *lists[] = {run->ranks, run->throttled, run->files,
+                       run->usage, run->flushes,   run->estimate_errors};
     for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
         g_array_unref(lists[index]);
     g_clear_pointer(&run->trace, trace_destroy);

@@ -121,6 +121,7 @@ struct run {
     bool is_trace_cut; /* the trace ended before the profile did */
     bool is_crowded;   /* cores are oversubscribed */
     bool has_hooks;
+    bool has_estimates; /* samples share out the time between calls */
     bool watched_io;
     bool uses_mpi;
     uint64_t memory_bytes;
@@ -147,6 +148,7 @@ struct run {
     GArray *flushes;             /* by location and time; on all processes */
     struct trace *trace;         /* NULL if there is none */
     struct samples *samples;     /* NULL if the run was not sampled */
+    GArray *estimate_errors;     /* by region: the standard error, in seconds, on its worst rank */
     struct stops *stops;         /* NULL if the run is complete */
     struct core_times core_times;
     struct gaps gaps;
@@ -207,4 +209,18 @@ static inline bool run_works_outside_regions(const struct run *run)
 static inline bool run_prefers_samples(const struct run *run)
 {
     return run->samples && run->samples->seconds > 0 && !run->has_hooks;
+}
+
+/* Whether they do so only in their own tree, as with a filter, and in earlier formats. */
+static inline bool run_has_loose_samples(const struct run *run)
+{
+    return run_prefers_samples(run) && !run->has_estimates;
+}
+
+/* 0 for a region whose time was measured. */
+static inline double run_estimate_error(const struct run *run, const struct region *region)
+{
+    return region->id < run->estimate_errors->len
+               ? g_array_index(run->estimate_errors, double, region->id)
+               : 0;
 }

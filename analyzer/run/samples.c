@@ -6,8 +6,11 @@ static int compare_lines(const void *left, const void *right)
 {
     const struct sampled_line *first = left;
     const struct sampled_line *second = right;
-    return first->file != second->file ? strcmp(first->file, second->file)
-                                       : COMPARE(first->line, second->line);
+    return first->holder != second->holder ? COMPARE(first->holder, second->holder)
+           : first->file != second->file   ? strcmp(first->file, second->file)
+           : first->line != second->line   ? COMPARE(first->line, second->line)
+                                           : strcmp(first->callee ? first->callee->name : "",
+                                                  second->callee ? second->callee->name : "");
 }
 
 struct samples *samples_create(void)
@@ -16,6 +19,7 @@ struct samples *samples_create(void)
     calltree_init(&samples->tree);
     samples->values = values_create();
     samples->lines = ledger_create(sizeof(struct sampled_line), compare_lines);
+    samples->places = LIST_OF(sampled_line);
     samples->functions = g_array_new(false, true, sizeof(struct sampled_function));
     samples->counter_names = g_ptr_array_new_with_free_func(g_free);
     return samples;
@@ -26,6 +30,7 @@ void samples_destroy(struct samples *samples)
     calltree_deinit(&samples->tree);
     ledger_destroy(samples->values);
     ledger_destroy(samples->lines);
+    g_array_unref(samples->places);
     g_array_unref(samples->functions);
     g_ptr_array_unref(samples->counter_names);
     g_free(samples);
@@ -81,6 +86,24 @@ static void count_ranks(struct samples *samples, const struct programs *programs
     }
 }
 
+static void sum_places(struct samples *samples)
+{
+    g_autoptr(GHashTable) numbers = g_hash_table_new(lookup_hash, NULL);
+    FOR_EACH_ROW (const struct sampled_line, line, samples->lines) {
+        void *key =
+            GSIZE_TO_POINTER(mix_key(mix_key((uintptr_t)line->file, (uintptr_t)line->callee),
+                                     pair_key(line->holder, line->line)));
+        unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
+        if (number)
+            g_array_index(samples->places, struct sampled_line, number - 1).seconds +=
+                line->seconds;
+        else
+            g_hash_table_insert(
+                numbers, key, GUINT_TO_POINTER(g_array_append_vals(samples->places, line, 1)->len));
+    }
+    g_array_sort(samples->places, compare_lines);
+}
+
 void samples_finish(struct samples *samples, const struct programs *programs, uint32_t rank_count)
 {
     g_array_set_size(samples->functions, samples->tree.regions->len);
@@ -93,11 +116,18 @@ void samples_finish(struct samples *samples, const struct programs *programs, ui
             &g_array_index(samples->functions, struct sampled_function, first->region);
         spread_add(&function->time, seconds, first->rank);
         function->seconds += seconds;
-        samples->seconds += seconds;
     }
     count_ranks(samples, programs, rank_count);
+    sum_places(samples);
     FOR_EACH_IN (struct sampled_function, function, samples->functions)
         spread_finish(&function->time);
+}
+
+const struct sampled_function *samples_find_function(const struct samples *samples,
+                                                     const struct region *region)
+{
+    const struct region *own = g_hash_table_lookup(samples->tree.regions_by_key, region);
+    return own ? samples_function(samples, own) : NULL;
 }
 
 int samples_counter(const struct samples *samples, const char *name)

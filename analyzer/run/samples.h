@@ -1,4 +1,8 @@
-/* What sampling found: time by call path, by function and by source line. All are estimates. */
+/*
+ * What sampling found: time by call path, by function and by source line. All are estimates. Only
+ * the call paths lead into libraries; elsewhere that time is the calling function's, and its
+ * line's.
+ */
 #pragma once
 
 #include "analyzer/run/calltree.h"
@@ -11,12 +15,15 @@ struct sampled_line {
     uint32_t line;
     const char *file; /* interned */
     uint32_t rank;
+    uint32_t holder; /* the function with that line; `region` may be an MPI or I/O call there */
+    const struct region *callee; /* that call, or the library's function that it calls, or NULL */
     double seconds;
 };
 
 struct sampled_function {
     struct spread time; /* of each rank's threads together */
     double seconds;
+    double cpu_seconds; /* not known for an MPI or I/O call */
     double classes[INSTRUCTION_CLASSES];
     uint64_t counters[MAX_COUNTERS];
 };
@@ -25,7 +32,8 @@ struct sampled_function {
 struct samples {
     struct calltree tree;
     struct ledger *values; /* of struct value: exclusive time */
-    struct ledger *lines;  /* by region, rank, file and line */
+    struct ledger *lines;  /* by region, rank, file, line and callee */
+    GArray *places;        /* the same for all ranks together; by holder, file, line and callee */
     GArray *functions;     /* by region */
     GPtrArray *counter_names;
     uint64_t count;
@@ -50,6 +58,10 @@ static inline const struct sampled_function *samples_function(const struct sampl
 
 /* Joins the lines that are alike and fills in the spreads, once all ranks have been added. */
 void samples_finish(struct samples *samples, const struct programs *programs, uint32_t rank_count);
+
+/* NULL if the samples do not have this function of another tree. */
+const struct sampled_function *samples_find_function(const struct samples *samples,
+                                                     const struct region *region);
 
 /* The index of a counter, or -1. */
 int samples_counter(const struct samples *samples, const char *name);

@@ -6,6 +6,7 @@ void trace_destroy(struct trace *trace)
     g_array_unref(trace->locations);
     g_free(trace->first_locations);
     g_ptr_array_unref(trace->regions);
+    g_ptr_array_unref(trace->sites);
     g_clear_pointer(&trace->strings, g_hash_table_unref);
     g_hash_table_unref(trace->groups);
     g_hash_table_unref(trace->comms);

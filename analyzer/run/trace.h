@@ -40,6 +40,7 @@ typedef struct trace {
     GArray *locations;         /* by rank and thread */
     uint32_t *first_locations; /* by rank, and one more */
     GPtrArray *regions;        /* by OTF2's id; NULL in the gaps */
+    GPtrArray *sites;          /* likewise, for a region that stands for the calls from one line */
     GHashTable *strings;       /* by OTF2's id */
     GHashTable *groups;
     GHashTable *comms;

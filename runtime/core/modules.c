@@ -159,9 +159,24 @@ struct code_place module_find(uintptr_t address)
     return (struct code_place){module, address - map->l_addr};
 }
 
+static bool has_name(const struct module *module, const char *prefix)
+{
+    return module && strncmp(file_name(module->record->path), prefix, strlen(prefix)) == 0;
+}
+
 bool module_is_mpi(const struct module *module)
 {
-    return module && strncmp(file_name(module->record->path), "libmpi", strlen("libmpi")) == 0;
+    return has_name(module, "libmpi");
+}
+
+bool module_passes_calls_on(const struct module *module)
+{
+    static const char *const prefixes[] = {"libc.so",      "libc-2.",   "libgfortran.",
+                                           "libstdc++.so", "libc++.so", "libifcore"};
+    bool found = module_is_mpi(module);
+    for (size_t index = 0; index < LENGTH(prefixes); index++)
+        found |= has_name(module, prefixes[index]);
+    return found;
 }
 
 struct module *module_of_program(void)

@@ -27,6 +27,9 @@ struct code_place module_find(uintptr_t address);
 
 bool module_is_mpi(const struct module *module);
 
+/* MPI's bindings and a language's own library, through which a program calls MPI and the kernel. */
+bool module_passes_calls_on(const struct module *module);
+
 struct module *module_of_program(void);
 
 /* The path of a loaded library whose file name starts like this, or NULL. */

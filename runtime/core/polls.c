@@ -2,25 +2,32 @@
 
 #include "runtime/core/stack.h"
 
-static struct poll_kind *find_kind(struct thread *thread, const struct node_record *node)
+static struct poll_kind *find_kind(struct thread *thread, const struct region *region)
 {
     struct poll_run *run = &thread->polls;
-    if (run->end != thread->cursor || run->caller != thread->top->node)
+    if (!polls_are_running(thread))
         run->count = 0;
     for (size_t index = 0; index < run->count; index++)
-        if (run->kinds[index].node == node)
+        if (run->kinds[index].region->callee == region->callee)
             return &run->kinds[index];
     return NULL;
 }
 
-static struct poll_kind *add_kind(struct thread *thread, struct node_record *node)
+struct region *polls_region(struct thread *thread, struct region *region)
+{
+    const struct poll_kind *kind = find_kind(thread, region);
+    return kind ? kind->region : region;
+}
+
+static struct poll_kind *add_kind(struct thread *thread, struct node_record *node,
+                                  struct region *region)
 {
     struct poll_run *run = &thread->polls;
     if (run->count == MAX_POLL_KINDS)
         run->count = 0;
     struct poll_kind *kind = &run->kinds[run->count++];
     *kind = (struct poll_kind){
-        .node = node,
+        .region = region,
         .fields = thread->cursor + 1,
         .event = {.kind = EVENT_POLLS, .region = node->region},
     };
@@ -53,9 +60,9 @@ ALWAYS_INLINE void add(struct thread *thread, struct region *region, uint64_t vi
     node->totals[thread->paused].ticks += ticks;
     node->merged_visits += thread->paused ? 0 : visits;
 
-    struct poll_kind *kind = find_kind(thread, node);
+    struct poll_kind *kind = find_kind(thread, region);
     if (!kind)
-        kind = add_kind(thread, node);
+        kind = add_kind(thread, node, region);
     kind->event.count += visits;
     kind->event.ticks += ticks;
 

@@ -12,3 +12,12 @@ void polls_add(struct thread *thread, struct region *region, uint64_t start_tick
 /* The same for time that is no visit. */
 void polls_add_time(struct thread *thread, struct region *region, uint64_t start_ticks,
                     uint64_t end_ticks);
+
+/* The polls of one function in a run count at the place of the first, so they make one wait. */
+struct region *polls_region(struct thread *thread, struct region *region);
+
+/* Whether nothing else has happened since the thread's last poll. */
+ALWAYS_INLINE bool polls_are_running(const struct thread *thread)
+{
+    return thread->polls.end == thread->cursor && thread->polls.caller == thread->top->node;
+}

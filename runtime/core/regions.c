@@ -43,13 +43,14 @@ static bool publish(struct region *region, const struct region_record *model, co
 }
 
 static struct region *add(uint64_t key, const struct region_record *model, const char *name,
-                          const char *file, bool is_excluded)
+                          const char *file, bool is_excluded, const struct region *callee)
 {
     lock_take(&lock);
     struct region *region = table_get(&regions, key);
     if (!region && (region = memory_take(sizeof *region))) {
         region->kind = model->kind;
         region->is_off = is_excluded;
+        region->callee = callee ? callee : region;
         if (!(is_excluded || publish(region, model, name, file)) ||
             !table_set(&regions, key, region))
             region = NULL;
@@ -79,8 +80,9 @@ static struct region *make_at(enum region_kind kind, uintptr_t address)
         .offset = place.offset,
     };
     return add(key, &model, "", "",
-               kind == REGION_CALLER ? module_is_mpi(place.module)
-                                     : kind == REGION_FUNCTION && exclusion_has_code(place));
+               kind == REGION_CALLER ? module_passes_calls_on(place.module)
+                                     : kind == REGION_FUNCTION && exclusion_has_code(place),
+               NULL);
 }
 
 static struct region *make_named(enum region_kind kind, uint32_t role, const char *name,
@@ -91,7 +93,19 @@ static struct region *make_named(enum region_kind kind, uint32_t role, const cha
     if (region)
         return region;
     struct region_record model = {.kind = kind, .role = role, .module = NO_ID, .line = line};
-    return add(key, &model, name, file, kind == REGION_USER && exclusion_has_name(name, file));
+    return add(key, &model, name, file, kind == REGION_USER && exclusion_has_name(name, file),
+               NULL);
+}
+
+struct region *region_called_at(const struct region *callee, uintptr_t address)
+{
+    struct code_place place = module_find(address);
+    struct region_record model = *callee->record;
+    model.module = place.module ? place.module->record->id : NO_ID;
+    model.offset = place.offset;
+    const char *name = callee->record->text;
+    return add(hash_mix(code_key(callee->kind, place), (uintptr_t)callee), &model, name,
+               name + strlen(name) + 1, false, callee);
 }
 
 RARE struct region *region_at(enum region_kind kind, uintptr_t address)

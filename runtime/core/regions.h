@@ -12,6 +12,7 @@ struct region {
     bool is_pinned; /* MPI or OpenMP was seen below it, so it is never throttled */
     uint8_t kind;
     struct region_record *record; /* NULL if a filter excludes it */
+    const struct region *callee;  /* what it stands for the calls of, from one place; or itself */
 
     /* What the throttle has seen; threads update it now and then. */
     uint64_t samples;
@@ -33,3 +34,6 @@ static inline bool region_is_caller(const struct region *region)
 struct region *region_at(enum region_kind kind, uintptr_t address);
 struct region *region_named(enum region_kind kind, uint32_t role, const char *name,
                             const char *file, uint32_t line);
+
+/* The calls of a named region from one instruction. In the shelter. */
+struct region *region_called_at(const struct region *callee, uintptr_t address);

@@ -64,7 +64,7 @@ struct poll_run {
     size_t count;
     uint32_t *end; /* of its events in the buffer */
     struct poll_kind {
-        struct node_record *node;
+        struct region *region;
         uint32_t *fields;
         struct event event;
     } kinds[MAX_POLL_KINDS];
@@ -147,6 +147,7 @@ struct thread {
         uint32_t acquisition;
     } held_locks[8]; /* OpenMP's */
     struct sampler *sampler;
+    struct stretches *stretches;
     struct buffering *buffering;
     struct schedule_record *schedule;
     struct table known_stacks;                         /* for a program without hooks */

@@ -66,6 +66,10 @@ static const char *const parameter_names[PARAMETER_COUNT] = {
     [PARAMETER_SKIPPED_EPOCHS] = "waitline::unrecorded epochs",
 };
 
+/* A region that stands for one line's calls has this description: AT FILE:LINE BY FUNCTION. */
+#define SITE_AT "called at "
+#define SITE_BY " by "
+
 #define FLUSH_REGION_NAME "(waitline flush)"
 #define GROWTH_REGION_NAME "(waitline buffer)"
 #define POOL_REGION_NAME "(other call paths)"

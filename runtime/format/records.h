@@ -16,7 +16,7 @@
 #define NO_ID UINT32_MAX
 
 enum {
-    FORMAT_VERSION = 4,
+    FORMAT_VERSION = 5,
     OLDEST_FORMAT_VERSION = 1, /* later ones add kinds, flags, and fields where 1 has zeros */
     MAX_RANKS = 1 << 24,
     FOLD_DEPTH = 100,  /* below this depth, recursion is folded into one call path */
@@ -49,6 +49,8 @@ enum record_kind {
     RECORD_SEAL,  /* added by the writer, last */
     RECORD_SCHEDULE,
     RECORD_BUFFERED,
+    RECORD_SITE, /* added by the writer */
+    RECORD_STRETCH,
     RECORD_KIND_COUNT,
 
     /* These are about the file, not the rank. */
@@ -141,6 +143,7 @@ enum text_role {
     TEXT_UNMATCHED_RULES, /* a line per filter rule that matched nothing in one module */
     TEXT_COUNTER,         /* the name of the next counter in sample records */
     TEXT_NOTICE,
+    TEXT_EXECUTABLE, /* its path */
 };
 
 struct text_record {
@@ -179,6 +182,7 @@ enum region_kind {
 enum region_flag {
     REGION_THROTTLED = 1 << 0,
     REGION_INLINED = 1 << 1, /* its hooks were seen inside its caller's code */
+    REGION_LIBRARY = 1 << 2, /* set by the writer: a caller that is not the program's own code */
 };
 
 struct region_record {
@@ -189,8 +193,8 @@ struct region_record {
     uint32_t flags;
     uint32_t module; /* NO_ID for a region that is known by name */
     uint32_t line;
-    uint64_t offset;
-    char text[]; /* name, then file */
+    uint64_t offset; /* of an MPI function: inside the instruction that calls it, or 0 */
+    char text[];     /* name, then file */
 };
 
 struct name_record {
@@ -369,6 +373,22 @@ struct sample_record {
     uint64_t counters[MAX_COUNTERS];
 };
 
+/* Stretches are sorted by the number of bits in their ticks. */
+enum { STRETCH_UNSORTED = 0, STRETCH_CLASSES = 65 };
+
+/*
+ * Without hooks: the stretches of one class that a node's own time is made of, or one stack's
+ * samples within those. An unsorted stretch has not ended in a call, and has only its samples.
+ */
+struct stretch_record {
+    struct record header;
+    uint32_t node;
+    uint32_t class;
+    uint32_t sample; /* NO_ID for the stretches themselves */
+    uint32_t unused;
+    uint64_t amount; /* their ticks; the samples' nanoseconds */
+};
+
 enum instruction_class {
     INSTRUCTION_UNKNOWN,
     INSTRUCTION_SCALAR,
@@ -378,14 +398,23 @@ enum instruction_class {
     INSTRUCTION_CLASSES
 };
 
-/* The source of a sample record: a place per inlined frame, outermost first. */
+enum place_flag {
+    PLACE_INLINED = 1 << 0,
+    PLACE_LIBRARY = 1 << 1,  /* it is not the program's own code */
+    PLACE_OUTLINED = 1 << 2, /* the body of an OpenMP construct */
+};
+
+/*
+ * The source of a sample record: a place per inlined frame, outermost first. As a RECORD_SITE, the
+ * line that makes a region's call; `sample` is then that region.
+ */
 struct place_record {
     struct record header;
     uint32_t sample;
     uint32_t line;
     uint32_t function_line;
     uint32_t instruction;
-    uint32_t is_inlined;
+    uint32_t flags;
     char text[]; /* function, its linkage name, its file, then the line's file */
 };
 
@@ -458,6 +487,11 @@ static inline unsigned size_class(uint64_t bytes)
 {
     unsigned class = bytes <= 4 ? 0 : (63 - __builtin_clzll(bytes - 1)) / 2;
     return class < SIZE_CLASSES ? class : SIZE_CLASSES - 1;
+}
+
+static inline uint32_t stretch_class(uint64_t ticks)
+{
+    return 64 - __builtin_clzll(ticks | 1);
 }
 
 /* What is counted, if the open stretch ends with this reading. */

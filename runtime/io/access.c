@@ -1,7 +1,9 @@
 #include "runtime/io/access.h"
 
+#include "runtime/core/polls.h"
 #include "runtime/core/stack.h"
 #include "runtime/io/buffered.h"
+#include "runtime/sampling/callers.h"
 #include "runtime/sampling/sampler.h"
 #include "runtime/system/clock.h"
 
@@ -26,7 +28,11 @@ static void finish(const struct access *access, enum io_direction direction, uin
 {
     struct thread *thread = access->thread;
     if (access->file) {
+        /* Calls that merge in the trace keep the callers of the first. */
+        bool is_in_run = polls_are_running(thread);
         buffered_before_transfer(thread, access->start_ticks);
+        if (!is_in_run || !file_call_is_quick(end_ticks - access->start_ticks))
+            callers_enter_late(thread, access->position, access->start_ticks);
         file_add_call(thread, access->file, direction, bytes, access->start_ticks, end_ticks);
         buffered_after_transfer(thread);
         if (signal_is_on_loan && end_ticks > access->start_ticks)

@@ -106,6 +106,11 @@ static void trace_call(struct thread *thread, struct file *file, enum io_directi
     stack_leave(thread);
 }
 
+bool file_call_is_quick(uint64_t ticks)
+{
+    return ticks < QUICK_IN_COSTS * process.record->visit_cost_ticks;
+}
+
 void file_add_call(struct thread *thread, struct file *file, enum io_direction direction,
                    uint64_t bytes, uint64_t start_ticks, uint64_t end_ticks)
 {
@@ -121,7 +126,7 @@ void file_add_call(struct thread *thread, struct file *file, enum io_direction d
     if (direction != IO_METADATA)
         ADD(file->record->sizes[size_class(bytes)], 1);
     bool is_frequent = calls > MOST_SINGLE_CALLS || file->record->id >= MOST_NAMED_FILES;
-    if (is_frequent && ticks < QUICK_IN_COSTS * process.record->visit_cost_ticks) {
+    if (is_frequent && file_call_is_quick(ticks)) {
         polls_add(thread, region, start_ticks, end_ticks);
         return;
     }

@@ -16,3 +16,6 @@ void file_add_call(struct thread *thread, struct file *file, enum io_direction d
 
 /* The region of such a call, or NULL. */
 struct region *file_region(struct file *file, enum io_direction direction);
+
+/* Whether a call of this length may merge with others in the trace. */
+bool file_call_is_quick(uint64_t ticks);

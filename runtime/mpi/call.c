@@ -96,7 +96,7 @@ ALWAYS_INLINE bool prepare(struct call *call, enum mpi_function function, struct
         return false;
     }
     call->thread = thread;
-    call->region = region == &excluded ? NULL : region;
+    call->region = region == &excluded ? NULL : site_region(thread, region, caller);
     call->is_recorded = call->region && !thread->paused;
     call->depth_bytes = SIZE_MAX;
     call->caller = caller;
@@ -156,6 +156,8 @@ bool call_begin_poll(struct call *call, enum mpi_function function, struct calle
 
 bool call_poll_found(struct call *call, bool found)
 {
+    if (call->region)
+        call->region = polls_region(call->thread, call->region);
     if (call->region && found)
         enter(call);
     else if (call->region)

@@ -8,16 +8,9 @@
 #pragma once
 
 #include "runtime/core/stack.h"
+#include "runtime/mpi/sites.h"
 #include "runtime/mpi/values.h"
 #include "runtime/system/clock.h"
-
-struct caller {
-    uintptr_t address;
-    uintptr_t position; /* on the machine's stack */
-};
-
-#define CALLER \
-    ((struct caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()})
 
 struct call {
     struct thread *thread;

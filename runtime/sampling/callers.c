@@ -2,10 +2,13 @@
 
 #include "runtime/core/exclusion.h"
 #include "runtime/core/memory.h"
+#include "runtime/core/modules.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/stack.h"
+#include "runtime/core/state.h"
 #include "runtime/sampling/stack_reader.h"
+#include "runtime/sampling/stretches.h"
 #include "runtime/sampling/unwind.h"
 #include "runtime/system/clock.h"
 
@@ -17,7 +20,7 @@ struct known_stack {
     struct known_frame {
         uintptr_t slot;
         uintptr_t return_address;
-        struct region *region; /* NULL within MPI's own bindings */
+        struct region *region; /* NULL within MPI's bindings and a language's own library */
     } frames[];
 };
 
@@ -27,6 +30,9 @@ void callers_init(void)
 {
     /* With a filter, the functions that have no hooks are meant to stay out. */
     callers_are_wanted = !exclusion_is_active();
+    const struct module *program = module_of_program();
+    if (program)
+        state_add_text(TEXT_EXECUTABLE, program->record->path);
 }
 
 /* Past the limit, one place with room for any stack takes them in turn. */
@@ -91,7 +97,7 @@ static const struct known_stack *stack_at(struct thread *thread, uintptr_t posit
     }
 }
 
-void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address)
+void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address, uint64_t since)
 {
     bool is_bare = thread->top == thread->frames || region_is_caller(thread->top->region);
     if (!is_bare || process.record->flags & PROCESS_HAS_HOOKS)
@@ -103,6 +109,10 @@ void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address
     uint64_t now = clock_ticks();
     if (thread->record->id == 0)
         process.record->tool_ticks += now - start;
+    now = since ? since : now;
+    if (thread->sampler)
+        stretches_end(thread, now);
+    thread_advance(thread, now);
     size_t depth = 0;
     for (size_t index = stack->count; index-- > 0;) {
         struct region *region = stack->frames[index].region;
@@ -110,7 +120,6 @@ void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address
             (thread->frames + ++depth <= thread->top && thread->frames[depth].region == region))
             continue;
         stack_unwind_to(thread, thread->frames + depth - 1, now);
-        thread_advance(thread, now);
         if (!stack_enter(thread, (struct frame){.region = region}))
             return;
     }

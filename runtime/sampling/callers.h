@@ -1,7 +1,7 @@
 /*
- * Call paths for a program without hooks: the functions on the stack at each MPI call become open
- * regions. They stay open until the next call, though the program may have left them: the
- * analyzer shows their own time as that of the code after the call.
+ * Call paths for a program without hooks: the functions on the stack at each MPI or I/O call become
+ * open regions. They stay open until the next call, though the program may have left them: the
+ * analyzer shares their own time out by the samples; see stretches.h.
  */
 #pragma once
 
@@ -10,11 +10,18 @@
 extern bool callers_are_wanted;
 
 void callers_init(void);
-void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address);
+void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address, uint64_t since);
 
 /* For a call into the runtime from this stack position, that `address` tells from others. */
 ALWAYS_INLINE void callers_enter(struct thread *thread, uintptr_t position, uintptr_t address)
 {
     if (UNLIKELY(!thread->has_hooks) && callers_are_wanted)
-        callers_follow(thread, position, address);
+        callers_follow(thread, position, address, 0);
+}
+
+/* The same at the end of a call, for the time at which it began. */
+ALWAYS_INLINE void callers_enter_late(struct thread *thread, uintptr_t position, uint64_t since)
+{
+    if (UNLIKELY(!thread->has_hooks) && callers_are_wanted)
+        callers_follow(thread, position, 0, since);
 }

@@ -13,6 +13,7 @@
 #include "runtime/core/state.h"
 #include "runtime/sampling/perf.h"
 #include "runtime/sampling/sample_tree.h"
+#include "runtime/sampling/stretches.h"
 #include "runtime/signals/signal_stack.h"
 #include "runtime/system/clock.h"
 
@@ -64,6 +65,12 @@ static void add_unplaced(struct sampler *sampler, enum sample_kind kind, uint64_
         record->ns += ns;
 }
 
+/* The code that runs next is the likeliest to have entered the kernel, as by page faults. */
+static uint64_t kernel_ns_in_stretch(const struct thread *thread, uint64_t kernel_ns)
+{
+    return take_part(&kernel_ns, clock_ticks_to_ns(clock_ticks() - thread->record->last_ticks));
+}
+
 /*
  * A perf event samples user mode only, so one sample stands for one period. CPU time beyond that
  * was the kernel's, or that of samples that were dropped. Only a main thread's time off the CPU is
@@ -96,7 +103,10 @@ static void charge(struct thread *thread, struct sample_record *record, uint64_t
     within_ns += take_part(&off_ns, in_call_ns - within_ns);
     record->samples++;
     record->ns += share_ns + within_ns;
-    add_unplaced(sampler, SAMPLE_KERNEL, has_kernel_time ? cpu_ns : 0);
+    uint64_t kernel_ns = has_kernel_time ? cpu_ns : 0;
+    if (record->kind == SAMPLE_CPU)
+        stretches_add_sample(thread, record, share_ns + kernel_ns_in_stretch(thread, kernel_ns));
+    add_unplaced(sampler, SAMPLE_KERNEL, kernel_ns);
     add_unplaced(sampler, SAMPLE_OFF_CPU, thread->record->id == 0 ? off_ns : 0);
 }
 
@@ -211,6 +221,8 @@ static void add_blocked(struct thread *thread, uintptr_t position, const struct 
               : NULL;
     if (record)
         record->ns += ns;
+    if (record && !region)
+        stretches_add_sample(thread, record, ns);
     sampler->wall_ns += ns;
 }
 

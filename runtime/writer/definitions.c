@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "runtime/support/lookup.h"
 #include "runtime/writer/archive.h"
 #include "runtime/writer/translate.h"
 
@@ -182,10 +183,20 @@ static uint32_t remember(GHashTable *known, uint64_t key, uint32_t id)
     return id;
 }
 
-static uint32_t define_region(struct definitions *definitions, const struct region_record *region,
-                              const struct name_record *name)
+static OTF2_StringRef describe_site(struct definitions *definitions,
+                                    const struct place_record *site)
 {
-    uint64_t key = key_of(&name->header, offsetof(struct name_record, line)) + region->kind;
+    g_autofree char *text =
+        g_strdup_printf(SITE_AT "%s:%u" SITE_BY "%s", place_file(site), site->line, site->text);
+    return definitions_string(definitions, text);
+}
+
+/* `site` may be NULL. */
+static uint32_t define_region(struct definitions *definitions, const struct region_record *region,
+                              const struct name_record *name, const struct place_record *site)
+{
+    uint64_t key = mix_key(key_of(&name->header, offsetof(struct name_record, line)) + region->kind,
+                           site ? key_of(&site->header, offsetof(struct place_record, line)) : 0);
     uint32_t id = recall(definitions->known_regions, key);
     if (id != NO_ID)
         return id;
@@ -194,12 +205,13 @@ static uint32_t define_region(struct definitions *definitions, const struct regi
     OTF2_StringRef name_id = definitions_string(definitions, name->text);
     OTF2_StringRef linkage_id = definitions_string(definitions, linkage);
     OTF2_StringRef file_id = *file ? definitions_string(definitions, file) : OTF2_UNDEFINED_STRING;
+    OTF2_StringRef description = site ? describe_site(definitions, site) : 0;
     OTF2_RegionRole role = region_classes[region->kind].role;
     if (intern(definitions, REGIONS,
-               g_strdup_printf("%u %u %u %u %u", region->kind, name_id, linkage_id, file_id,
-                               name->line),
+               g_strdup_printf("%u %u %u %u %u %u", region->kind, name_id, linkage_id, file_id,
+                               name->line, description),
                &id))
-        OTF2_GlobalDefWriter_WriteRegion(definitions->writer, id, name_id, linkage_id, 0,
+        OTF2_GlobalDefWriter_WriteRegion(definitions->writer, id, name_id, linkage_id, description,
                                          role == OTF2_REGION_ROLE_UNKNOWN ? region->role : role,
                                          region_classes[region->kind].paradigm,
                                          OTF2_REGION_FLAG_NONE, file_id, name->line, name->line);
@@ -310,7 +322,9 @@ struct id_maps definitions_add_rank(struct definitions *definitions, const struc
     FOR_EACH (const struct region_record, region, summary->records[RECORD_REGION]) {
         const struct name_record *name = summary_get(summary, RECORD_NAME, region->id);
         if (name)
-            map(&maps, OTF2_MAPPING_REGION, region->id, define_region(definitions, region, name));
+            map(&maps, OTF2_MAPPING_REGION, region->id,
+                define_region(definitions, region, name,
+                              summary_get(summary, RECORD_SITE, region->id)));
     }
     FOR_EACH (const struct comm_record, comm, summary->records[RECORD_COMM])
         map(&maps, OTF2_MAPPING_COMM, comm->id,

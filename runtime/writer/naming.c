@@ -1,6 +1,7 @@
 #include "runtime/writer/naming.h"
 
 #include "runtime/writer/instructions.h"
+#include "runtime/writer/libraries.h"
 #include "runtime/writer/symbols.h"
 
 static const char *const constructs[REGION_KIND_COUNT] = {
@@ -16,7 +17,16 @@ static const char *const constructs[REGION_KIND_COUNT] = {
 struct question {
     struct symbols *symbols;
     uint64_t offset;
-    uint64_t kind; /* of the region; past those, of the sample */
+    uint32_t kind; /* of the region; past those, of the sample */
+    uint32_t is_library;
+};
+
+/* A rank that is being named. */
+struct naming {
+    struct namer *namer;
+    struct summary *summary;
+    GHashTable *modules; /* by id: a question that lacks its offset and its kind */
+    GHashTable *callers; /* the set of the samples whose innermost place is the program's own */
 };
 
 struct namer {
@@ -77,42 +87,64 @@ static struct record *name_construct(const char *construct, const struct source_
     return make_name((struct function_name){name, name, frame->file, frame->line});
 }
 
-static struct record *name_code(struct namer *namer, const struct question *question)
+static struct record *make_place(const struct source_frame *frame, uint32_t flags,
+                                 enum instruction_class class)
 {
-    if (!constructs[question->kind] && question->kind != REGION_CALL_SITE)
-        return make_name(symbols_function(question->symbols, question->offset));
+    const char *strings[] = {frame->function.name, frame->function.linkage, frame->function.file,
+                             frame->file};
+    struct place_record place = {.line = frame->line,
+                                 .function_line = frame->function.line,
+                                 .instruction = class,
+                                 .flags = flags};
+    return record_create(RECORD_PLACE, &place, offsetof(struct place_record, text), strings,
+                         G_N_ELEMENTS(strings));
+}
+
+/* The innermost line that is no library's, if there is one. */
+static struct record *make_site(const GArray *frames, bool is_library)
+{
+    const struct source_frame *all = (const struct source_frame *)frames->data;
+    unsigned count = frames->len;
+    while (count && library_has_source(all[count - 1].file))
+        count--;
+    struct record *site = make_place(&all[(count ? count : frames->len) - 1],
+                                     is_library || !count ? PLACE_LIBRARY : 0, INSTRUCTION_UNKNOWN);
+    site->kind = RECORD_SITE;
+    return site;
+}
+
+static void name_code(struct namer *namer, const struct question *question, GPtrArray *records)
+{
+    bool has_site = question->kind == REGION_CALL_SITE || question->kind == REGION_MPI;
+    if (!has_site && !constructs[question->kind]) {
+        g_ptr_array_add(records, make_name(symbols_function(question->symbols, question->offset)));
+        return;
+    }
     symbols_frames(question->symbols, question->offset, namer->frames);
     const struct source_frame *frames = (const struct source_frame *)namer->frames->data;
-    const struct source_frame *innermost = &frames[namer->frames->len - 1];
-    if (constructs[question->kind])
-        return name_construct(constructs[question->kind], innermost);
-    struct function_name name = frames[0].function;
-    name.file = innermost->file;
-    name.line = innermost->line;
-    return make_name(name);
+    if (question->kind == REGION_CALL_SITE)
+        g_ptr_array_add(records, make_name(frames[0].function));
+    g_ptr_array_add(records, has_site ? make_site(namer->frames, question->is_library)
+                                      : name_construct(constructs[question->kind],
+                                                       &frames[namer->frames->len - 1]));
 }
 
 static void place_sample(struct namer *namer, const struct question *question, GPtrArray *places)
 {
-    symbols_frames(question->symbols, question->offset, namer->frames);
+    struct symbols *symbols = question->symbols;
+    symbols_frames(symbols, question->offset, namer->frames);
     if (!namer->decoder)
         namer->decoder = decoder_create();
     enum instruction_class class =
         question->kind == REGION_KIND_COUNT + SAMPLE_CPU
-            ? instructions_classify(namer->decoder, question->symbols, question->offset)
+            ? instructions_classify(namer->decoder, symbols, question->offset)
             : INSTRUCTION_UNKNOWN;
-    for (unsigned index = 0; index < namer->frames->len; index++) {
-        const struct source_frame *frame =
-            &g_array_index(namer->frames, struct source_frame, index);
-        const char *strings[] = {frame->function.name, frame->function.linkage,
-                                 frame->function.file, frame->file};
-        struct place_record place = {.line = frame->line,
-                                     .function_line = frame->function.line,
-                                     .instruction = class,
-                                     .is_inlined = index > 0};
-        g_ptr_array_add(places,
-                        record_create(RECORD_PLACE, &place, offsetof(struct place_record, text),
-                                      strings, G_N_ELEMENTS(strings)));
+    bool is_library = question->is_library || symbols_is_import(symbols, question->offset);
+    uint32_t flags = symbols_is_outlined(symbols, question->offset) ? PLACE_OUTLINED : 0;
+    FOR_EACH_IN (const struct source_frame, frame, namer->frames) {
+        flags |= is_library || library_has_source(frame->file) ? PLACE_LIBRARY : 0;
+        g_ptr_array_add(places, make_place(frame, flags, class));
+        flags = (flags & PLACE_OUTLINED) | PLACE_INLINED;
     }
 }
 
@@ -124,50 +156,96 @@ static GPtrArray *answer(struct namer *namer, const struct question *question)
         return records;
     records = g_ptr_array_new_with_free_func(g_free);
     if (question->kind < REGION_KIND_COUNT)
-        g_ptr_array_add(records, name_code(namer, question));
+        name_code(namer, question, records);
     else
         place_sample(namer, question, records);
     g_hash_table_insert(namer->answers, g_bytes_ref(key), records);
     return records;
 }
 
-/* Names and places both begin with the id of what they belong to. */
+/* Names, sites and places all begin with the id of what they belong to. */
 static void add_for(struct summary *summary, uint32_t id, struct record *record)
 {
     *(uint32_t *)(record + 1) = id;
     summary_add(summary, record->kind, record, record->size, NULL, 0);
 }
 
-static void add_answer(struct namer *namer, struct summary *summary, uint32_t id, uint32_t module,
-                       struct question question)
+static struct question ask(struct naming *naming, uint32_t module_id, uint64_t offset,
+                           uint32_t kind)
 {
-    question.symbols = symbols_of(namer, summary_get(summary, RECORD_MODULE, module));
-    GPtrArray *records = answer(namer, &question);
-    FOR_EACH (struct record, record, records)
-        add_for(summary, id, record);
+    struct question *known = g_hash_table_lookup(naming->modules, GUINT_TO_POINTER(module_id));
+    if (!known) {
+        const struct module_record *module = summary_get(naming->summary, RECORD_MODULE, module_id);
+        known = g_new0(struct question, 1);
+        known->symbols = symbols_of(naming->namer, module);
+        known->is_library = library_has_module(module ? module->path : "",
+                                               summary_text(naming->summary, TEXT_EXECUTABLE),
+                                               symbols_calls_mpi(known->symbols));
+        g_hash_table_insert(naming->modules, GUINT_TO_POINTER(module_id), known);
+    }
+    return (struct question){known->symbols, offset, kind, known->is_library};
 }
 
-static void name_region(struct namer *namer, struct summary *summary,
-                        const struct region_record *region)
+static void name_region(struct naming *naming, struct region_record *region)
 {
-    if (!*region->text || constructs[region->kind] || region->kind == REGION_CALL_SITE) {
-        add_answer(namer, summary, region->id, region->module,
-                   (struct question){NULL, region->offset, region->kind});
-        return;
+    bool is_named = *region->text && !constructs[region->kind] && region->kind != REGION_CALL_SITE;
+    if (is_named) {
+        g_autofree struct record *name = make_name((struct function_name){
+            region->text, region->text, next_string(region->text), region->line});
+        add_for(naming->summary, region->id, name);
     }
-    g_autofree struct record *name = make_name((struct function_name){
-        region->text, region->text, next_string(region->text), region->line});
-    add_for(summary, region->id, name);
+    if (is_named && !(region->kind == REGION_MPI && region->offset))
+        return;
+    struct question question = ask(naming, region->module, region->offset, region->kind);
+    GPtrArray *records = answer(naming->namer, &question);
+    FOR_EACH (struct record, record, records)
+        add_for(naming->summary, region->id, record);
+    const struct name_record *name = summary_get(naming->summary, RECORD_NAME, region->id);
+    if ((region->kind == REGION_CALLER || region->kind == REGION_CALL_SITE) &&
+        (question.is_library || library_has_source(next_string(next_string(name->text)))))
+        region->flags |= REGION_LIBRARY;
+}
+
+/* The program calls `sin`, and the loader leads that to `__sin_fma`, which may have no symbol. */
+static void add_entry_point(struct naming *naming, const struct sample_record *sample,
+                            const struct place_record *first)
+{
+    if (!(first->flags & PLACE_LIBRARY) ||
+        !g_hash_table_contains(naming->callers, GUINT_TO_POINTER(sample->parent)))
+        return;
+    const struct sample_record *caller =
+        summary_get(naming->summary, RECORD_SAMPLE, sample->parent);
+    struct function_name callee =
+        symbols_callee(ask(naming, caller->module, 0, 0).symbols, caller->offset);
+    if (!*callee.name || g_str_equal(callee.name, first->text))
+        return;
+    g_autofree struct record *place =
+        make_place(&(struct source_frame){callee, "", 0}, PLACE_LIBRARY, INSTRUCTION_UNKNOWN);
+    add_for(naming->summary, sample->id, place);
+}
+
+static void name_sample(struct naming *naming, const struct sample_record *sample)
+{
+    struct question question =
+        ask(naming, sample->module, sample->offset, REGION_KIND_COUNT + sample->kind);
+    GPtrArray *places = answer(naming->namer, &question);
+    add_entry_point(naming, sample, places->pdata[0]);
+    FOR_EACH (struct record, place, places)
+        add_for(naming->summary, sample->id, place);
+    if (!(((const struct place_record *)places->pdata[places->len - 1])->flags & PLACE_LIBRARY))
+        g_hash_table_add(naming->callers, GUINT_TO_POINTER(sample->id));
 }
 
 void naming_add(struct namer *namer, struct summary *summary)
 {
     if (summary->records[RECORD_NAME]->len || summary->records[RECORD_PLACE]->len)
         return;
-    FOR_EACH (const struct region_record, region, summary->records[RECORD_REGION])
-        name_region(namer, summary, region);
+    g_autoptr(GHashTable) modules = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) callers = g_hash_table_new(NULL, NULL);
+    struct naming naming = {namer, summary, modules, callers};
+    FOR_EACH (struct region_record, region, summary->records[RECORD_REGION])
+        name_region(&naming, region);
     FOR_EACH (const struct sample_record, sample, summary->records[RECORD_SAMPLE])
         if (sample->kind < SAMPLE_OFF_CPU)
-            add_answer(namer, summary, sample->id, sample->module,
-                       (struct question){NULL, sample->offset, REGION_KIND_COUNT + sample->kind});
+            name_sample(&naming, sample);
 }

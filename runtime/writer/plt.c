@@ -14,11 +14,11 @@ static void add_slots(GHashTable *slots, Elf *elf, Elf_Scn *section, const GElf_
     GElf_Rela relocation;
     for (int index = 0; gelf_getrela(relocations, index, &relocation); index++) {
         unsigned type = GELF_R_TYPE(relocation.r_info);
-        struct plt_entry entry = {.target = relocation.r_addend};
+        struct plt_entry entry = {.offset = relocation.r_offset, .target = relocation.r_addend};
         GElf_Sym symbol;
         if ((type == ARCH_JUMP_SLOT || type == ARCH_GLOBAL_SLOT) &&
-            gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(relocation.r_info), &symbol) &&
-            symbol.st_value) {
+            gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(relocation.r_info), &symbol)) {
+            entry.is_import = !symbol.st_value;
             entry.name = elf_strptr(elf, symbols_header.sh_link, symbol.st_name);
             entry.target = symbol.st_shndx == SHN_UNDEF ? 0 : symbol.st_value;
         } else if (type != ARCH_RESOLVED_SLOT) {
@@ -38,8 +38,10 @@ static void add_entries(GArray *entries, GHashTable *slots, const Elf_Data *data
         const struct plt_entry *slot =
             length ? g_hash_table_lookup(slots, GSIZE_TO_POINTER(place)) : NULL;
         if (slot)
-            g_array_append_vals(
-                entries, &(struct plt_entry){address + start, length, slot->target, slot->name}, 1);
+            g_array_append_vals(entries,
+                                &(struct plt_entry){address + start, length, slot->target,
+                                                    slot->name, slot->is_import},
+                                1);
     }
 }
 
@@ -61,5 +63,9 @@ GArray *plt_entries(Elf *elf)
         if (name && g_strv_contains(names, name))
             add_entries(entries, slots, elf_getdata(section, NULL), header.sh_addr);
     }
+    g_autoptr(GList) all = g_hash_table_get_values(slots);
+    for (const GList *slot = all; slot; slot = slot->next)
+        if (((const struct plt_entry *)slot->data)->is_import)
+            g_array_append_vals(entries, slot->data, 1);
     return entries;
 }

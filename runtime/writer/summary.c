@@ -44,6 +44,8 @@ static const struct layout layouts[RECORD_KIND_COUNT] = {
     [RECORD_SEAL] = PLAIN(seal_record, false),
     [RECORD_SCHEDULE] = PLAIN(schedule_record, true),
     [RECORD_BUFFERED] = PLAIN(buffered_record, false),
+    [RECORD_SITE] = ENDING(place_record, text, 4, true),
+    [RECORD_STRETCH] = PLAIN(stretch_record, false),
 };
 
 static uint32_t id_of(const void *record)
@@ -108,6 +110,8 @@ static bool is_sound(struct record *record)
         return ((struct usage_record *)body)->count <= USAGE_POINTS;
     case RECORD_BUFFERED:
         return ((struct buffered_record *)body)->direction <= IO_WRITE;
+    case RECORD_STRETCH:
+        return ((struct stretch_record *)body)->class < STRETCH_CLASSES;
     case RECORD_PLACE:
         return ((struct place_record *)body)->instruction < INSTRUCTION_CLASSES;
     default:
@@ -192,7 +196,9 @@ static bool check_start(const char *bytes, size_t size, GError **error)
 /* Where a record's shared part begins, or 0 if its kind has none. */
 static size_t shared_offset(uint32_t kind)
 {
-    return kind == RECORD_NAME || kind == RECORD_PLACE ? (layouts[kind].size + 7) & ~(size_t)7 : 0;
+    return kind == RECORD_NAME || kind == RECORD_PLACE || kind == RECORD_SITE
+               ? (layouts[kind].size + 7) & ~(size_t)7
+               : 0;
 }
 
 /* NULL if what it shares is not known. */
@@ -213,6 +219,14 @@ static struct record *expand(struct summary *summary, const struct record *refer
     return record;
 }
 
+static bool says_nothing(const struct record *record)
+{
+    return record->kind == RECORD_PADDING || record->kind == RECORD_SEAL ||
+           record->kind >= RECORD_KIND_COUNT ||
+           (record->kind == RECORD_STRETCH && record->size == sizeof(struct stretch_record) &&
+            !((const struct stretch_record *)record)->amount);
+}
+
 static struct summary *read_records(const void *bytes, size_t size, GHashTable *shared,
                                     GError **error)
 {
@@ -231,8 +245,7 @@ static struct summary *read_records(const void *bytes, size_t size, GHashTable *
             fail(error, "a name that it shares with other ranks is damaged");
             return NULL;
         }
-        if (record->kind != RECORD_PADDING && record->kind != RECORD_SEAL &&
-            record->kind < RECORD_KIND_COUNT)
+        if (!says_nothing(record))
             is_damaged |= !is_sound(record) || !file_record(summary, record);
     }
     if (!summary->records[RECORD_PROCESS]->len ||

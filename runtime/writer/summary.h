@@ -47,7 +47,7 @@ struct record *record_create(enum record_kind kind, const void *fixed, size_t fi
 void *summary_add(struct summary *summary, enum record_kind kind, const void *fixed,
                   size_t fixed_size, const char *const *strings, size_t count);
 
-/* By id; a name by its region's id. */
+/* By id; a name or a site by its region's id. */
 void *summary_get(const struct summary *summary, enum record_kind kind, uint32_t id);
 
 /* One more than the highest id. */
@@ -90,4 +90,10 @@ bool summary_is_complete(const struct summary *summary);
 static inline const char *next_string(const char *text)
 {
     return text + strlen(text) + 1;
+}
+
+/* The file of the place's line. */
+static inline const char *place_file(const struct place_record *place)
+{
+    return next_string(next_string(next_string(place->text)));
 }

@@ -16,6 +16,7 @@ struct symbols {
     Dwfl_Module *module;
     char *base_name;
     GArray *functions;
+    GArray *imports; /* of struct symbol: stubs and slots that lead to other modules */
     struct debug_index *debug;
     GStringChunk *strings;
 };
@@ -59,11 +60,16 @@ static void put_in_order(GArray *functions)
     g_array_set_size(functions, kept);
 }
 
+static const struct symbol *find_among(const GArray *list, uint64_t offset)
+{
+    const struct symbol *all = (const struct symbol *)list->data;
+    size_t count = count_starting_by(list, offset);
+    return count && offset - all[count - 1].offset < all[count - 1].size ? &all[count - 1] : NULL;
+}
+
 static const struct symbol *find_symbol(const struct symbols *symbols, uint64_t offset)
 {
-    const struct symbol *all = (const struct symbol *)symbols->functions->data;
-    size_t count = count_starting_by(symbols->functions, offset);
-    return count && offset - all[count - 1].offset < all[count - 1].size ? &all[count - 1] : NULL;
+    return find_among(symbols->functions, offset);
 }
 
 /* The compiler's clones and parts, such as solve.constprop.0, count as the function itself. */
@@ -107,13 +113,14 @@ static void add_plt_entries(struct symbols *symbols, GHashTable *indirect)
                            : own_name  ? own_name
                            : target    ? target->name
                                        : "";
-        struct symbol symbol = {entry->offset, entry->size, name, STB_LOCAL, entry->offset};
+        struct symbol symbol = {entry->offset, MAX(entry->size, 1), name, STB_LOCAL, entry->offset};
         if (*name && target)
             symbol.definition =
                 own_name || !entry->name ? find_clone(symbols, target, name) : target->offset;
         if (*name)
-            g_array_append_val(named, symbol);
+            g_array_append_val(entry->is_import ? symbols->imports : named, symbol);
     }
+    put_in_order(symbols->imports);
     if (named->len)
         put_in_order(g_array_append_vals(symbols->functions, named->data, named->len));
 }
@@ -143,6 +150,7 @@ struct symbols *symbols_open(const char *path, const struct module_record *modul
     struct symbols *symbols = g_new0(struct symbols, 1);
     symbols->base_name = g_path_get_basename(*path ? path : "unknown");
     symbols->functions = g_array_new(false, false, sizeof(struct symbol));
+    symbols->imports = g_array_new(false, false, sizeof(struct symbol));
     symbols->strings = g_string_chunk_new(4096);
     symbols->session = dwfl_begin(&callbacks);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -160,6 +168,7 @@ void symbols_close(struct symbols *symbols)
     debug_index_destroy(symbols->debug);
     dwfl_end(symbols->session);
     g_array_unref(symbols->functions);
+    g_array_unref(symbols->imports);
     g_string_chunk_free(symbols->strings);
     g_free(symbols->base_name);
     g_free(symbols);
@@ -309,6 +318,9 @@ static void read_line(struct symbols *symbols, Dwarf_Die *unit, uint64_t offset,
 struct function_name symbols_function(struct symbols *symbols, uint64_t offset)
 {
     const struct symbol *symbol = find_symbol(symbols, offset);
+    const struct symbol *import = symbol ? NULL : find_among(symbols->imports, offset);
+    if (import)
+        return name_function(symbols, import->name, NULL);
     if (!symbol) {
         const char *name = keep(symbols, g_strdup_printf("%s+0x%" PRIx64, symbols->base_name,
                                                          symbols_function_start(symbols, offset)));
@@ -325,6 +337,38 @@ struct function_name symbols_function(struct symbols *symbols, uint64_t offset)
     if (!*function.file)
         read_line(symbols, unit, symbol->definition, &function.file, &function.line);
     return function;
+}
+
+bool symbols_is_import(const struct symbols *symbols, uint64_t offset)
+{
+    return find_among(symbols->imports, offset) != NULL;
+}
+
+bool symbols_is_outlined(const struct symbols *symbols, uint64_t offset)
+{
+    const struct symbol *symbol = find_symbol(symbols, offset);
+    return symbol && (strstr(symbol->name, "._omp_fn.") || strstr(symbol->name, ".omp_outlined") ||
+                      strstr(symbol->name, ".omp_task_entry"));
+}
+
+bool symbols_calls_mpi(const struct symbols *symbols)
+{
+    FOR_EACH_IN (const struct symbol, import, symbols->imports)
+        if (g_ascii_strncasecmp(import->name, "MPI_", strlen("MPI_")) == 0)
+            return true;
+    return false;
+}
+
+struct function_name symbols_callee(struct symbols *symbols, uint64_t offset)
+{
+    size_t size;
+    const uint8_t *code = symbols_bytes(symbols, offset + 1 - ARCH_CALL_BYTES, &size);
+    struct arch_call call;
+    for (int is_by_slot = 0; size >= ARCH_CALL_BYTES && is_by_slot <= 1; is_by_slot++)
+        if (arch_read_call(code, offset + 1, is_by_slot, &call) &&
+            symbols_is_import(symbols, call.target))
+            return symbols_function(symbols, call.target);
+    return (struct function_name){"", "", "", 0};
 }
 
 static struct function_name name_inlined(struct symbols *symbols, Dwarf_Die *unit, Dwarf_Die *entry)

@@ -45,6 +45,17 @@ struct function_name symbols_function(struct symbols *symbols, uint64_t offset);
 /* Fills `frames` with that function and then those inlined at the offset, each with its line. */
 void symbols_frames(struct symbols *symbols, uint64_t offset, GArray *frames);
 
+/* Whether the offset lies in a stub that leads to another module. */
+bool symbols_is_import(const struct symbols *symbols, uint64_t offset);
+
+/* Whether it lies in the body that the compiler made of an OpenMP construct. */
+bool symbols_is_outlined(const struct symbols *symbols, uint64_t offset);
+
+/* What the call whose last byte is at the offset names in another module. */
+struct function_name symbols_callee(struct symbols *symbols, uint64_t offset);
+
+bool symbols_calls_mpi(const struct symbols *symbols);
+
 /* Where that function starts, even if it has no symbol. */
 uint64_t symbols_function_start(const struct symbols *symbols, uint64_t offset);
 

@@ -1,0 +1,211 @@
+#include "analyzer/present/function_tables.h"
+
+#include "analyzer/explain/words.h"
+#include "analyzer/present/layout.h"
+#include "analyzer/present/rows.h"
+
+enum { MOST_CALLEES = 3, LEAST_SAMPLES = 10 };
+
+static const double LEAST_CALLEE_SHARE = 0.05;
+
+/* One row of a table by function. */
+struct row {
+    const struct region *region;
+    const struct spread *time;
+    const char *visits;                     /* NULL in a table that has samples */
+    const struct sampled_function *sampled; /* may be NULL */
+};
+
+static char *mix_text(const struct run *run, const struct sampled_function *function)
+{
+    double known = function ? classified_seconds(function->classes) : 0;
+    if (known * run->sample_hz < LEAST_SAMPLES)
+        return g_strdup("-");
+    return g_strdup_printf("%.0f/%.0f/%.0f%%", 100 * function->classes[INSTRUCTION_SCALAR] / known,
+                           100 * function->classes[INSTRUCTION_VECTOR] / known,
+                           100 * function->classes[INSTRUCTION_MEMORY] / known);
+}
+
+/* The mean rank's, so that it stands beside the mean. A rank's threads may have more than that. */
+static struct phrase cpu_text(const struct row *row)
+{
+    bool is_known = row->sampled && row->region->type != TYPE_MPI && row->region->type != TYPE_IO;
+    return is_known ? seconds_text(row->sampled->cpu_seconds / MAX(row->time->ranks, 1))
+                    : (struct phrase){"-"};
+}
+
+static void start_table(struct table *table, bool has_samples)
+{
+    table_init(table, has_samples ? "rrrrrrrl" : "rrrrrrl");
+    if (has_samples)
+        table_add(table, "mean", "CPU", "max", "rank", "imbalance", "imb. %",
+                  "scalar/vector/memory", "function");
+    else
+        table_add(table, "mean", "max", "rank", "imbalance", "imb. %", "visits", "function");
+}
+
+static void add_callees(struct table *table, const struct analysis *analysis, const struct row *row)
+{
+    g_autoptr(GArray) callees = rank_callees(analysis->run->samples, row->region, NULL);
+    for (unsigned index = 0; index < MIN(callees->len, MOST_CALLEES); index++) {
+        const struct ranked *callee = &g_array_index(callees, struct ranked, index);
+        double share = callee->weight / row->sampled->seconds;
+        g_autofree char *name = region_short_name(callee->item);
+        g_autofree char *label = g_strdup_printf("  of that in %s", name);
+        if (share >= LEAST_CALLEE_SHARE &&
+            share * row->time->mean >= working_seconds(analysis) / 100)
+            table_add(table, seconds_text(share * row->time->mean).text, "", "", "", "", "", "",
+                      label);
+    }
+}
+
+static void add_row(struct table *table, const struct analysis *analysis, const struct row *row)
+{
+    const struct spread *time = row->time;
+    g_autofree char *percent =
+        g_strdup_printf("%.1f", spread_imbalance_percent(time, run_recorded_ranks(analysis->run)));
+    g_autofree char *rank = g_strdup_printf("%u", time->max_rank);
+    g_autofree char *name = place_text(row->region);
+    struct phrase imbalance = seconds_text(spread_imbalance(time));
+    if (row->visits) {
+        table_add(table, seconds_text(time->mean).text, seconds_text(time->max).text, rank,
+                  imbalance.text, percent, row->visits, name);
+        return;
+    }
+    g_autofree char *mean = g_strconcat(row->region->traits & TRAIT_ESTIMATED ? "~" : "",
+                                        seconds_text(time->mean).text, NULL);
+    g_autofree char *mix = mix_text(analysis->run, row->sampled);
+    table_add(table, mean, cpu_text(row).text, seconds_text(time->max).text, rank, imbalance.text,
+              percent, mix, name);
+    if (row->sampled && row->sampled->seconds > 0)
+        add_callees(table, analysis, row);
+}
+
+static void append_sampled_functions(GString *text, const struct analysis *analysis)
+{
+    const struct samples *samples = analysis->run->samples;
+    g_autoptr(GArray) ranking = rank_sampled_functions(samples);
+    unsigned count = count_notable(analysis, ranking, MOST_FUNCTIONS);
+    if (!count)
+        return;
+    g_string_append_printf(text,
+                           "\nSampled time by function (exclusive, per rank; estimated from %s)\n",
+                           count_of(samples->count, "sample").text);
+    struct table table;
+    start_table(&table, true);
+    for (unsigned index = 0; index < count; index++) {
+        const struct region *region = g_array_index(ranking, struct ranked, index).item;
+        const struct sampled_function *function = samples_function(samples, region);
+        add_row(&table, analysis, &(struct row){region, &function->time, NULL, function});
+    }
+    table_finish(&table, text, "  ");
+    append_rest(text, ranking->len, count, "smaller function", "--format json");
+}
+
+void append_functions(GString *text, const struct analysis *analysis)
+{
+    const struct run *run = analysis->run;
+    if (run_has_loose_samples(run))
+        append_sampled_functions(text, analysis);
+    g_autoptr(GArray) ranking = rank_functions(analysis);
+    unsigned count = count_notable(analysis, ranking, MOST_FUNCTIONS);
+    if (!count)
+        return;
+    bool has_samples = run->has_estimates && !run->has_hooks;
+    g_string_append(text, "\nTime by function (exclusive, per rank");
+    if (run->has_estimates)
+        g_string_append_printf(text, "; %s estimated from %s",
+                               has_samples ? "~ and CPU are" : "without hooks",
+                               count_of(run->samples->count, "sample").text);
+    g_string_append(text, ")\n");
+    struct table table;
+    start_table(&table, has_samples);
+    for (unsigned index = 0; index < count; index++) {
+        const struct region *region = g_array_index(ranking, struct ranked, index).item;
+        const struct total *total = &analysis->totals->regions[region->id];
+        struct phrase visits = region->traits & TRAIT_CALLER
+                                   ? (struct phrase){"-"}
+                                   : number_text((uint64_t)total->sums[METRIC_VISITS]);
+        add_row(&table, analysis,
+                &(struct row){region, &total->time, has_samples ? NULL : visits.text,
+                              has_samples && region->traits & TRAIT_ESTIMATED
+                                  ? samples_find_function(run->samples, region)
+                                  : NULL});
+    }
+    table_finish(&table, text, "  ");
+    append_rest(text, ranking->len, count, "smaller function", "--format csv");
+}
+
+static void append_counters(GString *text, const struct samples *samples)
+{
+    if (!samples->counter_names->len)
+        return;
+    int cycles = MAX(samples_counter(samples, "cycles"), samples_counter(samples, "cpu-cycles"));
+    int instructions = samples_counter(samples, "instructions");
+    g_string_append(text, "\nCounters by function (all ranks together, shared out by samples)\n");
+    g_autoptr(GArray) ranking = rank_sampled_functions(samples);
+    struct table table;
+    table_init(&table, "ll");
+    for (unsigned index = 0; index < MIN(ranking->len, MOST_ROWS); index++) {
+        const struct region *region = g_array_index(ranking, struct ranked, index).item;
+        const uint64_t *counts = samples_function(samples, region)->counters;
+        g_autoptr(GString) figures = g_string_new("");
+        for (unsigned counter = 0; counter < samples->counter_names->len; counter++)
+            g_string_append_printf(figures, "%s%s %s", counter ? ", " : "",
+                                   number_text(counts[counter]).text,
+                                   (char *)samples->counter_names->pdata[counter]);
+        if (cycles >= 0 && instructions >= 0 && counts[instructions])
+            g_string_append_printf(figures, ", CPI %.2f",
+                                   (double)counts[cycles] / (double)counts[instructions]);
+        g_autofree char *name = region_short_name(region);
+        table_add(&table, name, figures->str);
+    }
+    table_finish(&table, text, "  ");
+}
+
+/* "table, calling pow and sin". */
+static char *line_name(const struct samples *samples, const struct sampled_line *line)
+{
+    const struct region *function = samples->tree.regions->pdata[line->holder];
+    g_autoptr(GArray) callees = rank_callees(samples, function, line);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH_IN (const struct ranked, callee, callees)
+        if (names->len < MOST_CALLEES && callee->weight >= 2 * LEAST_CALLEE_SHARE * line->seconds)
+            g_ptr_array_add(names, region_short_name(callee->item));
+    g_autofree char *name = region_short_name(function);
+    g_autofree char *list = list_text(names);
+    return g_strconcat(name, names->len ? ", calling " : "", list, NULL);
+}
+
+static void append_lines(GString *text, const struct analysis *analysis)
+{
+    const struct samples *samples = analysis->run->samples;
+    g_autoptr(GArray) lines = rank_lines(samples);
+    struct table table;
+    table_init(&table, "rrll");
+    unsigned count = 0;
+    FOR_EACH_IN (const struct sampled_line, line, lines) {
+        if (count == MOST_ROWS || !is_notable(analysis, line->seconds))
+            break;
+        if (!count++)
+            g_string_append(text, "\nSampled time by line (all ranks together)\n");
+        g_autofree char *file = g_path_get_basename(line->file);
+        g_autofree char *place = g_strdup_printf("%s:%u", file, line->line);
+        g_autofree char *name = line_name(samples, line);
+        table_add(&table, seconds_text(line->seconds).text,
+                  percent_text(line->seconds / samples->seconds).text, place, name);
+    }
+    table_finish(&table, text, "  ");
+    append_rest(text, count ? lines->len : 0, count, "more line", "--table lines");
+}
+
+void append_samples(GString *text, const struct analysis *analysis)
+{
+    const struct samples *samples = analysis->run->samples;
+    if (!samples || samples->seconds <= 0)
+        return;
+    if (analysis->run->has_hooks)
+        append_sampled_functions(text, analysis);
+    append_lines(text, analysis);
+    append_counters(text, samples);
+}

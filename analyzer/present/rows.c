@@ -1,0 +1,25 @@
+#include "analyzer/present/rows.h"
+
+#include "analyzer/explain/words.h"
+
+bool is_notable(const struct analysis *analysis, double seconds)
+{
+    double run_seconds = working_seconds(analysis);
+    return seconds >= MAX(run_seconds / 1000, MIN(0.001, run_seconds / 20));
+}
+
+unsigned count_notable(const struct analysis *analysis, const GArray *ranking, unsigned most)
+{
+    unsigned count = 0;
+    while (count < MIN(ranking->len, most) &&
+           is_notable(analysis, g_array_index(ranking, struct ranked, count).weight))
+        count++;
+    return count;
+}
+
+void append_rest(GString *text, unsigned count, unsigned shown, const char *noun, const char *hint)
+{
+    if (count > shown)
+        g_string_append_printf(text, "  ... and %s; %s has all.\n",
+                               count_of(count - shown, noun).text, hint);
+}

@@ -1,0 +1,128 @@
+#include "runtime/sampling/stretches.h"
+
+#include "runtime/core/process.h"
+#include "runtime/core/shelter.h"
+#include "runtime/core/state.h"
+#include "runtime/sampling/callers.h"
+
+/* Past this, the stacks that a stretch has already shown stand for all of it. */
+enum { MOST_RECORDS = 128 << 10 };
+
+/* What the stretch at hand has of one stack. Its record is unsorted, in case the job is killed. */
+struct pending {
+    struct stretch_record *record;
+    uint64_t ns;
+};
+
+struct stretches {
+    struct table records;
+    struct table pending; /* by sample: its place in the list, from 1 */
+    struct scratch_space list;
+    size_t count;
+    uint64_t since; /* when the stretch began that the list is of */
+};
+
+static uint32_t record_count;
+
+static uint64_t key_of(uint32_t node, uint32_t class, uint32_t sample)
+{
+    return hash_mix((uint64_t)node << 32 | sample, class);
+}
+
+static struct stretch_record *record_of(struct thread *thread, uint32_t node, uint32_t class,
+                                        uint32_t sample)
+{
+    if (!thread->stretches && !(thread->stretches = memory_take(sizeof *thread->stretches)))
+        return NULL;
+    struct table *records = &thread->stretches->records;
+    uint64_t key = key_of(node, class, sample);
+    struct stretch_record *record = table_get(records, key);
+    if (record || (sample != NO_ID && LOAD(record_count) >= MOST_RECORDS) ||
+        !(record = state_reserve(sizeof *record, 1)))
+        return record;
+    ADD(record_count, 1);
+    record->node = node;
+    record->class = class;
+    record->sample = sample;
+    state_publish(record, RECORD_STRETCH);
+    table_set(records, key, record);
+    return record;
+}
+
+/* With STRETCH_UNSORTED, the samples stay where they are. */
+static void settle(struct thread *thread, uint32_t class)
+{
+    struct stretches *stretches = thread->stretches;
+    const struct pending *list = stretches->list.bytes;
+    for (; stretches->count; stretches->count--) {
+        struct pending pending = list[stretches->count - 1];
+        table_remove(&stretches->pending, pending.record->sample);
+        struct stretch_record *sorted =
+            record_of(thread, pending.record->node, class, pending.record->sample);
+        pending.record->amount -= pending.ns;
+        if (sorted)
+            sorted->amount += pending.ns;
+    }
+}
+
+static struct pending *pending_of(struct stretches *stretches, struct stretch_record *record)
+{
+    uintptr_t number = (uintptr_t)table_get(&stretches->pending, record->sample);
+    size_t bytes = (stretches->count + 1) * sizeof(struct pending);
+    if (!number &&
+        ((bytes > stretches->list.size && !scratch_grow(&stretches->list, bytes)) ||
+         !table_set(&stretches->pending, record->sample, (void *)(stretches->count + 1))))
+        return NULL;
+    struct pending *list = stretches->list.bytes;
+    if (!number)
+        list[(number = ++stretches->count) - 1] = (struct pending){record};
+    return &list[number - 1];
+}
+
+static bool is_shared_out(const struct thread *thread)
+{
+    const struct region *region = thread->top->region;
+    return callers_are_wanted && !(process.record->flags & PROCESS_HAS_HOOKS) &&
+           (!region || region_is_caller(region) || region->kind == REGION_OMP_PARALLEL ||
+            region->kind == REGION_OMP_TASK);
+}
+
+void stretches_add_sample(struct thread *thread, const struct sample_record *sample, uint64_t ns)
+{
+    struct stretch_record *record = is_shared_out(thread) ? record_of(thread, thread->top->node->id,
+                                                                      STRETCH_UNSORTED, sample->id)
+                                                          : NULL;
+    if (!record)
+        return;
+    struct stretches *stretches = thread->stretches;
+    if (stretches->since != thread->record->last_ticks)
+        settle(thread, STRETCH_UNSORTED);
+    stretches->since = thread->record->last_ticks;
+    record->amount += ns;
+    struct pending *pending = pending_of(stretches, record);
+    if (pending)
+        pending->ns += ns;
+}
+
+static struct stretch_record *close_slowly(struct thread *thread, uint32_t class)
+{
+    const struct stretches *stretches = thread->stretches;
+    if (stretches)
+        settle(thread, stretches->since == thread->record->last_ticks ? class : STRETCH_UNSORTED);
+    return record_of(thread, thread->top->node->id, class, NO_ID);
+}
+
+void stretches_end(struct thread *thread, uint64_t now)
+{
+    if (thread->paused || now < thread->record->last_ticks)
+        return;
+    uint64_t ticks = now - thread->record->last_ticks;
+    uint32_t class = stretch_class(ticks);
+    const struct stretches *stretches = thread->stretches;
+    struct stretch_record *record =
+        stretches && !stretches->count
+            ? table_get(&stretches->records, key_of(thread->top->node->id, class, NO_ID))
+            : NULL;
+    if (LIKELY(record) || (record = SHELTERED(close_slowly, thread, class)))
+        record->amount += ticks;
+}

@@ -1,0 +1,63 @@
+#include "runtime/writer/libraries.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/support/loops.h"
+
+static bool has_any_prefix(const char *path, const char *const *prefixes)
+{
+    while (*prefixes && !g_str_has_prefix(path, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+static bool has_entry(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* PREFIX, for PREFIX/bin/NAME and PREFIX/lib/NAME. */
+static char *prefix_of(const char *path)
+{
+    return g_canonicalize_filename("../..", path);
+}
+
+static bool is_installed(const char *path)
+{
+    static const char *const folders[] = {"/usr/", "/lib/", "/lib64/", "/bin/", "/opt/", NULL};
+    if (has_any_prefix(path, folders) || strstr(path, "-packages/"))
+        return true;
+    g_autofree char *prefix = prefix_of(path);
+    struct stat status;
+    return has_entry(prefix, "conda-meta") || has_entry(prefix, ".spack") ||
+           has_entry(prefix, "easybuild") ||
+           (stat(path, &status) == 0 && status.st_uid != getuid());
+}
+
+/* Not if that folder is one that all software shares. */
+static bool is_installed_with(const char *path, const char *executable)
+{
+    static const char *const shared[] = {"/", "/usr", "/usr/local", "/opt", NULL};
+    g_autofree char *prefix = prefix_of(executable);
+    return g_str_has_prefix(path, prefix) && path[strlen(prefix)] == '/' &&
+           !g_strv_contains(shared, prefix) && !has_entry(prefix, "conda-meta");
+}
+
+bool library_has_module(const char *path, const char *executable, bool calls_mpi)
+{
+    if (*executable != '/' || g_str_equal(path, executable))
+        return false;
+    return *path != '/' ||
+           (is_installed(path) &&
+            !(is_installed(executable) && (calls_mpi || is_installed_with(path, executable))));
+}
+
+bool library_has_source(const char *file)
+{
+    static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/usr/local/include/",
+                                          NULL};
+    return has_any_prefix(file, folders) || strstr(file, "/include/c++/");
+}

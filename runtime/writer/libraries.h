@@ -1,0 +1,13 @@
+/*
+ * Which code is a library's, and not the program's own. Users know a library by the functions that
+ * they call, and can change only the lines that call them.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+/* `calls_mpi` tells an installed program's own shared object from those that it merely uses. */
+bool library_has_module(const char *path, const char *executable, bool calls_mpi);
+
+/* For what a compiler has put into the program from a header. */
+bool library_has_source(const char *file);
