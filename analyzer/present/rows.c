@@ -10,10 +10,16 @@ bool is_notable(const struct analysis *analysis, double seconds)
 
 unsigned count_notable(const struct analysis *analysis, const GArray *ranking, unsigned most)
 {
+    double rest = 0;
+    FOR_EACH_IN (const struct ranked, ranked, ranking)
+        rest += ranked->weight;
     unsigned count = 0;
-    while (count < MIN(ranking->len, most) &&
-           is_notable(analysis, g_array_index(ranking, struct ranked, count).weight))
-        count++;
+    for (; count < MIN(ranking->len, most); count++) {
+        double seconds = g_array_index(ranking, struct ranked, count).weight;
+        if (!is_notable(analysis, seconds) && rest <= working_seconds(analysis) / 10)
+            break;
+        rest -= seconds;
+    }
     return count;
 }
 

@@ -8,7 +8,7 @@ enum { MOST_FUNCTIONS = 25, MOST_ROWS = 10 };
 /* Whether so much time is worth a row: a thousandth of the run, and more than microseconds. */
 bool is_notable(const struct analysis *analysis, double seconds);
 
-/* The first entries of struct ranked, at most `most`, whose weight is. */
+/* The first entries of struct ranked, at most `most`, whose weight is, or that add up to much. */
 unsigned count_notable(const struct analysis *analysis, const GArray *ranking, unsigned most);
 
 /* `hint` is the option that gives all. */

@@ -37,7 +37,7 @@ if LD_TRACE_LOADED_OBJECTS=1 ./stencil | grep -e bundled -e libglib -e libdw; th
 fi
 expect . mpirun -n 4 ./stencil
 expect "$visits" waitline analyze waitline_stencil_4_trace
-grep "late sender .* exchange_halos > MPI_Sendrecv" out
+grep "late sender .* exchange_halos / MPI_Sendrecv" out
 # MPICH's ranks do not yield, so with few cores their spinning outweighs the example's imbalance.
 if [ -e "$mpi/bin/ompi_info" ] || [ "$(nproc)" -ge 4 ]; then
     grep "1. react (stencil.c:[0-9]*) takes .* longer on rank 2" out

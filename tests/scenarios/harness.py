@@ -259,6 +259,12 @@ def sampled(analysis):
     return {row["function"]: row for row in analysis.data["samples"]["functions"]}
 
 
+def undisturbed(analysis):
+    """For a planted imbalance of computation, which a busy machine can hide."""
+    misses.extend(found for found in analysis.findings if found["kind"] in ("starved", "slow core"))
+    return analysis
+
+
 def near(value, planted, slack=0.15):
     """For live runs. A sleep can end late, so conftest.py repeats a test that misses here."""
     is_near = abs(value - planted) <= planted * slack + 0.002

@@ -88,7 +88,7 @@ def test_fortran_stop():
     mpirun(2, build("bindings.F90", *flags), "stop", output="e", status=5)
     analysis = recovered()
     assert analysis.visits("*MPI_Sendrecv_replace") == 2
-    assert "exited without MPI_Finalize in main > bindings" in analysis.told()
+    assert "exited without MPI_Finalize in main / bindings" in analysis.told()
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_fortran_stop():
             "cycle",
             3,
             "for rank 1, which waits in MPI_Recv for rank 2, which waits in MPI_Recv for rank 0",
-            "Ranks 0, 1 and 2 stopped in main > cycle > MPI_Recv",
+            "Ranks 0, 1 and 2 stopped in main / cycle / MPI_Recv",
         ),
         ("request_cycle", 2, "rank 0 waits in MPI_Waitall for rank 1, which", "rank 1 with tag 42"),
         (

@@ -42,7 +42,7 @@ def test_one_cause_on_many_paths_is_one_finding(levels):
     finding = analysis.findings[0]
     assert near(finding["gain_seconds"] / analysis.data["measured_seconds"], 1 / 3)
     assert finding["details"][0].startswith("Rank 1 waits ")
-    assert "in halo > MPI_Sendrecv" in finding["details"][0]
+    assert "in halo / MPI_Sendrecv" in finding["details"][0]
     assert all(1e-8 < rank["threads"][0]["loop_seconds"] < 1e-3 for rank in analysis.data["usage"])
     assert near(float(finding["details"][0].split()[3]) / 1000, 0.6)
 

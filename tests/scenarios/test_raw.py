@@ -35,7 +35,7 @@ def test_all_versions_are_read_and_give_a_trace_of_version_1(version):
     assert b"WAITLINE::FORMAT_VERSION\x001\x00" in Path("e/traces.otf2").read_bytes()
 
 
-@pytest.mark.parametrize("version", [0, 5])
+@pytest.mark.parametrize("version", [0, 6])
 def test_another_version_is_refused_by_name(version):
     working_rank().save(10, version=version)
     assert f"format version {version}" in run(SANITIZED, "analyze", "e", status=1).stderr
@@ -70,9 +70,9 @@ def test_crashed_ranks_come_first_with_their_signals():
         rank.save(10, ["CRASHED"] if status else [], status)
     stops = [found["headline"] for found in analyse().findings if found["kind"] == "stopped"]
     assert stops == [
-        "Rank 3 crashed with SIGABRT (Aborted) in main > fail.",
-        "Ranks 1 and 2 crashed with SIGSEGV (Segmentation fault) in main > fail.",
-        "Rank 0 stopped in main > fail.",
+        "Rank 3 crashed with SIGABRT (Aborted) in main / fail.",
+        "Ranks 1 and 2 crashed with SIGSEGV (Segmentation fault) in main / fail.",
+        "Rank 0 stopped in main / fail.",
     ]
 
 

@@ -22,6 +22,7 @@ from harness import (
     sampled,
     start,
     table,
+    undisturbed,
     wait_until,
 )
 
@@ -54,9 +55,10 @@ def test_waits_and_causes_without_hooks():
 
 def test_samples_name_the_cause_and_write_a_filter():
     analysis = observe("--sample-hz", 1000, "mpirun", "-n", 2, plain(STENCIL, "-fno-inline"), 1000)
+    assert "imbalance" in [found["kind"] for found in undisturbed(analysis).findings]
     found = next(found for found in analysis.findings if found["kind"] == "imbalance")
     assert found["rank"] == 1 and found["headline"].startswith("react (stencil.c:")
-    assert analysis.sum("time", "main;exchange_halos") == 0
+    assert analysis.sum("time", "main;exchange_halos") < analysis.sum("time", "main;react") / 20
     run(WAITLINE, "score", "-g", "-o", "f", "e")
     rebuilt = build(STENCIL, wrapper=("--filter", Path("f").absolute()))
     assert {"main", "react", "exchange_halos"} <= measure(rebuilt, 5).functions()

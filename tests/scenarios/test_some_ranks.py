@@ -46,7 +46,7 @@ def test_one_rank_under_waitline_run(rank):
     mpirun(*first, ":", "-n", *second)
     analysis = assert_whole_without([other for other in range(3) if other != rank])
     assert f"rank {rank}, the only one recorded, spends" in analysis.data["headline"]
-    assert hot_spot(analysis)["headline"].startswith("solve (coupled.c:")
+    assert hot_spot(analysis)["headline"].startswith("Most time goes to solve (coupled.c:")
     assert hot_spot(analysis)["rank"] == rank and hot_spot(analysis)["function"] == "solve"
 
 
