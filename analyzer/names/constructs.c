@@ -1,5 +1,6 @@
 #include "analyzer/names/constructs.h"
 
+#include "analyzer/names/stems.h"
 #include "analyzer/run/groups.h"
 
 /* From "!$omp parallel @solver.c:18". */
@@ -76,14 +77,50 @@ static const char *common_stem(const GPtrArray *owners, const char **short_name)
     return is_alone ? first->stem : first->base;
 }
 
-static void name_construct(const struct functions *functions, struct function *construct,
-                           const GPtrArray *owners)
+/* The name of a function that was inlined everywhere, and so is no region. */
+static const char *stem_alone(const char *symbol, const char *file)
+{
+    struct region model = {.traits = TRAIT_INLINED,
+                           .name = (char *)symbol,
+                           .linkage = (char *)symbol,
+                           .file = (char *)file};
+    g_autofree char *stem = stem_without_namesakes(&model);
+    return g_intern_string(stem);
+}
+
+/* A trace may give a construct the linkage "!$omp parallel in SYMBOL". */
+static const char *declared_owner(GHashTable *by_file, struct function *construct)
+{
+    const char *mark = strstr(construct->model->linkage, " in ");
+    if (!mark || strchr(construct->model->linkage, '@'))
+        return NULL;
+    const char *symbol = mark + strlen(" in ");
+    const GPtrArray *functions = g_hash_table_lookup(by_file, construct->file);
+    FOR_EACH (const struct function, function, functions)
+        if (function->is_entered && g_str_equal(function->model->linkage, symbol)) {
+            construct->owner = function->short_name;
+            return function->stem;
+        }
+    return construct->owner = stem_alone(symbol, construct->file);
+}
+
+static const char *inferred_owner(const struct functions *functions, struct function *construct,
+                                  const GPtrArray *callers)
 {
     /* GCC's body of the construct starts on its line, and keeps the name of an inlined function. */
     const GPtrArray *there = functions_at(functions, construct->file, construct->line);
     if (there && there->len == 1 && ((const struct function *)there->pdata[0])->is_entered)
-        owners = there;
-    const char *owner = owners ? common_stem(owners, &construct->owner) : NULL;
+        return common_stem(there, &construct->owner);
+    const char *stem = callers ? common_stem(callers, &construct->owner) : NULL;
+    /* A caller that starts further down has the construct's time, but does not hold its code. */
+    const struct function *caller = stem ? callers->pdata[0] : NULL;
+    return caller && caller->line > construct->line && g_str_equal(caller->file, construct->file)
+               ? NULL
+               : stem;
+}
+
+static void name_construct(struct function *construct, const char *owner)
+{
     g_autofree char *directive = directive_of(construct->model);
     g_autofree char *kind = kind_text(directive);
     construct->stem = owner ? g_strdup_printf("%s in %s", kind, owner) : g_strdup(kind);
@@ -119,6 +156,9 @@ void constructs_name(struct functions *functions, const GPtrArray *trees)
             g_ptr_array_add(g_hash_table_lookup(owners, construct), (void *)owner);
         }
     FOR_EACH (struct function, function, functions->list)
-        if (function->is_entered && region_is_construct(function->model))
-            name_construct(functions, function, g_hash_table_lookup(owners, function));
+        if (function->is_entered && region_is_construct(function->model)) {
+            const GPtrArray *callers = g_hash_table_lookup(owners, function);
+            const char *owner = declared_owner(by_file, function);
+            name_construct(function, owner ? owner : inferred_owner(functions, function, callers));
+        }
 }

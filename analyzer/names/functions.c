@@ -6,12 +6,14 @@
 #include "analyzer/run/groups.h"
 
 /* Regions that tell more are placed first, so that the others can join them. */
-enum evidence { EVIDENCE_DEFINITION, EVIDENCE_PARTIAL_NAME, EVIDENCE_NO_START, EVIDENCE_COUNT };
+enum evidence { EVIDENCE_DEFINITION, EVIDENCE_PARTIAL_NAME, EVIDENCE_NO_START };
 
 struct census {
     struct functions *functions;
-    GHashTable *by_symbol; /* groups */
-    GHashTable *by_file;   /* groups, by symbol and file */
+    GHashTable *by_symbol;  /* groups */
+    GHashTable *by_file;    /* groups, by symbol and file */
+    GHashTable *constructs; /* the set of their "FILE:LINE" */
+    GHashTable *bodies;     /* groups, by file: functions that start where a construct does */
 };
 
 static enum evidence evidence_of(const struct region *region)
@@ -57,9 +59,14 @@ static const GPtrArray *namesakes_in_file(const struct census *census, const str
     return g_hash_table_lookup(census->by_file, key);
 }
 
+static char *line_key(const char *file, uint32_t line)
+{
+    return g_strdup_printf("%s:%u", file, line);
+}
+
 const GPtrArray *functions_at(const struct functions *functions, const char *file, uint32_t line)
 {
-    g_autofree char *key = g_strdup_printf("%s:%u", file, line);
+    g_autofree char *key = line_key(file, line);
     return g_hash_table_lookup(functions->by_line, key);
 }
 
@@ -83,12 +90,37 @@ static bool has_last_part(const struct region *region, const char *name)
                                     (struct span){name, name + strlen(name)});
 }
 
+/* GCC's body of an OpenMP construct has the full name of the function that it lies in. */
+static struct function *find_by_body(const struct census *census, const struct region *region)
+{
+    const GPtrArray *bodies = g_hash_table_lookup(census->bodies, region->file);
+    struct function *next = NULL;
+    FOR_EACH (struct function, body, bodies)
+        if (body->line >= region->line && (!next || body->line < next->line) &&
+            has_last_part(body->model, region->name))
+            next = body;
+    return next;
+}
+
+/* The call that starts a construct may have the line after the directive. */
+static void list_bodies(struct census *census)
+{
+    FOR_EACH (const struct function, function, census->functions->list) {
+        g_autofree char *here = line_key(function->file, function->line);
+        g_autofree char *below = line_key(function->file, function->line + 1);
+        if (!region_is_construct(function->model) &&
+            (g_hash_table_contains(census->constructs, here) ||
+             g_hash_table_contains(census->constructs, below)))
+            groups_add(census->bodies, g_strdup(function->file), function);
+    }
+}
+
 /* Where a template's instances share the line, nothing tells which of them was inlined. */
 static struct function *find_full_name(const struct census *census, const struct region *region)
 {
     const GPtrArray *there = functions_at(census->functions, region->file, region->line);
     struct function *only = there && there->len == 1 ? there->pdata[0] : NULL;
-    return only && has_last_part(only->model, region->name) ? only : NULL;
+    return only && has_last_part(only->model, region->name) ? only : find_by_body(census, region);
 }
 
 /* A call's file may be that of code which was inlined into the function. */
@@ -131,10 +163,20 @@ static void place_region(struct census *census, const struct region *region, enu
         function->model = region;
     if (evidence == EVIDENCE_NO_START || !region->line)
         return;
-    if (function->line != region->line && !region_is_construct(region))
-        groups_add(census->functions->by_line, g_strdup_printf("%s:%u", region->file, region->line),
-                   function);
+    const GPtrArray *there = functions_at(census->functions, region->file, region->line);
+    if (region_is_construct(region))
+        g_hash_table_add(census->constructs, line_key(region->file, region->line));
+    else if (!there || there->pdata[there->len - 1] != function)
+        groups_add(census->functions->by_line, line_key(region->file, region->line), function);
     function->line = function->line ? MIN(function->line, region->line) : region->line;
+}
+
+static void place_regions(struct census *census, const GPtrArray *trees, enum evidence evidence)
+{
+    FOR_EACH (const struct calltree, tree, trees)
+        FOR_EACH (const struct region, region, tree->regions)
+            if (evidence_of(region) == evidence)
+                place_region(census, region, evidence);
 }
 
 static void function_destroy(void *data)
@@ -153,12 +195,13 @@ struct functions *functions_create(const GPtrArray *trees)
                                     g_hash_table_new(NULL, NULL), groups_create()};
     g_autoptr(GHashTable) by_symbol = groups_create();
     g_autoptr(GHashTable) by_file = groups_create();
-    struct census census = {functions, by_symbol, by_file};
-    for (enum evidence evidence = 0; evidence < EVIDENCE_COUNT; evidence++)
-        FOR_EACH (const struct calltree, tree, trees)
-            FOR_EACH (const struct region, region, tree->regions)
-                if (evidence_of(region) == evidence)
-                    place_region(&census, region, evidence);
+    g_autoptr(GHashTable) constructs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) bodies = groups_create();
+    struct census census = {functions, by_symbol, by_file, constructs, bodies};
+    place_regions(&census, trees, EVIDENCE_DEFINITION);
+    list_bodies(&census);
+    place_regions(&census, trees, EVIDENCE_PARTIAL_NAME);
+    place_regions(&census, trees, EVIDENCE_NO_START);
     FOR_EACH (const struct calltree, tree, trees)
         FOR_EACH (const struct node, node, tree->nodes)
             function_of(functions, node->region)->is_entered = true;

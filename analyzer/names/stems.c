@@ -130,3 +130,15 @@ void stems_choose(const GPtrArray *functions, struct spellings *spellings)
                                         : g_strdup(candidate->function->base);
     shorten(candidates);
 }
+
+char *stem_without_namesakes(const struct region *model)
+{
+    struct function function = {model, model->file};
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    g_ptr_array_add(functions, &function);
+    g_autoptr(SourceSearch) sources = source_search_create();
+    g_autoptr(Spellings) spellings = spellings_create(sources);
+    stems_choose(functions, spellings);
+    g_free(function.base);
+    return function.stem;
+}

@@ -9,6 +9,7 @@ struct example {
     const char *linkage; /* by default one that says no more than "C++" */
     unsigned traits;
     bool is_sampled;
+    enum region_type type;
 };
 
 static void name_trees(struct calltree *calls, struct calltree *samples)
@@ -26,7 +27,8 @@ static const struct region *add_example(struct calltree *tree, const struct exam
                           : strchr(example->full, '(') ? "_Z"
                                                        : example->full;
     const struct region *region = calltree_region(
-        tree, &(struct region){.traits = example->traits,
+        tree, &(struct region){.type = example->type,
+                               .traits = example->traits,
                                .line = example->line,
                                .name = (char *)example->full,
                                .linkage = (char *)linkage,
@@ -154,6 +156,28 @@ START_TEST(one_function_has_one_name_in_both_trees)
 }
 END_TEST
 
+START_TEST(an_inlined_function_is_one_with_its_openmp_bodies)
+{
+    CHECK_RUN(
+        {"!$omp parallel @a.cpp:15", "parallel region in solve", "/a.cpp", 15, .type = TYPE_OMP},
+        {"solve(int)", "solve", "/a.cpp", 15, .is_sampled = true},
+        {"solve", "solve", "/a.cpp", 10, .traits = TRAIT_INLINED, .is_sampled = true},
+        {"norm", "norm", "/a.cpp", 30, .traits = TRAIT_INLINED, .is_sampled = true},
+        {"norm(double)", "norm(double)", "/a.cpp", 35, .is_sampled = true});
+}
+END_TEST
+
+START_TEST(a_construct_may_name_its_function_itself)
+{
+    CHECK_RUN({"!$omp barrier @a.cpp:5", "OpenMP barrier in relax", "/a.cpp", 5,
+               "!$omp barrier in _ZN4grid5relaxEi", .type = TYPE_OMP},
+              {"!$omp task @a.cpp:25", "OpenMP task in a::f", "/a.cpp", 25,
+               "!$omp task in _ZN1a1fEv", .type = TYPE_OMP},
+              {"a::f()", "a::f", "/a.cpp", 20, "_ZN1a1fEv"}, {"b::f()", "b::f"},
+              {"!$omp for @b.c:9", "OpenMP loop (b.c:9)", .type = TYPE_OMP});
+}
+END_TEST
+
 START_TEST(other_tools_and_languages)
 {
     CHECK_RUN({"int main(int, char**)", "main", .linkage = "main"},
@@ -178,6 +202,7 @@ END_TEST
 SUITE(names, 1, a_name_alone_keeps_only_its_class, namesakes_show_what_differs,
       long_arguments_are_elided_around_the_difference, lambdas_have_their_function_and_line,
       places_tell_the_rest_apart, one_function_has_one_name_in_both_trees,
+      an_inlined_function_is_one_with_its_openmp_bodies, a_construct_may_name_its_function_itself,
       other_tools_and_languages, what_is_no_declaration_stays_as_it_is)
 
 #define PICK(random, ...)                                  \
