@@ -85,7 +85,7 @@ static const char *stem_alone(const char *symbol, const char *file)
                            .linkage = (char *)symbol,
                            .file = (char *)file};
     g_autofree char *stem = stem_without_namesakes(&model);
-    return g_intern_string(stem);
+    return label_keep(stem);
 }
 
 /* A trace may give a construct the linkage "!$omp parallel in SYMBOL". */

@@ -114,8 +114,8 @@ static void set_label(struct region *region, const struct function *function)
     g_autofree char *place = with_place(function->stem, *function->file ? region->file : "",
                                         function->file_parts, region->line);
     region->label =
-        (struct label){g_intern_string(function->short_name), g_intern_string(place),
-                       g_intern_string(function->base), g_intern_string(function->owner)};
+        (struct label){label_keep(function->short_name), label_keep(place),
+                       label_keep(function->base), label_keep(function->owner)};
 }
 
 void name_regions(const GPtrArray *trees, struct source_search *sources)
@@ -149,7 +149,7 @@ static const char *unpack(const GArray *bytes, size_t *offset)
 {
     const char *text = *offset < bytes->len ? bytes->data + *offset : "";
     *offset += strlen(text) + 1;
-    return *text ? g_intern_string(text) : NULL;
+    return *text ? label_keep(text) : NULL;
 }
 
 /* Only process 0 knows all that was entered, and the others may not see the same source files. */

@@ -10,6 +10,15 @@ enum activity_share region_activity(const struct region *region)
     return shares[region->type];
 }
 
+/* Not g_intern_string, whose waste grows with the square of the number of strings. */
+const char *label_keep(const char *text)
+{
+    static GStringChunk *texts;
+    if (!texts)
+        texts = g_string_chunk_new(1 << 16);
+    return text ? g_string_chunk_insert_const(texts, text) : NULL;
+}
+
 char *region_qualified_name(const struct region *region)
 {
     const char *name = region->name;

@@ -50,13 +50,16 @@ enum wait_role {
     ROLE_FLUSH,
 };
 
-/* What people read for a region. The strings are interned, and NULL until the run is read. */
+/* What people read for a region. The strings are from label_keep, and NULL until the run is read. */
 struct label {
     const char *name;
     const char *place;
     const char *base;  /* what the name would be without namesakes */
     const char *owner; /* of an OpenMP construct: its function's name, if that is known */
 };
+
+/* A copy that lasts as long as the process; NULL for NULL. For one thread at a time. */
+const char *label_keep(const char *text);
 
 struct region {
     uint32_t id;

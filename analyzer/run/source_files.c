@@ -116,9 +116,9 @@ static void add_variable(struct source_search *search, const char *variable,
     const char *value = g_getenv(variable);
     g_auto(GStrv) entries = g_strsplit(value ? value : "", ":", -1);
     for (char **entry = entries; *entry; entry++) {
-        g_autoptr(GError) error = NULL;
-        if (**entry && !add(search, *entry, &error) && !*first_error)
-            fail(first_error, "%s: %s", variable, error->message);
+        GError **error = *first_error ? NULL : first_error;
+        if (**entry && !add(search, *entry, error))
+            g_prefix_error(error, "%s: ", variable);
     }
 }
 

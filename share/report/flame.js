@@ -22,7 +22,8 @@ function drawFlames(tree, chosen) {
    */
   const addBox = (node, depth, left, width) => {
     const name = node ? tree.nodes[node][1] : "all";
-    const box = element("button", node ? tree.nodes[node][2] : "omp", name);
+    const box = element("button", node ? tree.nodes[node][2] : "omp", element("bdi", "", name));
+    if (isToldByItsEnd(name)) box.dir = "rtl";
     box.title = `${name}: ${figure(below[node], "s")}, ${figure(below[node] / below[0], "%")}${node ? fullNameLine(tree, node) : ""}`;
     Object.assign(box.style, {
       top: `${depth * FLAME_ROW}px`,

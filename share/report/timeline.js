@@ -221,8 +221,9 @@ class Timeline {
     pen.fillStyle = "#0d1219";
     for (const [name, left, room] of labels) {
       const fits = Math.floor((room - 8) / 6.8);
+      const cut = isToldByItsEnd(name) ? `…${name.slice(1 - fits)}` : `${name.slice(0, fits - 1)}…`;
       pen.fillText(
-        name.length > fits ? `${name.slice(0, fits - 1)}…` : name,
+        name.length > fits ? cut : name,
         left + 4,
         top + height / 2,
       );

@@ -21,6 +21,15 @@ function fullNameLine(tree, node) {
   return fullNameOf(tree, node) === tree.nodes[node][1] ? "" : `\n${fullNameOf(tree, node)}`;
 }
 
+/**
+ * Methods and OpenMP constructs start alike, so a narrow box should lose their start.
+ * @param {string} name
+ * @returns {boolean}
+ */
+function isToldByItsEnd(name) {
+  return /::|<| in /.test(name);
+}
+
 class Cube {
   constructor() {
     /** @type {{tree: TreeData, metric: MetricData, button: HTMLElement}[]} */

@@ -143,4 +143,5 @@ def test_many_namesakes():
             made.threads[0][0].call(name, index, index + 1 - index / count / 2)
     start = time.monotonic()
     assert "  Kernel<pair<Tag<0>, double>>::run (" in run(WAITLINE, "analyze", "e").stdout
-    assert time.monotonic() - start < 20 and len(Analysis().functions()) == count
+    assert time.monotonic() - start < 20
+    assert len(Analysis(program=SANITIZED).functions()) == count
