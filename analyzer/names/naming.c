@@ -113,9 +113,8 @@ static void set_label(struct region *region, const struct function *function)
 {
     g_autofree char *place = with_place(function->stem, *function->file ? region->file : "",
                                         function->file_parts, region->line);
-    region->label =
-        (struct label){label_keep(function->short_name), label_keep(place),
-                       label_keep(function->base), label_keep(function->owner)};
+    region->label = (struct label){label_keep(function->short_name), label_keep(place),
+                                   label_keep(function->base), label_keep(function->owner)};
 }
 
 void name_regions(const GPtrArray *trees, struct source_search *sources)

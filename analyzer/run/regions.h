@@ -50,7 +50,8 @@ enum wait_role {
     ROLE_FLUSH,
 };
 
-/* What people read for a region. The strings are from label_keep, and NULL until the run is read. */
+/* What people read for a region. The strings are from label_keep, and NULL until the run is read.
+ */
 struct label {
     const char *name;
     const char *place;

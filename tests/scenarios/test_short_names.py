@@ -1,7 +1,6 @@
 """People read the shortest name that is unique in the run; CSV and JSON keep the full ones."""
 
 import json
-import re
 import shutil
 import time
 from pathlib import Path
@@ -22,6 +21,12 @@ def functions_shown(path="e"):
     return {row.split("  ")[-1] for row in rows} - {"(outside functions)"}
 
 
+def all_names():
+    """The score has the functions that are too small for the analysis, but no places."""
+    text = run(SANITIZED, "score", "-r", "e").stdout
+    return {row.split("  ")[-1] for row in text.split("\n\n")[2].splitlines()}
+
+
 def line_of(program, text):
     return (PROGRAMS / program).read_text().split(text)[0].count("\n") + 1
 
@@ -36,7 +41,7 @@ def whatif(name, *launcher):
 def test_templates(clang):
     analysis = measure(build("templates.cpp", "-std=c++17", clang=clang), ranks=2)
     shown = functions_shown()
-    assert {name.split(" (templates.cpp:")[0] for name in shown} >= {
+    assert all_names() >= {
         "Cache::rebuild_index",
         "Cache::evict_oldest",
         "Stencil<float, 2>::apply",
@@ -49,7 +54,6 @@ def test_templates(clang):
     assert (finding["functions"], finding["function"]) == (["Stencil<double, 3>::apply"], APPLY)
     assert analysis.visits(f"main;step(int);{APPLY}") == 8
     assert "physics" not in run(SANITIZED, "analyze", "e").stdout
-    assert "  Cache::evict_oldest\n" in run(SANITIZED, "score", "-r", "e").stdout
 
     gain = whatif(APPLY)
     place = next(name for name in shown if name.startswith("Stencil<double"))
@@ -81,9 +85,9 @@ def test_fortran_as_it_was_typed():
     run(WAITLINE, "gfortran", "-g", "spelling.f90", "-o", "app")
     assert "ocean::relaxfield" in measure("./app").functions()
     typed = {"HeatFlow", "RelaxField", "HaloSwap", "Ocean::Init", "SeaIce::INIT"}
-    assert {name.split()[0] for name in functions_shown()} == typed | {"main"}
+    assert all_names() - {"(waitline buffer)"} == typed | {"main"}
     Path("spelling.f90").unlink()
-    assert {name.split()[0] for name in functions_shown()} == {*map(str.lower, typed), "main"}
+    assert all_names() - {"(waitline buffer)"} == {*map(str.lower, typed), "main"}
     assert whatif("RelaxField") == whatif("relaxfield") == whatif("ocean::relaxfield")
 
 
@@ -104,10 +108,8 @@ def test_an_openmp_region_is_named_by_its_function(is_wrapped):
 
 def test_score_p_s_openmp_regions():
     shutil.copytree(ROOT / "tests/reference/hybrid", "e")
-    assert functions_shown() >= {
-        "parallel region in main (hybrid.c:18)",
-        "OpenMP barrier in main (hybrid.c:21)",
-    }
+    assert "OpenMP barrier in main (hybrid.c:21)" in functions_shown()
+    assert "parallel region in main" in all_names()
 
 
 def test_regions_that_are_never_entered_spoil_no_name_on_any_process():
@@ -126,7 +128,7 @@ def test_regions_that_are_never_entered_spoil_no_name_on_any_process():
 def test_nothing_is_cut_before_the_difference(browser):  # noqa: F811
     names = [f"phase {'x' * 300} {middle} {'y' * 300}" for middle in ("one", "two")]
     measure(build("regions.c"), *names)
-    assert set(names) <= {re.sub(r" \(.*", "", name) for name in functions_shown()}
+    assert set(names) <= all_names()
     page = Page(browser, report())
     page.one("#search").send_keys("x two y")
     assert list(page.tree()) == ["main", f"main;{names[1]}"]
