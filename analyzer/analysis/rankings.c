@@ -79,6 +79,21 @@ GArray *rank_files(const struct analysis *analysis)
     return totals;
 }
 
+struct file_total all_files(const struct analysis *analysis)
+{
+    struct file_total all = {0};
+    struct file_total of_rank = {0};
+    FOR_EACH_IN (const struct file_use, use, analysis->run->files) {
+        add_use(&of_rank, use);
+        if (use + 1 < use_end && use[1].rank == use->rank)
+            continue;
+        of_rank.sum.rank = use->rank;
+        add_use(&all, &of_rank.sum);
+        of_rank = (struct file_total){0};
+    }
+    return all;
+}
+
 static int compare_seconds(const void *left, const void *right)
 {
     return COMPARE(((const struct sampled_line *)right)->seconds,
@@ -95,7 +110,7 @@ GArray *rank_lines(const struct samples *samples)
     GArray *lines = LIST_OF(sampled_line);
     struct sampled_line *last = NULL;
     FOR_EACH_IN (const struct sampled_line, place, samples->places) {
-        if (!place->line)
+        if (!place->line || (place->callee && place->callee->traits & TRAITS_STARTUP))
             continue;
         if (!last || !is_on_line(place, last)) {
             g_array_append_vals(lines,

@@ -27,6 +27,17 @@ struct file_total {
 /* Of struct file_total, by the slowest rank's time. The paths are the analysis's. */
 GArray *rank_files(const struct analysis *analysis);
 
+/* The same for all files as one, whose path is NULL. */
+struct file_total all_files(const struct analysis *analysis);
+
+/* In bytes a second, as rate_definition has it; 0 if none were moved. */
+static inline double file_rate(const struct file_total *file, enum io_direction direction)
+{
+    return file->longest[direction] > 0
+               ? (double)file->sum.bytes[direction] / file->longest[direction]
+               : 0;
+}
+
 /* Of struct sampled_line, summed over the ranks, with all that a line calls of libraries and MPI.
  */
 GArray *rank_lines(const struct samples *samples);

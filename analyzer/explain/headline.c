@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "analyzer/explain/words.h"
-
 char *programs_text(const struct run *run)
 {
     const GPtrArray *programs = run->programs.list;
@@ -74,9 +72,28 @@ char *explain_headline(const struct analysis *analysis)
 
 char *overhead_text(const struct run *run)
 {
-    if (isnan(run->overhead_seconds))
-        return g_strdup("not known for this trace");
+    if (!(run->overhead_seconds > 0))
+        return g_strdup("not measured");
     return g_strdup_printf(
         "about %s, %s of the run (estimated)", seconds_text(run->overhead_seconds).text,
         percent_text(MIN(run->overhead_seconds / MAX(run->seconds, 1e-9), 1)).text);
+}
+
+const char *rate_definition(const struct run *run)
+{
+    return run->rank_count == 1
+               ? "A rate is the bytes over the time spent reading or writing them."
+               : "A rate is all ranks' bytes over the slowest rank's time reading or writing them.";
+}
+
+struct phrase mean_rank_text(const struct run *run, const struct program *program)
+{
+    struct phrase phrase = {""};
+    if (program->ranks->len > 1)
+        g_snprintf(phrase.text, sizeof phrase.text, " on the mean%s rank",
+                   run_lacks_ranks(run) ? " recorded" : "");
+    else if (run->rank_count > 1)
+        g_snprintf(phrase.text, sizeof phrase.text, " on rank %u",
+                   g_array_index(program->ranks, uint32_t, 0));
+    return phrase;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/analysis/analysis.h"
+#include "analyzer/explain/words.h"
 
 /* One or two sentences on the whole run. */
 char *explain_headline(const struct analysis *analysis);
@@ -10,3 +11,9 @@ char *explain_headline(const struct analysis *analysis);
 char *programs_text(const struct run *run);
 
 char *overhead_text(const struct run *run);
+
+/* A sentence that says what the rate of reading or writing is. */
+const char *rate_definition(const struct run *run);
+
+/* " on the mean rank", " on rank 3", or nothing in a run of one. */
+struct phrase mean_rank_text(const struct run *run, const struct program *program);

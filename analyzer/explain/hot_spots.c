@@ -1,5 +1,6 @@
 #include "analyzer/explain/hot_spots.h"
 
+#include "analyzer/explain/headline.h"
 #include "analyzer/explain/sampled.h"
 #include "analyzer/explain/words.h"
 
@@ -17,11 +18,7 @@ void tell_hot_spot(struct telling *telling)
     const struct fix *fix = telling->fix;
     const GArray *ranks = fix->program->ranks;
     uint32_t rank = ranks->len == 1 ? g_array_index(ranks, uint32_t, 0) : NO_ID;
-    g_autofree char *where =
-        run->rank_count == 1 ? g_strdup("")
-        : ranks->len == 1
-            ? g_strdup_printf(" on rank %u", rank)
-            : g_strdup_printf(" on the mean%s rank", run_lacks_ranks(run) ? " recorded" : "");
+    struct phrase where = mean_rank_text(run, fix->program);
     g_autofree char *place = place_text(fix->region);
     double seconds = fix->is_sampled ? 2 * fix->stake_seconds : fix->total.time.mean;
     const char *mark =
@@ -29,9 +26,9 @@ void tell_hot_spot(struct telling *telling)
     struct finding *finding =
         tell(telling, "hot spot",
              is_longest(telling) ? g_strdup_printf("Most time goes to %s: %s%s%s.", place,
-                                                   seconds_text(seconds).text, where, mark)
+                                                   seconds_text(seconds).text, where.text, mark)
                                  : g_strdup_printf("%s takes %s%s%s.", place,
-                                                   seconds_text(seconds).text, where, mark));
+                                                   seconds_text(seconds).text, where.text, mark));
     tell_samples(telling, finding, fix->region);
     finding->function = fix->region;
     finding->rank = rank;

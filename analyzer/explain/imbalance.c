@@ -70,8 +70,9 @@ static char *imbalance_words(const struct analysis *analysis, const struct fix *
             "%s takes %.1f times longer on thread %u of rank %u than on the average thread", name,
             time->max / total->thread_mean, total->max_thread, time->max_rank);
     if (ratio > 0.99 * fix->program->ranks->len)
-        return g_strdup_printf("%s takes %s on rank %u, and next to no time on the others", name,
-                               seconds_text(time->max).text, time->max_rank);
+        return g_strdup_printf("%s takes %s on rank %u, and next to no time on the other%s", name,
+                               seconds_text(time->max).text, time->max_rank,
+                               fix->program->ranks->len > 2 ? "s" : "");
     return g_strdup_printf("%s takes %.*f times longer on rank %u than on average (%s against %s)",
                            name, ratio < 1.2 ? 2 : 1, ratio, time->max_rank,
                            seconds_text(time->max).text, seconds_text(time->mean).text);

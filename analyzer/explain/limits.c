@@ -6,6 +6,9 @@
 
 static const double NOTABLE_OVERHEAD = 0.05;
 static const double NOTABLE_BLINDNESS = 0.01;
+static const double NOTABLE_DROPPING = 0.05;
+
+enum { LEAST_DROPPED = 5, LEAST_FILTERED_VISITS = 100000 };
 
 static void note_ranks(const struct analysis *analysis, struct notes *notes)
 {
@@ -111,19 +114,44 @@ static void note_blind_calls(const struct analysis *analysis, struct notes *note
             seconds_text(waiting).text);
 }
 
+/* Only then can a filter help. */
+static bool has_mostly_hooks(const struct analysis *analysis)
+{
+    const struct run *run = analysis->run;
+    double visits = 0;
+    FOR_EACH (const struct region, region, run->tree.regions)
+        visits += region->type == TYPE_USER
+                      ? analysis->totals->regions[region->id].sums[METRIC_VISITS]
+                      : 0;
+    FOR_EACH_IN (const struct throttled, entry, run->throttled)
+        visits += (double)entry->calls;
+    return visits >= LEAST_FILTERED_VISITS && visits > analysis->totals->sums[METRIC_VISITS] / 2;
+}
+
+static void note_samples(const struct analysis *analysis, struct notes *notes)
+{
+    const struct samples *samples = analysis->run->samples;
+    uint64_t dropped = analysis->tallies[TALLY_DROPPED_SAMPLES];
+    if (dropped >= LEAST_DROPPED && samples &&
+        (double)dropped > NOTABLE_DROPPING * (double)samples->count)
+        notes_add(notes, "%s of %s fell inside Waitline, or found no room, and were dropped.",
+                  number_text(dropped).text, count_of(dropped + samples->count, "sample").text);
+}
+
 static void note_own_cost(const struct analysis *analysis, struct notes *notes)
 {
     const struct run *run = analysis->run;
     double flushing = analysis->totals->regions[analysis->run->tree.flush->id].sums[METRIC_TIME];
+    double waiting = analysis->totals->sums[METRIC_FLUSH_WAIT];
     if (flushing > 0)
-        notes_add(notes,
-                  "Flushes took %s, and made others wait %s. Both count as the tool's time, "
-                  "not the program's.",
-                  seconds_text(flushing).text,
-                  seconds_text(analysis->totals->sums[METRIC_FLUSH_WAIT]).text);
+        notes_add(notes, "Flushes took %s%s%s. That counts as the tool's time, not the program's.",
+                  seconds_text(flushing).text, waiting > 0 ? ", and made others wait " : "",
+                  waiting > 0 ? seconds_text(waiting).text : "");
     if (run->overhead_seconds > NOTABLE_OVERHEAD * run->seconds && run->overhead_seconds > 0.05)
-        notes_add(notes, "The measurement itself is a notable part of this run, and lengthens "
-                         "frequent functions most. `waitline score -g` writes a filter for them.");
+        notes_add(notes, "The measurement itself is a notable part of this run%s",
+                  has_mostly_hooks(analysis) ? ", and lengthens frequent functions most. `waitline "
+                                               "score -g` writes a filter for them."
+                                             : ".");
     FOR_EACH_IN (const struct throttled, entry, analysis->run->throttled)
         if (entry->region->traits & TRAIT_INLINED) {
             g_autofree char *name = place_text(entry->region);
@@ -155,24 +183,26 @@ static void note_polling(const struct analysis *analysis, struct notes *notes)
     g_autofree char *place = poller && poller->parent ? place_text(poller->region) : NULL;
     if (poller)
         notes_add(notes,
-                  "%s polls again and again, and its own time (%s a rank) counts as work. If it "
+                  "%s polls again and again, and its own time (%s%s) counts as work. If it "
                   "only waits there, the efficiency is too high and a replay's gains are too low: "
                   "wait with a blocking call, and measure again.",
                   place ? place : "The program",
-                  seconds_text(analysis->totals->nodes[poller->id].time.mean).text);
+                  seconds_text(analysis->totals->nodes[poller->id].time.mean).text,
+                  analysis->run->rank_count > 1 ? " a rank" : "");
 }
 
 void explain_limits(const struct analysis *analysis, struct notes *notes)
 {
     const struct run *run = analysis->run;
     if (!run->is_complete)
-        notes_add(notes,
-                  run->is_running
-                      ? "The job is still running: this is a snapshot. Calls that have not "
-                        "returned count as time in MPI, not as waits."
-                      : "The run is incomplete: figures cover it up to where it stopped. Calls "
-                        "that never returned count as time in MPI, not as waits.");
-    if (!run->trace && run->uses_mpi)
+        notes_add(
+            notes, "%s%s",
+            run->is_running ? "The job is still running: this is a snapshot."
+                            : "The run is incomplete: figures cover it up to where it stopped.",
+            !run->uses_mpi    ? ""
+            : run->is_running ? " Calls that have not returned count as time in MPI, not as waits."
+                              : " Calls that never returned count as time in MPI, not as waits.");
+    if (!run->trace && run->uses_mpi && run->rank_count > 1)
         notes_add(notes, "Wait states and their causes need a trace: run with "
                          "WAITLINE_MODE=trace. `waitline score` tells its size.");
     if (analysis->breakdown.startup_seconds > 0.05 * run->seconds)
@@ -189,8 +219,5 @@ void explain_limits(const struct analysis *analysis, struct notes *notes)
     note_polling(analysis, notes);
     explain_clocks(analysis, notes);
     note_own_cost(analysis, notes);
-    if (analysis->tallies[TALLY_DROPPED_SAMPLES])
-        notes_add(notes, "%s fell inside Waitline, or found no room, and %s dropped.",
-                  count_of(analysis->tallies[TALLY_DROPPED_SAMPLES], "sample").text,
-                  analysis->tallies[TALLY_DROPPED_SAMPLES] == 1 ? "was" : "were");
+    note_samples(analysis, notes);
 }

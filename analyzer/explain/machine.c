@@ -133,9 +133,10 @@ static char *slow_headline(const struct run *run, const struct machine_fault *fa
     const char *up_to = fault->ranks->len > 1 ? "up to " : "";
     if (fault->slowdown.is_whole_node)
         return g_strdup_printf(
-            "The node %s %s slow: the same calls take %s%.2f times as long on %s "
+            "The node%s %s %s slow: the same calls take %s%.2f times as long on %s "
             "as on the other ranks.",
-            where, fault->host_count > 1 ? "seem" : "seems", up_to, fault->slowdown.ratio, who);
+            fault->host_count > 1 ? "s" : "", where, fault->host_count > 1 ? "seem" : "seems",
+            up_to, fault->slowdown.ratio, who);
     bool is_one = fault->ranks->len == 1;
     bool names_core = is_one && core_set_count(fault->cores) == 1;
     if (slowdown_is_proven(&fault->slowdown))
@@ -165,11 +166,11 @@ static struct finding *describe_slow(struct explanation *explanation,
                     slow_headline(run, fault));
     g_autofree char *functions = functions_text(slowdown);
     if (slowdown->function_count)
-        finding_detail(
-            finding,
-            "On rank %u, %s each take %.2f to %.2f times as long, with the usual numbers of "
-            "calls and bytes.",
-            fault->rank, functions, slowdown->least_ratio, slowdown->most_ratio);
+        finding_detail(finding,
+                       "On rank %u, %s %s %.2f to %.2f times as long, with the usual numbers of "
+                       "calls and bytes.",
+                       fault->rank, functions, slowdown->function_count > 1 ? "each take" : "takes",
+                       slowdown->least_ratio, slowdown->most_ratio);
     bool is_proven = slowdown_is_proven(slowdown);
     if (is_proven)
         finding_detail(

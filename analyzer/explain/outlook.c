@@ -61,8 +61,8 @@ static void tell_balance(const struct telling *telling)
     bool is_even = !(analysis->breakdown.efficiency.parallel < GOOD_EFFICIENCY) &&
                    !matters(analysis, telling->fixes->choice.noise_seconds, LARGE_NOISE);
     if (run->rank_count == 1 && !analysis->breakdown.has_teams)
-        outlook_add(telling->explanation, "Nothing waits.");
-    else if (is_known && is_even)
+        return;
+    if (is_known && is_even)
         outlook_add(telling->explanation,
                     "The run is well balanced: no wait or imbalance is worth fixing.");
     else

@@ -5,12 +5,15 @@
 #include "analyzer/analysis/rankings.h"
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/paths.h"
+#include "analyzer/explain/verdict.h"
 #include "analyzer/explain/words.h"
 
 /* Advice needs at least this much to rest on. */
 enum { LEAST_SAMPLES = 100, LEAST_CALLS = 1000, LEAST_RESIDENT_BYTES = 100 << 20 };
 static const double LEAST_SECONDS = 0.05;
 static const double LEAST_SHARE = 0.05;
+
+static const double LEAST_TIMED_SECONDS = 0.001;
 
 /* The largest of some amounts, and what it belongs to. */
 struct leader {
@@ -75,10 +78,13 @@ static void describe_run(GArray *facts, const struct analysis *analysis)
     add_fact(facts, "Command", "%s", *command ? command : "not recorded");
     if (programs)
         add_fact(facts, "Programs", "%s", programs);
-    add_fact(facts, "Size", "%s on %s, %s%s a rank",
-             count_of(analysis->run->rank_count, "rank").text,
-             count_of(run->hosts->len, "node").text, threads > 1 ? "up to " : "",
-             count_of(threads, "thread").text);
+    if (run->rank_count == 1)
+        add_fact(facts, "Size", "1 %s with %s", run->uses_mpi ? "rank" : "process",
+                 count_of(threads, "thread").text);
+    else
+        add_fact(facts, "Size", "%s on %s, %s%s a rank", count_of(run->rank_count, "rank").text,
+                 count_of(run->hosts->len, "node").text, threads > 1 ? "up to " : "",
+                 count_of(threads, "thread").text);
     if (run_lacks_ranks(run))
         add_fact(facts, "Recorded", "%s", count_of(run_recorded_ranks(run), "rank").text);
     add_fact(facts, "Started", "%s", date);
@@ -89,6 +95,19 @@ static void describe_run(GArray *facts, const struct analysis *analysis)
              : run->is_complete ? "complete"
                                 : "incomplete",
              run->trace ? "trace" : "profile", analysis->run->samples ? ", sampled" : "");
+}
+
+/* Advice on loops is for compiled code of the program's own. */
+static char *loops_text(const struct samples *samples, const struct region *function)
+{
+    if (!function || function->traits & TRAIT_LIBRARY || g_str_has_suffix(function->file, ".py"))
+        return NULL;
+    double own_seconds = samples_function(samples, function)->seconds;
+    g_autoptr(GArray) callees = rank_callees(samples, function, NULL);
+    FOR_EACH_IN (const struct ranked, callee, callees)
+        own_seconds -= callee->weight;
+    return own_seconds > samples_function(samples, function)->seconds / 2 ? place_text(function)
+                                                                          : NULL;
 }
 
 static void describe_cpu(struct overview *overview, const struct samples *samples)
@@ -114,9 +133,9 @@ static void describe_cpu(struct overview *overview, const struct samples *sample
     if (known < samples->seconds * LEAST_SHARE || samples->count < LEAST_SAMPLES)
         return;
     set_gauge(overview, GAUGE_MEMORY_ACCESS, samples->classes[INSTRUCTION_MEMORY] / known,
-              memory.item ? place_text(memory.item) : NULL);
+              loops_text(samples, memory.item));
     set_gauge(overview, GAUGE_SCALAR, samples->classes[INSTRUCTION_SCALAR] / known,
-              scalar.item ? place_text(scalar.item) : NULL);
+              loops_text(samples, scalar.item));
 }
 
 static void describe_messages(struct overview *overview, const struct analysis *analysis,
@@ -131,9 +150,12 @@ static void describe_messages(struct overview *overview, const struct analysis *
     }
     double bytes = analysis->totals->sums[METRIC_BYTES_SENT];
     GArray *facts = overview->panels[PANEL_MPI].facts;
-    add_fact(facts, "Messages", "%s, %s", number_text(messages).text, bytes_text(bytes).text);
-    if (messages && seconds > 0)
-        add_fact(facts, "Rate in calls", "%s/s", bytes_text(bytes / seconds).text);
+    if (messages)
+        add_fact(facts, "Messages", "%s, %s", number_text(messages).text, bytes_text(bytes).text);
+    else
+        add_fact(facts, "Messages", "none");
+    if (messages && seconds >= LEAST_SECONDS && analysis_knows_all_waits(analysis))
+        add_fact(facts, "Rate, waits apart", "%s/s a rank", bytes_text(bytes / seconds).text);
     struct leader sender = {0};
     FOR_EACH (const struct node, node, analysis->run->tree.nodes)
         if (analysis->totals->nodes[node->id].sums[METRIC_BYTES_SENT] > 0)
@@ -144,6 +166,17 @@ static void describe_messages(struct overview *overview, const struct analysis *
                   path_text(&analysis->run->tree, sender.item, 2));
 }
 
+/* `seconds` is that of all ranks. */
+static void add_mean(GArray *facts, const struct run *run, const char *label, double seconds)
+{
+    uint32_t ranks = run_recorded_ranks(run);
+    if (seconds > 0)
+        add_fact(facts, label, "%s%s", seconds_text(seconds / ranks).text,
+                 ranks > 1 ? " a rank" : "");
+    else
+        add_fact(facts, label, "none");
+}
+
 static void describe_mpi(struct overview *overview, const struct analysis *analysis)
 {
     struct panel *panel = &overview->panels[PANEL_MPI];
@@ -152,33 +185,52 @@ static void describe_mpi(struct overview *overview, const struct analysis *analy
         return;
     double seconds[2] = {0, 0};
     double waited = 0;
+    double waited_at_files = 0;
+    double moving_seconds = 0;
     struct leader waiting = {0};
     struct leader transfer = {0};
     FOR_EACH (const struct node, node, analysis->run->tree.nodes) {
         const struct total *total = &analysis->totals->nodes[node->id];
+        waited_at_files += node->region->type == TYPE_IO ? total_waiting(total) : 0;
         if (node->region->type != TYPE_MPI || node_is_within(node, TRAITS_STARTUP))
             continue;
+        moving_seconds += node->region->traits & TRAIT_COLLECTIVE ? 0 : total_busy(total);
         seconds[!!(node->region->traits & TRAIT_COLLECTIVE)] += total->sums[METRIC_TIME];
         waited += total_waiting(total);
         compete(&waiting, total_waiting(total), node);
-        compete(&transfer, total->sums[METRIC_TIME] - total_waiting(total), node);
+        compete(&transfer, total_busy(total), node);
     }
     uint32_t ranks = run_recorded_ranks(analysis->run);
-    add_fact(panel->facts, "Point-to-point", "%s/rank", seconds_text(seconds[0] / ranks).text);
-    add_fact(panel->facts, "Collective", "%s/rank", seconds_text(seconds[1] / ranks).text);
-    bool sees_waits = analysis->run->trace && !run_lacks_ranks(analysis->run);
-    add_fact(panel->facts, "Waiting in both", "%s%s",
-             sees_waits ? seconds_text(waited / ranks).text : "not measured",
-             sees_waits ? "/rank" : "");
-    describe_messages(overview, analysis, seconds[0]);
+    add_mean(panel->facts, analysis->run, "Collective", seconds[1]);
+    add_mean(panel->facts, analysis->run, "Other calls", seconds[0]);
+    if (analysis->run->trace && !run_lacks_ranks(analysis->run))
+        add_mean(panel->facts, analysis->run, "Waiting in both", waited);
+    else
+        add_fact(panel->facts, "Waiting in both", "not measured");
+    if (waited_at_files > 0)
+        add_mean(panel->facts, analysis->run, "Waiting at files", waited_at_files);
+    describe_messages(overview, analysis, moving_seconds);
     if (run_lacks_ranks(analysis->run))
         return;
     set_node_gauge(overview, analysis->run, GAUGE_WAITING,
                    waited / ranks / working_seconds(analysis), waiting);
-    if (!analysis->run->is_crowded && analysis->run->is_complete)
+    if (!analysis->run->is_crowded && analysis_knows_all_waits(analysis))
         set_node_gauge(overview, analysis->run, GAUGE_TRANSFER,
                        analysis->breakdown.all.shares[SHARE_MPI] / working_seconds(analysis),
                        transfer);
+}
+
+static void add_transfers(struct panel *panel, const struct run *run, const struct file_total *all,
+                          enum io_direction direction)
+{
+    uint64_t bytes = all->sum.bytes[direction];
+    add_fact(panel->facts, direction == IO_READ ? "Read" : "Written", "%s",
+             bytes ? exact_bytes_text(bytes).text : "nothing");
+    if (!bytes || all->longest[direction] < LEAST_TIMED_SECONDS)
+        return;
+    add_fact(panel->facts, direction == IO_READ ? "Read rate" : "Write rate", "%s/s",
+             bytes_text(file_rate(all, direction)).text);
+    panel->footnote = rate_definition(run);
 }
 
 static void describe_io(struct overview *overview, const struct analysis *analysis)
@@ -190,21 +242,12 @@ static void describe_io(struct overview *overview, const struct analysis *analys
     g_autoptr(GArray) files = rank_files(analysis);
     if (!files->len)
         return;
-    static const char *const labels[IO_DIRECTIONS] = {"Read", "Written", "Open, close, sync"};
-    for (int direction = 0; direction < IO_DIRECTIONS; direction++) {
-        double bytes = 0;
-        double seconds = 0;
-        FOR_EACH_IN (const struct file_total, file, files) {
-            bytes += (double)file->sum.bytes[direction];
-            seconds += file->sum.seconds[direction];
-        }
-        if (direction == IO_METADATA || bytes == 0 || seconds == 0)
-            add_fact(panel->facts, labels[direction], "%s",
-                     direction == IO_METADATA ? seconds_text(seconds).text : "nothing");
-        else
-            add_fact(panel->facts, labels[direction], "%s in %s, %s/s", bytes_text(bytes).text,
-                     seconds_text(seconds).text, bytes_text(bytes / seconds).text);
-    }
+    struct file_total all = all_files(analysis);
+    add_transfers(panel, analysis->run, &all, IO_READ);
+    add_transfers(panel, analysis->run, &all, IO_WRITE);
+    if (all.longest[IO_METADATA] >= LEAST_TIMED_SECONDS)
+        add_fact(panel->facts, "Open, close, sync", "%s",
+                 seconds_text(all.longest[IO_METADATA]).text);
     add_fact(panel->facts, "Files", "%s", number_text(files->len).text);
     const struct file_total *slowest = (const struct file_total *)files->data;
     double share = slowest->slowest_seconds / working_seconds(analysis);
@@ -213,7 +256,9 @@ static void describe_io(struct overview *overview, const struct analysis *analys
     g_autofree char *name = g_path_get_basename(slowest->sum.path);
     set_gauge(overview, GAUGE_IO,
               analysis->breakdown.all.shares[SHARE_IO] / working_seconds(analysis),
-              g_strdup_printf("%s on rank %u", name, slowest->slowest_rank));
+              analysis->run->rank_count == 1
+                  ? g_strdup(name)
+                  : g_strdup_printf("%s on rank %u", name, slowest->slowest_rank));
     uint64_t calls = slowest->sum.calls[IO_READ] + slowest->sum.calls[IO_WRITE];
     uint64_t small = 0;
     for (int class = 0; class < SMALL_CLASSES; class ++)
@@ -259,11 +304,18 @@ static void describe_memory(struct overview *overview, const struct analysis *an
     struct usage_total total = usage_total(analysis);
     if (!total.largest)
         return;
-    add_fact(panel->facts, "Mean", "%s a rank", bytes_text(total.mean_bytes).text);
-    add_fact(panel->facts, "Peak", "%s on rank %u",
-             bytes_text((double)total.largest->peak_resident_bytes).text, total.largest->rank);
-    add_fact(panel->facts, "Of the fullest node", "%s", percent_text(total.node_share).text);
-    add_fact(panel->facts, "CPU use", "%s of a core a rank", percent_text(total.cpu_share).text);
+    bool is_alone = analysis->run->rank_count == 1;
+    struct phrase peak = bytes_text((double)total.largest->peak_resident_bytes);
+    add_fact(panel->facts, "Mean", "%s%s", bytes_text(total.mean_bytes).text,
+             is_alone ? "" : " a rank");
+    if (is_alone)
+        add_fact(panel->facts, "Peak", "%s", peak.text);
+    else
+        add_fact(panel->facts, "Peak", "%s on rank %u", peak.text, total.largest->rank);
+    add_fact(panel->facts, analysis->run->hosts->len == 1 ? "Of the node" : "Of the fullest node",
+             "%s", percent_text(total.node_share).text);
+    add_fact(panel->facts, "CPU use", "%s of a core%s", percent_text(total.cpu_share).text,
+             is_alone ? "" : " a rank");
     if (total.largest->peak_resident_bytes < LEAST_RESIDENT_BYTES)
         return;
     set_gauge(overview, GAUGE_NODE_MEMORY, total.node_share,
@@ -271,50 +323,6 @@ static void describe_memory(struct overview *overview, const struct analysis *an
     set_gauge(overview, GAUGE_UNEVEN_MEMORY,
               (double)total.largest->peak_resident_bytes / total.mean_peak_bytes - 1,
               g_strdup_printf("rank %u", total.largest->rank));
-}
-
-static const char *verdict_of(const struct explanation *explanation)
-{
-    const struct analysis *analysis = explanation->analysis;
-    static const char *const verdicts[] = {[SHARE_COMPUTE] = "Bound by computation",
-                                           [SHARE_MPI] = "Bound by MPI",
-                                           [SHARE_WAITING] = "Bound by waiting",
-                                           [SHARE_IO] = "Bound by I/O"};
-    const struct finding *first =
-        explanation->findings->len ? explanation->findings->pdata[0] : NULL;
-    if (first && (g_str_equal(first->kind, "deadlock") || g_str_equal(first->kind, "mismatch")))
-        return "Deadlocked";
-    if (first && g_str_equal(first->kind, "stopped") && !analysis->run->is_running)
-        return "Stopped before its end";
-    const double *shares = analysis->breakdown.all.shares;
-    /* Waiting and MPI are two parts of one cost, so they are first weighed together. */
-    double communication = shares[SHARE_MPI] + shares[SHARE_WAITING];
-    /* Where ranks share cores, most time in MPI is a wait for one. */
-    if (communication > shares[SHARE_COMPUTE] && communication > shares[SHARE_IO])
-        return verdicts[shares[SHARE_WAITING] > shares[SHARE_MPI] ||
-                                (analysis->run->is_crowded && !run_lacks_ranks(analysis->run))
-                            ? SHARE_WAITING
-                            : SHARE_MPI];
-    return verdicts[shares[SHARE_IO] > shares[SHARE_COMPUTE] ? SHARE_IO : SHARE_COMPUTE];
-}
-
-const char *share_label(const struct analysis *analysis, enum activity_share share)
-{
-    const struct run *run = analysis->run;
-    const char *labels[SHARE_COUNT] = {
-        [SHARE_COMPUTE] = "Computation",
-        [SHARE_MPI] = !run->uses_mpi                       ? NULL
-                      : analysis_knows_all_waits(analysis) ? "MPI"
-                                                           : "MPI, with waits not told apart",
-        [SHARE_WAITING] = analysis->breakdown.has_teams ? "Waiting or idle"
-                          : run->trace && ((run->uses_mpi && !run_lacks_ranks(run)) ||
-                                           analysis->breakdown.all.shares[SHARE_WAITING] > 0)
-                              ? "Waiting"
-                              : NULL,
-        [SHARE_IO] = run->watched_io || analysis->breakdown.all.shares[SHARE_IO] > 0 ? "I/O" : NULL,
-        [SHARE_TOOL] = analysis->breakdown.all.shares[SHARE_TOOL] > 0 ? "Waitline's buffers" : NULL,
-    };
-    return labels[share];
 }
 
 static void clear_fact(void *fact)
@@ -336,7 +344,7 @@ struct overview *overview_create(const struct explanation *explanation)
                                                     "Memory"};
     struct overview *overview = g_new0(struct overview, 1);
     overview->facts = facts_create();
-    overview->verdict = verdict_of(explanation);
+    overview->verdict = verdict_text(explanation);
     for (int topic = 0; topic < PANEL_COUNT; topic++)
         overview->panels[topic] = (struct panel){titles[topic], facts_create(), NULL,
                                                  g_ptr_array_new_with_free_func(g_free)};
@@ -354,6 +362,7 @@ struct overview *overview_create(const struct explanation *explanation)
 void overview_destroy(struct overview *overview)
 {
     g_array_unref(overview->facts);
+    g_free(overview->verdict);
     for (int topic = 0; topic < PANEL_COUNT; topic++) {
         g_array_unref(overview->panels[topic].facts);
         g_ptr_array_unref(overview->panels[topic].advice);

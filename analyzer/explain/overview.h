@@ -14,11 +14,12 @@ struct panel {
     GArray *facts;       /* none if nothing was measured */
     const char *absence; /* then says why */
     GPtrArray *advice;
+    const char *footnote; /* defines a figure; may be NULL */
 };
 
 typedef struct overview {
     GArray *facts;
-    const char *verdict;
+    char *verdict;
     struct panel panels[PANEL_COUNT];
     struct reading_of_gauge gauges[GAUGE_COUNT];
 } Overview;
@@ -26,6 +27,3 @@ typedef struct overview {
 struct overview *overview_create(const struct explanation *explanation);
 void overview_destroy(struct overview *overview);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Overview, overview_destroy)
-
-/* NULL for a share that was not measured. */
-const char *share_label(const struct analysis *analysis, enum activity_share share);

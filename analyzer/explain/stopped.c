@@ -46,7 +46,8 @@ static void describe_needs(struct inquest *inquest, struct finding *finding, con
                        (char *)texts->pdata[index]);
     }
     if (others)
-        finding_detail(finding, "%s more wait for others.", number_text(others).text);
+        finding_detail(finding, "%s more wait%s for others.", number_text(others).text,
+                       others == 1 ? "s" : "");
 }
 
 static char *ending_text(const struct inquest *inquest, const struct stop *stop, bool is_plural)

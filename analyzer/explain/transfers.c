@@ -1,5 +1,6 @@
 #include "analyzer/explain/transfers.h"
 
+#include "analyzer/explain/headline.h"
 #include "analyzer/explain/small_accesses.h"
 #include "analyzer/explain/waiters.h"
 #include "analyzer/explain/words.h"
@@ -55,15 +56,15 @@ void tell_transfer(struct telling *telling)
     uint32_t ranks = fix->program->ranks->len;
     g_autofree char *where = where_of_fix(telling, total_busy);
     struct phrase seconds = seconds_text(fix->stake_seconds);
+    g_autofree char *most =
+        ranks > 1 ? g_strdup_printf(", and most on rank %u", total->time.max_rank) : g_strdup("");
     struct finding *finding =
         tell(telling, kind_of(fix),
-             ranks == 1 && telling->analysis->run->rank_count > 1
-                 ? g_strdup_printf("%s takes %s on rank %u%s.", where, seconds.text,
-                                   total->time.max_rank, caveat_of(telling))
-                 : g_strdup_printf("%s takes %s on the mean rank%s, and most on rank %u.", where,
-                                   seconds.text, caveat_of(telling), total->time.max_rank));
+             g_strdup_printf("%s takes %s%s%s%s.", where, seconds.text,
+                             mean_rank_text(telling->analysis->run, fix->program).text,
+                             caveat_of(telling), most));
     finding->rank = total->time.max_rank;
-    if (total->sums[METRIC_VISITS] > 0)
+    if (total->sums[METRIC_VISITS] > 1)
         finding_detail(finding, "That is %s of %s each.",
                        count_of((uint64_t)total->sums[METRIC_VISITS], "call").text,
                        seconds_text(fix->stake_seconds * ranks / total->sums[METRIC_VISITS]).text);
@@ -77,10 +78,11 @@ void tell_all_transfers(struct telling *telling)
 {
     const struct fix *fix = telling->fix;
     g_autofree char *where = where_of_fix(telling, total_busy);
-    tell_hiding(
-        telling,
-        tell(telling, kind_of(fix),
-             g_strdup_printf("%s takes %s on the mean rank%s, in several places and most in %s.",
-                             fix->region->type == TYPE_IO ? "File I/O" : "MPI",
-                             seconds_text(fix->stake_seconds).text, caveat_of(telling), where)));
+    tell_hiding(telling,
+                tell(telling, kind_of(fix),
+                     g_strdup_printf("%s takes %s%s%s, in several places and most in %s.",
+                                     fix->region->type == TYPE_IO ? "File I/O" : "MPI",
+                                     seconds_text(fix->stake_seconds).text,
+                                     mean_rank_text(telling->analysis->run, fix->program).text,
+                                     caveat_of(telling), where)));
 }

@@ -144,6 +144,7 @@ void tell_waiters(const struct telling *telling, struct finding *finding)
                    worst.seconds < 0.8 * direct ? "most of all " : "", where,
                    metrics[worst.largest->metric].words);
     if (indirect > direct / 10)
-        finding_detail(finding, "They pass the delay on, which causes %s more waiting.",
+        finding_detail(finding, "%s the delay on, which causes %s more waiting.",
+                       waiters->len == 1 && !is_threads ? "It passes" : "They pass",
                        seconds_text(indirect).text);
 }

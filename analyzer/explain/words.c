@@ -38,14 +38,22 @@ struct phrase bytes_text(double bytes)
 {
     static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB"};
     size_t unit = 0;
-    for (; bytes >= 1000 && unit + 1 < G_N_ELEMENTS(units); unit++)
-        bytes /= 1024;
+    for (; bytes >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1000;
     return unit ? three_digits(bytes, units[unit]) : phrase_of("%.0f B", bytes);
+}
+
+struct phrase exact_bytes_text(uint64_t bytes)
+{
+    struct phrase exact = count_of(bytes, "byte");
+    return bytes < 1000 ? exact : phrase_of("%s (%s)", bytes_text((double)bytes).text, exact.text);
 }
 
 struct phrase percent_text(double fraction)
 {
-    return phrase_of("%.*f%%", fraction > 0 && fraction < 0.0995, 100 * fraction);
+    return fraction > 0 && fraction < 0.0005
+               ? phrase_of("under 0.1%%")
+               : phrase_of("%.*f%%", fraction > 0 && fraction < 0.0995, 100 * fraction);
 }
 
 struct phrase number_text(uint64_t number)

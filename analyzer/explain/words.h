@@ -11,14 +11,18 @@ struct phrase {
 };
 
 struct phrase seconds_text(double seconds);
+
+/* In powers of 1,000: "100 MB", and "100 MB (100,000,000 bytes)". */
 struct phrase bytes_text(double bytes);
+struct phrase exact_bytes_text(uint64_t bytes);
+
 struct phrase percent_text(double fraction);
 struct phrase number_text(uint64_t number);
 
 /* "1 rank", "4 ranks". */
 struct phrase count_of(uint64_t count, const char *noun);
 
-/* A size that a setting takes, and that is no less than this. */
+/* A size that a setting takes, in powers of 1,024, and that is no less than this. */
 struct phrase setting_text(uint64_t bytes);
 
 /* "rank 2", "ranks 0, 1 and 4-9", for a sorted array of uint32_t. A long list is cut. */

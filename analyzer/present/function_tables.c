@@ -12,7 +12,7 @@ static const double LEAST_CALLEE_SHARE = 0.05;
 struct row {
     const struct region *region;
     const struct spread *time;
-    const char *visits;                     /* NULL in a table that has samples */
+    const char *visits;                     /* may be NULL in a table that has samples */
     const struct sampled_function *sampled; /* may be NULL */
 };
 
@@ -34,51 +34,85 @@ static struct phrase cpu_text(const struct row *row)
                     : (struct phrase){"-"};
 }
 
-static void start_table(struct table *table, bool has_samples)
+enum column { MEAN, CPU, MOST, RANK, IMBALANCE, PERCENT, VISITS, MIX, NAME, COLUMNS };
+
+/* A table by function. Only several ranks have a spread. */
+struct listing {
+    const struct analysis *analysis;
+    bool has_samples;
+    char alignment[COLUMNS + 1];
+    struct table table;
+};
+
+static bool has_column(const struct listing *listing, enum column column)
 {
-    table_init(table, has_samples ? "rrrrrrrl" : "rrrrrrl");
-    if (has_samples)
-        table_add(table, "mean", "CPU", "max", "rank", "imbalance", "imb. %",
-                  "scalar/vector/memory", "function");
-    else
-        table_add(table, "mean", "max", "rank", "imbalance", "imb. %", "visits", "function");
+    if (column >= MOST && column <= PERCENT)
+        return run_recorded_ranks(listing->analysis->run) > 1;
+    return column == VISITS ? !listing->has_samples
+                            : listing->has_samples || (column != CPU && column != MIX);
 }
 
-static void add_callees(struct table *table, const struct analysis *analysis, const struct row *row)
+/* A cell may be NULL. */
+static void add_cells(struct listing *listing, const char *const cells[COLUMNS])
 {
+    const char *shown[COLUMNS] = {0};
+    size_t count = 0;
+    for (enum column column = 0; column < COLUMNS; column++)
+        if (has_column(listing, column))
+            shown[count++] = cells[column] ? cells[column] : "";
+    table_add(&listing->table, shown[0], shown[1], shown[2], shown[3], shown[4], shown[5], shown[6],
+              shown[7]);
+}
+
+static void listing_init(struct listing *listing, const struct analysis *analysis, bool has_samples)
+{
+    *listing = (struct listing){analysis, has_samples};
+    for (enum column column = 0; column < COLUMNS; column++)
+        if (has_column(listing, column))
+            listing->alignment[strlen(listing->alignment)] = column == NAME ? 'l' : 'r';
+    table_init(&listing->table, listing->alignment);
+    add_cells(listing, (const char *[]){has_column(listing, MOST) ? "mean" : "time", "CPU", "max",
+                                        "rank", "imbalance", "imb. %", "visits",
+                                        "scalar/vector/memory", "function"});
+}
+
+static void add_callees(struct listing *listing, const struct row *row)
+{
+    const struct analysis *analysis = listing->analysis;
     g_autoptr(GArray) callees = rank_callees(analysis->run->samples, row->region, NULL);
     for (unsigned index = 0; index < MIN(callees->len, MOST_CALLEES); index++) {
         const struct ranked *callee = &g_array_index(callees, struct ranked, index);
         double share = callee->weight / row->sampled->seconds;
+        struct phrase seconds = seconds_text(share * row->time->mean);
         g_autofree char *name = region_short_name(callee->item);
         g_autofree char *label = g_strdup_printf("  of that in %s", name);
         if (share >= LEAST_CALLEE_SHARE &&
             share * row->time->mean >= working_seconds(analysis) / 100)
-            table_add(table, seconds_text(share * row->time->mean).text, "", "", "", "", "", "",
-                      label);
+            add_cells(listing, (const char *[COLUMNS]){[MEAN] = seconds.text, [NAME] = label});
     }
 }
 
-static void add_row(struct table *table, const struct analysis *analysis, const struct row *row)
+static void add_row(struct listing *listing, const struct row *row)
 {
+    const struct run *run = listing->analysis->run;
     const struct spread *time = row->time;
-    g_autofree char *percent =
-        g_strdup_printf("%.1f", spread_imbalance_percent(time, run_recorded_ranks(analysis->run)));
-    g_autofree char *rank = g_strdup_printf("%u", time->max_rank);
-    g_autofree char *name = place_text(row->region);
-    struct phrase imbalance = seconds_text(spread_imbalance(time));
-    if (row->visits) {
-        table_add(table, seconds_text(time->mean).text, seconds_text(time->max).text, rank,
-                  imbalance.text, percent, row->visits, name);
-        return;
-    }
     g_autofree char *mean = g_strconcat(row->region->traits & TRAIT_ESTIMATED ? "~" : "",
                                         seconds_text(time->mean).text, NULL);
-    g_autofree char *mix = mix_text(analysis->run, row->sampled);
-    table_add(table, mean, cpu_text(row).text, seconds_text(time->max).text, rank, imbalance.text,
-              percent, mix, name);
+    g_autofree char *rank = g_strdup_printf("%u", time->max_rank);
+    g_autofree char *percent =
+        g_strdup_printf("%.1f", spread_imbalance_percent(time, run_recorded_ranks(run)));
+    g_autofree char *mix = mix_text(run, row->sampled);
+    g_autofree char *name = place_text(row->region);
+    add_cells(listing, (const char *[]){mean, cpu_text(row).text, seconds_text(time->max).text,
+                                        rank, seconds_text(spread_imbalance(time)).text, percent,
+                                        row->visits, mix, name});
     if (row->sampled && row->sampled->seconds > 0)
-        add_callees(table, analysis, row);
+        add_callees(listing, row);
+}
+
+static const char *scope_text(const struct run *run)
+{
+    return run_recorded_ranks(run) > 1 ? "exclusive, per rank" : "exclusive";
 }
 
 static void append_sampled_functions(GString *text, const struct analysis *analysis)
@@ -88,17 +122,16 @@ static void append_sampled_functions(GString *text, const struct analysis *analy
     unsigned count = count_notable(analysis, ranking, MOST_FUNCTIONS);
     if (!count)
         return;
-    g_string_append_printf(text,
-                           "\nSampled time by function (exclusive, per rank; estimated from %s)\n",
-                           count_of(samples->count, "sample").text);
-    struct table table;
-    start_table(&table, true);
+    g_string_append_printf(text, "\nSampled time by function (%s; estimated from %s)\n",
+                           scope_text(analysis->run), count_of(samples->count, "sample").text);
+    struct listing listing;
+    listing_init(&listing, analysis, true);
     for (unsigned index = 0; index < count; index++) {
         const struct region *region = g_array_index(ranking, struct ranked, index).item;
         const struct sampled_function *function = samples_function(samples, region);
-        add_row(&table, analysis, &(struct row){region, &function->time, NULL, function});
+        add_row(&listing, &(struct row){region, &function->time, NULL, function});
     }
-    table_finish(&table, text, "  ");
+    table_finish(&listing.table, text, "  ");
     append_rest(text, ranking->len, count, "smaller function", "--format json");
 }
 
@@ -111,38 +144,42 @@ void append_functions(GString *text, const struct analysis *analysis)
     unsigned count = count_notable(analysis, ranking, MOST_FUNCTIONS);
     if (!count)
         return;
-    bool has_samples = run->has_estimates && !run->has_hooks;
-    g_string_append(text, "\nTime by function (exclusive, per rank");
-    if (run->has_estimates)
-        g_string_append_printf(text, "; %s estimated from %s",
-                               has_samples ? "~ and CPU are" : "without hooks",
+    bool has_estimates = false;
+    for (unsigned index = 0; index < count; index++)
+        has_estimates |=
+            ((const struct region *)g_array_index(ranking, struct ranked, index).item)->traits &
+            TRAIT_ESTIMATED;
+    bool has_samples = has_estimates && !run->has_hooks;
+    g_string_append_printf(text, "\nTime by function (%s", scope_text(run));
+    if (has_estimates)
+        g_string_append_printf(text, "; ~ %s estimated from %s", has_samples ? "and CPU are" : "is",
                                count_of(run->samples->count, "sample").text);
     g_string_append(text, ")\n");
-    struct table table;
-    start_table(&table, has_samples);
+    struct listing listing;
+    listing_init(&listing, analysis, has_samples);
     for (unsigned index = 0; index < count; index++) {
         const struct region *region = g_array_index(ranking, struct ranked, index).item;
         const struct total *total = &analysis->totals->regions[region->id];
         struct phrase visits = region->traits & TRAIT_CALLER
                                    ? (struct phrase){"-"}
                                    : number_text((uint64_t)total->sums[METRIC_VISITS]);
-        add_row(&table, analysis,
-                &(struct row){region, &total->time, has_samples ? NULL : visits.text,
-                              has_samples && region->traits & TRAIT_ESTIMATED
-                                  ? samples_find_function(run->samples, region)
-                                  : NULL});
+        add_row(&listing, &(struct row){region, &total->time, visits.text,
+                                        has_samples && region->traits & TRAIT_ESTIMATED
+                                            ? samples_find_function(run->samples, region)
+                                            : NULL});
     }
-    table_finish(&table, text, "  ");
+    table_finish(&listing.table, text, "  ");
     append_rest(text, ranking->len, count, "smaller function", "--format csv");
 }
 
-static void append_counters(GString *text, const struct samples *samples)
+static void append_counters(GString *text, const struct analysis *analysis)
 {
+    const struct samples *samples = analysis->run->samples;
     if (!samples->counter_names->len)
         return;
     int cycles = MAX(samples_counter(samples, "cycles"), samples_counter(samples, "cpu-cycles"));
     int instructions = samples_counter(samples, "instructions");
-    g_string_append(text, "\nCounters by function (all ranks together, shared out by samples)\n");
+    append_title(text, analysis, "Counters by function", "shared out by samples");
     g_autoptr(GArray) ranking = rank_sampled_functions(samples);
     struct table table;
     table_init(&table, "ll");
@@ -182,18 +219,18 @@ static void append_lines(GString *text, const struct analysis *analysis)
     const struct samples *samples = analysis->run->samples;
     g_autoptr(GArray) lines = rank_lines(samples);
     struct table table;
-    table_init(&table, "rrll");
+    table_init(&table, "rll");
     unsigned count = 0;
     FOR_EACH_IN (const struct sampled_line, line, lines) {
         if (count == MOST_ROWS || !is_notable(analysis, line->seconds))
             break;
         if (!count++)
-            g_string_append(text, "\nSampled time by line (all ranks together)\n");
+            append_title(text, analysis, "Time by line",
+                         "estimated from samples, but for MPI calls");
         g_autofree char *file = g_path_get_basename(line->file);
         g_autofree char *place = g_strdup_printf("%s:%u", file, line->line);
         g_autofree char *name = line_name(samples, line);
-        table_add(&table, seconds_text(line->seconds).text,
-                  percent_text(line->seconds / samples->seconds).text, place, name);
+        table_add(&table, seconds_text(line->seconds).text, place, name);
     }
     table_finish(&table, text, "  ");
     append_rest(text, count ? lines->len : 0, count, "more line", "--table lines");
@@ -207,5 +244,5 @@ void append_samples(GString *text, const struct analysis *analysis)
     if (analysis->run->has_hooks)
         append_sampled_functions(text, analysis);
     append_lines(text, analysis);
-    append_counters(text, samples);
+    append_counters(text, analysis);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analyzer/explain/headline.h"
+#include "analyzer/explain/verdict.h"
 #include "analyzer/explain/words.h"
 #include "analyzer/present/explorer.h"
 
@@ -41,7 +42,10 @@ static void append_shares(GString *html, const struct analysis *analysis)
                100 * share_of_run(analysis, analysis->breakdown.all.shares[share]));
     append(html, "</div>\n<ul class=\"legend\">");
     for (int share = 0; share < SHARE_COUNT; share++)
-        if (share_label(analysis, share))
+        if (share_label(analysis, share) && !share_is_measured(analysis, share))
+            append(html, "<li class=\"absent\">%s: not measured</li>",
+                   share_label(analysis, share));
+        else if (share_label(analysis, share))
             append(html, "<li><i class=\"%s\"></i>%s <b>%s</b> <small>%s</small></li>",
                    share_classes[share], share_label(analysis, share),
                    percent_text(share_of_run(analysis, analysis->breakdown.all.shares[share])).text,
@@ -81,6 +85,8 @@ static void append_efficiency(GString *html, const struct efficiency *efficiency
 
 static void append_findings(GString *html, const struct explanation *explanation)
 {
+    if (!explanation->outlook->len && !explanation->findings->len)
+        return;
     append(html, "<section id=\"findings\"><h2>Findings</h2>\n");
     if (explanation->outlook->len)
         append(html, "<p>%s</p>", explanation->outlook->str);
@@ -108,6 +114,8 @@ static void append_panels(GString *html, const struct overview *overview)
             append_facts(html, panel->facts);
         else
             append(html, "<p class=\"absent\">%s</p>", panel->absence);
+        if (panel->footnote)
+            append(html, "<p class=\"hint\">%s</p>", panel->footnote);
         FOR_EACH (const char, advice, panel->advice)
             append(html, "<p class=\"advice\">%s</p>", advice);
         append(html, "</section>\n");
@@ -163,10 +171,11 @@ GString *report_html(const struct explanation *explanation, const struct overvie
     append_panels(html, overview);
     append_notes(html, explanation);
     g_string_append(html, report_explorer);
-    append(html,
-           "<footer>Waitline %s. The verdict's times are the mean rank's, without MPI_Init and "
-           "MPI_Finalize.</footer></main>\n",
-           VERSION);
+    append(html, "<footer>Waitline %s.%s%s</footer></main>\n", VERSION,
+           analysis->breakdown.has_teams   ? " The bar's times are the mean thread's."
+           : analysis->run->rank_count > 1 ? " The bar's times are the mean rank's."
+                                           : "",
+           analysis->run->uses_mpi ? " The bar leaves out MPI_Init and MPI_Finalize." : "");
     g_string_append(html, "<script type=\"application/json\" id=\"data\">");
     json_t *data = explorer_json(explanation, shows_source);
     json_dump_callback(data, append_json_piece, html, JSON_COMPACT | JSON_REAL_PRECISION(9));

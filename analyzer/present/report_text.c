@@ -1,6 +1,7 @@
 #include "analyzer/present/report_text.h"
 
 #include "analyzer/explain/headline.h"
+#include "analyzer/explain/verdict.h"
 #include "analyzer/explain/words.h"
 #include "analyzer/present/layout.h"
 #include "analyzer/present/text.h"
@@ -23,7 +24,9 @@ static void append_shares(GString *text, const struct analysis *analysis)
     for (int share = 0; share < SHARE_COUNT; share++) {
         double fraction = share_of_run(analysis, analysis->breakdown.all.shares[share]);
         g_autofree char *bar = g_strnfill((size_t)(fraction * BAR_COLUMNS + 0.5), '#');
-        if (share_label(analysis, share))
+        if (share_label(analysis, share) && !share_is_measured(analysis, share))
+            table_add(&table, share_label(analysis, share), "", "", "not measured");
+        else if (share_label(analysis, share))
             table_add(&table, share_label(analysis, share),
                       seconds_text(analysis->breakdown.all.shares[share]).text,
                       percent_text(fraction).text, bar);
@@ -49,6 +52,8 @@ GString *report_text(const struct explanation *explanation, const struct overvie
         append_facts(text, panel->facts);
         if (!panel->facts->len)
             append_paragraph(text, "  ", panel->absence);
+        if (panel->footnote)
+            append_paragraph(text, "  ", panel->footnote);
         FOR_EACH (const char, advice, panel->advice)
             append_paragraph(text, "  > ", advice);
     }

@@ -29,3 +29,11 @@ void append_rest(GString *text, unsigned count, unsigned shown, const char *noun
         g_string_append_printf(text, "  ... and %s; %s has all.\n",
                                count_of(count - shown, noun).text, hint);
 }
+
+void append_title(GString *text, const struct analysis *analysis, const char *title,
+                  const char *remark)
+{
+    const char *scope = analysis->run->rank_count > 1 ? "all ranks together" : NULL;
+    g_autofree char *remarks = g_strjoin("; ", scope ? scope : remark, scope ? remark : NULL, NULL);
+    g_string_append_printf(text, *remarks ? "\n%s (%s)\n" : "\n%s%s\n", title, remarks);
+}

@@ -13,3 +13,7 @@ unsigned count_notable(const struct analysis *analysis, const GArray *ranking, u
 
 /* `hint` is the option that gives all. */
 void append_rest(GString *text, unsigned count, unsigned shown, const char *noun, const char *hint);
+
+/* For a table of sums over the ranks. `remark` may be NULL. */
+void append_title(GString *text, const struct analysis *analysis, const char *title,
+                  const char *remark);

@@ -73,7 +73,7 @@ static void append_waits(GString *text, const struct analysis *analysis)
     unsigned count = count_notable(analysis, ranking, MOST_ROWS);
     if (!count)
         return;
-    g_string_append(text, "\nWaiting by call path (all ranks together)\n");
+    append_title(text, analysis, "Waiting by call path", NULL);
     struct table table;
     table_init(&table, "rll");
     for (unsigned index = 0; index < count; index++) {
@@ -99,7 +99,7 @@ static void append_calls(GString *text, const struct analysis *analysis)
     unsigned count = count_notable(analysis, ranking, MOST_ROWS);
     if (!count)
         return;
-    g_string_append(text, "\nTime in MPI by call path (all ranks together)\n");
+    append_title(text, analysis, "Time in MPI by call path", NULL);
     struct table table;
     table_init(&table, "rl");
     for (unsigned index = 0; index < count; index++) {
@@ -121,7 +121,7 @@ static void append_throttled(GString *text, const struct analysis *analysis)
                             &(struct ranked){entry, (double)entry->calls, entry->region->name}, 1);
     rankings_sort(ranking);
     g_string_append(text, "\nThrottled: too small and frequent to record; their time counts as "
-                          "their callers' on all ranks\n");
+                          "their callers'\n");
     struct table table;
     table_init(&table, "rrrl");
     table_add(&table, "after calls", "per call", "ranks", "function");
@@ -136,35 +136,43 @@ static void append_throttled(GString *text, const struct analysis *analysis)
     append_rest(text, ranking->len, MOST_FUNCTIONS, "more function", "--format json");
 }
 
-static char *rate_text(const struct file_total *file, enum io_direction direction)
+static struct phrase rate_text(const struct file_total *file, enum io_direction direction)
 {
-    if (!file->sum.bytes[direction] || file->longest[direction] <= 0)
-        return g_strdup("-");
-    return g_strdup_printf(
-        "%s/s", bytes_text((double)file->sum.bytes[direction] / file->longest[direction]).text);
+    struct phrase rate = {"-"};
+    if (file_rate(file, direction) > 0)
+        g_snprintf(rate.text, sizeof rate.text, "%s/s",
+                   bytes_text(file_rate(file, direction)).text);
+    return rate;
 }
 
 static void append_files(GString *text, const struct analysis *analysis)
 {
+    enum { NOTABLE_BYTES = 1000000 };
     g_autoptr(GArray) files = rank_files(analysis);
-    if (!files->len)
-        return;
-    g_string_append(text, "\nFiles (all ranks together; times are the slowest rank's)\n");
     struct table table;
     table_init(&table, "rrrrrrrl");
-    table_add(&table, "read", "at", "written", "at", "calls", "time", "rank", "file");
-    for (unsigned index = 0; index < MIN(files->len, MOST_ROWS); index++) {
-        const struct file_total *file = &g_array_index(files, struct file_total, index);
-        g_autofree char *read_rate = rate_text(file, IO_READ);
-        g_autofree char *write_rate = rate_text(file, IO_WRITE);
+    unsigned count = 0;
+    FOR_EACH_IN (const struct file_total, file, files) {
+        const struct file_use *sum = &file->sum;
+        if (count == MOST_ROWS || (!is_notable(analysis, file->slowest_seconds) &&
+                                   sum->bytes[IO_READ] + sum->bytes[IO_WRITE] < NOTABLE_BYTES))
+            continue;
+        if (!count++)
+            table_add(&table, "bytes read", "rate", "bytes written", "rate", "calls", "time",
+                      "rank", "file");
         g_autofree char *rank = g_strdup_printf("%u", file->slowest_rank);
-        table_add(&table, bytes_text((double)file->sum.bytes[IO_READ]).text, read_rate,
-                  bytes_text((double)file->sum.bytes[IO_WRITE]).text, write_rate,
-                  number_text(file->sum.calls[IO_READ] + file->sum.calls[IO_WRITE]).text,
-                  seconds_text(file->slowest_seconds).text, rank, file->sum.path);
+        table_add(&table, number_text(sum->bytes[IO_READ]).text, rate_text(file, IO_READ).text,
+                  number_text(sum->bytes[IO_WRITE]).text, rate_text(file, IO_WRITE).text,
+                  number_text(sum->calls[IO_READ] + sum->calls[IO_WRITE]).text,
+                  seconds_text(file->slowest_seconds).text, rank, sum->path);
     }
+    bool is_alone = analysis->run->rank_count == 1;
+    if (count)
+        append_title(text, analysis, "Files", is_alone ? NULL : "times are the slowest rank's");
     table_finish(&table, text, "  ");
-    append_rest(text, files->len, MOST_ROWS, "more file", "--format csv --table files");
+    append_rest(text, count ? files->len : 0, count, "more file", "--table files");
+    if (count)
+        append_paragraph(text, "  ", rate_definition(analysis->run));
 }
 
 static void append_usage(GString *text, const struct analysis *analysis)
@@ -172,12 +180,16 @@ static void append_usage(GString *text, const struct analysis *analysis)
     struct usage_total total = usage_total(analysis);
     if (!total.largest)
         return;
+    const char *each = analysis->run->rank_count == 1 ? "" : " a rank";
+    g_autofree char *rank =
+        *each ? g_strdup_printf(" (rank %u)", total.largest->rank) : g_strdup("");
     g_autofree char *words = g_strdup_printf(
-        "%s a rank on average, at most %s (rank %u), and %s of the fullest node. CPU use is %s of "
-        "a core a rank.",
-        bytes_text(total.mean_bytes).text,
-        bytes_text((double)total.largest->peak_resident_bytes).text, total.largest->rank,
-        percent_text(total.node_share).text, percent_text(total.cpu_share).text);
+        "%s%s on average, at most %s%s, and %s of the %s. CPU use is %s of a core%s.",
+        bytes_text(total.mean_bytes).text, each,
+        bytes_text((double)total.largest->peak_resident_bytes).text, rank,
+        percent_text(total.node_share).text,
+        analysis->run->hosts->len == 1 ? "node" : "fullest node",
+        percent_text(total.cpu_share).text, each);
     append_paragraph(text, "Memory:     ", words);
 }
 

@@ -101,7 +101,9 @@ static void survey_rank(struct survey *survey, const struct summary *summary)
         summary_region(summary, region->id, &run->tree);
         summary_site(summary, region->id, &run->tree);
     }
-    run->has_estimates |= sharing_prepare(summary, &run->tree);
+    sharing_prepare(summary, &run->tree);
+    run->has_estimates |=
+        summary->records[RECORD_STRETCH]->len && !(process->flags & PROCESS_HAS_HOOKS);
     survey_texts(survey, summary);
 }
 

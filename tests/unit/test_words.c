@@ -6,7 +6,7 @@
 START_TEST(figures_have_three_digits_and_a_unit)
 {
     struct phrase phrases[] = {seconds_text(12.44), seconds_text(0.9996), seconds_text(0.00123),
-                               bytes_text(1536),    number_text(1234567), setting_text(4097),
+                               bytes_text(1500),    number_text(1234567), setting_text(4097),
                                count_of(1, "rank")};
     const char *expected[] = {"12.4 s",    "1.00 s", "1.23 ms", "1.50 kB",
                               "1,234,567", "5kB",    "1 rank"};
