@@ -49,11 +49,13 @@ static void add_use(struct file_total *total, const struct file_use *use)
 {
     double seconds = 0;
     for (int direction = 0; direction < IO_DIRECTIONS; direction++) {
+        bool is_transfer = direction != IO_METADATA;
+        double own = use->seconds[direction] + (is_transfer ? use->buffered_seconds[direction] : 0);
         total->sum.calls[direction] += use->calls[direction];
         total->sum.bytes[direction] += use->bytes[direction];
-        total->sum.seconds[direction] += use->seconds[direction];
-        total->longest[direction] = MAX(total->longest[direction], use->seconds[direction]);
-        seconds += use->seconds[direction];
+        total->sum.seconds[direction] += own;
+        total->longest[direction] = MAX(total->longest[direction], own);
+        seconds += own;
     }
     for (int class = 0; class < SIZE_CLASSES; class ++)
         total->sum.sizes[class] += use->sizes[class];

@@ -15,7 +15,7 @@ void rankings_sort(GArray *ranking);
 GArray *rank_functions(const struct analysis *analysis);
 GArray *rank_sampled_functions(const struct samples *samples);
 
-/* A file's use by all ranks together. */
+/* A file's use by all ranks together. Its times include those of the buffered calls. */
 struct file_total {
     struct file_use sum;
     uint32_t ranks;

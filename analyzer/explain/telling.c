@@ -34,12 +34,18 @@ void tell_next_step(const struct telling *telling, struct finding *finding, cons
                         advice ? advice : "");
 }
 
-void tell_function(struct finding *finding, const struct node *node)
+const struct node *own_function_of(const struct node *node)
 {
     while (node->parent && (node->region->type != TYPE_USER ||
                             node->region->traits & (TRAIT_UNNAMED | TRAIT_LIBRARY)))
         node = node->parent;
-    if (node->parent)
+    return node->parent ? node : NULL;
+}
+
+void tell_function(struct finding *finding, const struct node *node)
+{
+    node = own_function_of(node);
+    if (node)
         finding_name(finding, node->region);
 }
 

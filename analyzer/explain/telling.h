@@ -22,7 +22,10 @@ struct finding *tell(struct telling *telling, const char *kind, char *headline);
 void tell_next_step(const struct telling *telling, struct finding *finding, const char *action,
                     const char *advice);
 
-/* Names the function whose code this is, or that makes this call, as one to change. */
+/* The program's function whose code this is, or that makes this call. NULL if there is none. */
+const struct node *own_function_of(const struct node *node);
+
+/* Names that as one to change. */
 void tell_function(struct finding *finding, const struct node *node);
 
 /* For the start of a sentence, or else for its middle. */

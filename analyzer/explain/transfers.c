@@ -40,6 +40,10 @@ static void tell_small_accesses(struct telling *telling, const struct small_acce
     struct finding *finding = tell(telling, "I/O", small_accesses_text(accesses));
     finding->rank = telling->fix->total.time.max_rank;
     tell_function(finding, telling->fix->node);
+    const struct node *maker = own_function_of(telling->fix->node);
+    g_autofree char *place = maker ? place_text(maker->region) : NULL;
+    if (place)
+        finding_detail(finding, "Most are made in %s.", place);
     tell_next_step(telling, finding, "Doing without them", small_accesses_advice(accesses));
 }
 

@@ -4,7 +4,7 @@
 #include "analyzer/present/layout.h"
 #include "analyzer/present/rows.h"
 
-enum { MOST_CALLEES = 3, LEAST_SAMPLES = 10 };
+enum { MOST_CALLEES = 3, LEAST_MIX_SAMPLES = 10, LEAST_ROW_SAMPLES = 5 };
 
 static const double LEAST_CALLEE_SHARE = 0.05;
 
@@ -14,12 +14,13 @@ struct row {
     const struct spread *time;
     const char *visits;                     /* may be NULL in a table that has samples */
     const struct sampled_function *sampled; /* may be NULL */
+    double seconds;                         /* on all ranks and threads */
 };
 
 static char *mix_text(const struct run *run, const struct sampled_function *function)
 {
     double known = function ? classified_seconds(function->classes) : 0;
-    if (known * run->sample_hz < LEAST_SAMPLES)
+    if (known * run->sample_hz < LEAST_MIX_SAMPLES)
         return g_strdup("-");
     return g_strdup_printf("%.0f/%.0f/%.0f%%", 100 * function->classes[INSTRUCTION_SCALAR] / known,
                            100 * function->classes[INSTRUCTION_VECTOR] / known,
@@ -30,7 +31,7 @@ static char *mix_text(const struct run *run, const struct sampled_function *func
 static struct phrase cpu_text(const struct row *row)
 {
     bool is_known = row->sampled && row->region->type != TYPE_MPI && row->region->type != TYPE_IO;
-    return is_known ? seconds_text(row->sampled->cpu_seconds / MAX(row->time->ranks, 1))
+    return is_known ? seconds_text(MIN(row->sampled->cpu_seconds, row->seconds) / MAX(row->time->ranks, 1))
                     : (struct phrase){"-"};
 }
 
@@ -129,10 +130,24 @@ static void append_sampled_functions(GString *text, const struct analysis *analy
     for (unsigned index = 0; index < count; index++) {
         const struct region *region = g_array_index(ranking, struct ranked, index).item;
         const struct sampled_function *function = samples_function(samples, region);
-        add_row(&listing, &(struct row){region, &function->time, NULL, function});
+        add_row(&listing, &(struct row){region, &function->time, NULL, function, function->seconds});
     }
     table_finish(&listing.table, text, "  ");
     append_rest(text, ranking->len, count, "smaller function", "--format json");
+}
+
+static const struct sampled_function *samples_behind(const struct run *run, const struct region *region)
+{
+    return region->traits & TRAIT_ESTIMATED ? samples_find_function(run->samples, region) : NULL;
+}
+
+/* A sleep is timed, and needs no samples. */
+static bool rests_on_little(const struct run *run, const struct region *region)
+{
+    const struct sampled_function *function = samples_behind(run, region);
+    return function && function->cpu_seconds > function->seconds / 2 &&
+           function->seconds * run->sample_hz < LEAST_ROW_SAMPLES &&
+           function->seconds < run->samples->seconds / 10;
 }
 
 void append_functions(GString *text, const struct analysis *analysis)
@@ -141,14 +156,17 @@ void append_functions(GString *text, const struct analysis *analysis)
     if (run_has_loose_samples(run))
         append_sampled_functions(text, analysis);
     g_autoptr(GArray) ranking = rank_functions(analysis);
-    unsigned count = count_notable(analysis, ranking, MOST_FUNCTIONS);
-    if (!count)
-        return;
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
     bool has_estimates = false;
-    for (unsigned index = 0; index < count; index++)
-        has_estimates |=
-            ((const struct region *)g_array_index(ranking, struct ranked, index).item)->traits &
-            TRAIT_ESTIMATED;
+    for (unsigned index = 0, count = count_notable(analysis, ranking, MOST_FUNCTIONS); index < count; index++) {
+        const struct region *region = g_array_index(ranking, struct ranked, index).item;
+        if (rests_on_little(run, region))
+            continue;
+        has_estimates |= region->traits & TRAIT_ESTIMATED;
+        g_ptr_array_add(shown, (void *)region);
+    }
+    if (!shown->len)
+        return;
     bool has_samples = has_estimates && !run->has_hooks;
     g_string_append_printf(text, "\nTime by function (%s", scope_text(run));
     if (has_estimates)
@@ -157,19 +175,17 @@ void append_functions(GString *text, const struct analysis *analysis)
     g_string_append(text, ")\n");
     struct listing listing;
     listing_init(&listing, analysis, has_samples);
-    for (unsigned index = 0; index < count; index++) {
-        const struct region *region = g_array_index(ranking, struct ranked, index).item;
+    FOR_EACH (const struct region, region, shown) {
         const struct total *total = &analysis->totals->regions[region->id];
         struct phrase visits = region->traits & TRAIT_CALLER
                                    ? (struct phrase){"-"}
                                    : number_text((uint64_t)total->sums[METRIC_VISITS]);
         add_row(&listing, &(struct row){region, &total->time, visits.text,
-                                        has_samples && region->traits & TRAIT_ESTIMATED
-                                            ? samples_find_function(run->samples, region)
-                                            : NULL});
+                                        has_samples ? samples_behind(run, region) : NULL,
+                                        total->sums[METRIC_TIME]});
     }
     table_finish(&listing.table, text, "  ");
-    append_rest(text, ranking->len, count, "smaller function", "--format csv");
+    append_rest(text, ranking->len, shown->len, "smaller function", "--format csv");
 }
 
 static void append_counters(GString *text, const struct analysis *analysis)

@@ -158,7 +158,7 @@ static void append_files(GString *text, const struct analysis *analysis)
                                    sum->bytes[IO_READ] + sum->bytes[IO_WRITE] < NOTABLE_BYTES))
             continue;
         if (!count++)
-            table_add(&table, "bytes read", "rate", "bytes written", "rate", "calls", "time",
+            table_add(&table, "bytes read", "rate", "bytes written", "rate", "transfers", "time",
                       "rank", "file");
         g_autofree char *rank = g_strdup_printf("%u", file->slowest_rank);
         table_add(&table, number_text(sum->bytes[IO_READ]).text, rate_text(file, IO_READ).text,

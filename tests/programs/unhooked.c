@@ -1,0 +1,154 @@
+/* Programs that are measured without hooks, so that only samples can name their functions. */
+#include <math.h>
+#include <mpi.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "scenario.h"
+
+#define SWAP                                                                              \
+    EXPECT(MPI_Sendrecv_replace(&value, 1, MPI_INT, 1 - rank, 0, 1 - rank, 0, MPI_COMM_WORLD, \
+                                MPI_STATUS_IGNORE) == MPI_SUCCESS)
+
+#define SLEEPER(name)                        \
+    KEEP static void name(long milliseconds) \
+    {                                        \
+        if (milliseconds)                    \
+            usleep(1000 * milliseconds);     \
+        name##_calls++;                      \
+    }
+
+static int rank;
+static int value;
+static volatile int force_calls, rebuild_calls, integrate_calls, checkpoint_calls;
+static volatile double sink;
+
+SLEEPER(force)
+SLEEPER(rebuild)
+SLEEPER(integrate)
+SLEEPER(checkpoint)
+
+KEEP static void borders(void)
+{
+    SWAP;
+}
+
+KEEP static void forward(void)
+{
+    SWAP;
+    value++;
+}
+
+KEEP static void reverse(void)
+{
+    SWAP;
+    value--;
+}
+
+/* Only rank 0 has work: 600, 250 and 150 ms. */
+KEEP static void stages(void)
+{
+    for (int step = 0; step < 15; step++) {
+        integrate(rank ? 0 : 10);
+        if (step % 3) {
+            forward();
+        } else {
+            borders();
+            rebuild(rank ? 0 : 50);
+        }
+        force(rank ? 0 : 40);
+        reverse();
+    }
+}
+
+/* A rare, long stretch follows the same call as the usual ones. `number` balances it. */
+KEEP static void rare(void)
+{
+    for (int step = 1; step <= 40; step++) {
+        force(10);
+        if (step % 20 == 0)
+            checkpoint(number ? 100 : rank ? 0 : 200);
+        EXPECT(MPI_Barrier(MPI_COMM_WORLD) == MPI_SUCCESS);
+    }
+}
+
+KEEP static void table(void)
+{
+    double sum = 0;
+    FOR_CPU_SECONDS (0.4)
+        for (int index = 1; index < 100000; index++)
+            sum += pow(1.0 + index * 1e-7, 1.7) + sin(index); /* calls libm */
+    sink = sum;
+}
+
+KEEP static void compute(double seconds)
+{
+    FOR_CPU_SECONDS (seconds)
+        for (int index = 0; index < 100000; index++)
+            sink = sink / 1.0000001 + 0.5;
+}
+
+KEEP static void library(void)
+{
+    table();
+    compute(0.15);
+    value++;
+}
+
+static void *helper(void *is_over)
+{
+    while (!*(volatile int *)is_over)
+        poll(NULL, 0, 50);
+    return NULL;
+}
+
+KEEP static void idle_thread(void)
+{
+    int is_over = 0;
+    pthread_t thread;
+    pthread_create(&thread, NULL, helper, &is_over);
+    compute(0.3);
+    *(volatile int *)&is_over = 1;
+    pthread_join(thread, NULL);
+}
+
+static void *worker(void *unused)
+{
+    compute(0.4);
+    return unused;
+}
+
+/* The main thread is blocked in a call that nothing times. */
+KEEP static void busy_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, worker, NULL);
+    pthread_join(thread, NULL);
+}
+
+KEEP static void team(void)
+{
+#pragma omp parallel num_threads(2)
+    {
+        force(200);
+        integrate(50);
+    }
+}
+
+KEEP static void endless(void)
+{
+    forward();
+    force(300);
+    raise(SIGKILL);
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    RUN_ONE_OF(SCENARIO(stages), SCENARIO(rare), SCENARIO(library), SCENARIO(idle_thread),
+               SCENARIO(busy_thread), SCENARIO(team), SCENARIO(endless));
+    return MPI_Finalize();
+}
