@@ -81,6 +81,9 @@ bool command_export(struct invocation *invocation, GError **error)
     if (!invocation->experiment->run->trace)
         return fail(error, "%s has no trace; use --format folded, or run with WAITLINE_MODE=trace",
                     invocation->path);
+    if (invocation->experiment->run->has_estimates)
+        print_notice("Without hooks, the functions between two calls are shares that the samples "
+                     "give. Their order and their places in time were not measured.");
     return write_output(output, write_perfetto, &job, error) &&
            (!cause || fail(error, "%s", cause->message));
 }

@@ -101,6 +101,12 @@ static bool fail_to_find(const struct run *run, const struct change *change, GEr
                         "%s was throttled, and its time counts as its callers'; name one of those, "
                         "or run with WAITLINE_THROTTLE=off",
                         change->name);
+    FOR_EACH (const struct region, region, sampled)
+        if (region->traits & TRAIT_LIBRARY)
+            return fail(error,
+                        "%s is a library's function, and its time counts as its callers'; name one "
+                        "of those",
+                        change->name);
     return fail(error,
                 sampled->len ? "only the samples show %s, and they cannot be replayed; build it "
                                "with `waitline` before the compiler"

@@ -74,6 +74,15 @@ static char *changes_text(const struct changes *changes)
     return parts->len ? list_text(parts) : g_strdup("no change");
 }
 
+static bool has_estimated_function(const struct changes *changes)
+{
+    FOR_EACH_IN (const struct change, change, changes->functions)
+        FOR_EACH (const struct region, region, change->regions)
+            if (region->traits & TRAIT_ESTIMATED)
+                return true;
+    return false;
+}
+
 struct explanation *explain_prediction(const struct analysis *analysis,
                                        const struct changes *changes)
 {
@@ -91,6 +100,8 @@ struct explanation *explain_prediction(const struct analysis *analysis,
                   obstacle_text(prediction->obstacle));
     if (changes->has_no_io && !run->watched_io && analysis->breakdown.all.shares[SHARE_IO] <= 0)
         notes_add(notes, "File I/O was not measured in this run, so none was taken out.");
+    if (has_estimated_function(changes))
+        notes_add(notes, "Without hooks, the functions' times are estimated from samples.");
     if (run->is_windowed)
         notes_add(notes, "What ran while recording was paused keeps its time.");
     explain_gaps(run, notes);

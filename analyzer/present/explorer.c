@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/analysis/rankings.h"
+#include "analyzer/explain/headline.h"
 #include "analyzer/present/explorer_sources.h"
 #include "analyzer/present/explorer_tree.h"
 #include "analyzer/present/score_json.h"
@@ -176,10 +177,13 @@ static json_t *named_score_json(const struct estimates *estimates)
     json_t *score = score_json(estimates);
     const json_t *rows = json_object_get(score, "regions");
     for (unsigned index = 0; index < estimates->regions->len; index++) {
-        g_autofree char *name =
-            region_short_name(g_array_index(estimates->regions, struct score_row, index).region);
+        const struct score_row *row = &g_array_index(estimates->regions, struct score_row, index);
+        g_autofree char *name = region_short_name(row->region);
         json_object_set_new(json_array_get(rows, index), "name", json_string(name));
+        if (!score_row_is_timed(row))
+            json_object_set_new(json_array_get(rows, index), "seconds", json_null());
     }
+    json_object_set_new(score, "setting", json_string(setting_text(estimates->memory_bytes).text));
     return score;
 }
 
@@ -202,13 +206,14 @@ json_t *explorer_json(const struct explanation *explanation, bool shows_source)
     g_autofree char *missing =
         g_utf8_make_valid(explanation->missing_sources ? explanation->missing_sources : "", -1);
     return json_pack(
-        "{si so so sb so so so so so so si so ss}", "ranks", analysis->run->rank_count, "calls",
-        calls, "samples",
+        "{si so so sb sb ss so so so so so so si so ss}", "ranks", analysis->run->rank_count,
+        "calls", calls, "samples",
         samples ? explorer_tree_json(analysis, &samples->tree, samples->values, sampled)
                 : json_null(),
-        "prefersSamples", run_prefers_samples(analysis->run), "findings", findings, "timeline",
-        timeline_json(analysis, shown), "usage", usage_json(analysis), "matrix",
-        matrix_json(analysis), "files", files_json(analysis), "score", named_score_json(estimates),
-        "regionCount", regions, "sources",
+        "prefersSamples", run_has_loose_samples(analysis->run), "hasEstimates",
+        analysis->run->has_estimates, "rateDefinition", rate_definition(analysis->run), "findings",
+        findings, "timeline", timeline_json(analysis, shown), "usage", usage_json(analysis),
+        "matrix", matrix_json(analysis), "files", files_json(analysis), "score",
+        named_score_json(estimates), "regionCount", regions, "sources",
         shows_source ? explorer_sources_json(explanation) : json_null(), "missingSources", missing);
 }

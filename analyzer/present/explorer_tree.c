@@ -75,9 +75,13 @@ static json_t *full_names_json(const GPtrArray *regions)
 }
 
 /* Nothing if the short name ends in it. */
-static char *place_of(const struct region *region, const char *name)
+static char *place_of(const struct node *node, const char *name)
 {
-    g_autofree char *file = g_path_get_basename(region->file);
+    const struct region *region = node->region;
+    bool is_call = node->site && node->site->line;
+    g_autofree char *file = g_path_get_basename(is_call ? node->site->file : region->file);
+    if (is_call)
+        return g_strdup_printf("at %s:%u", file, node->site->line);
     g_autofree char *place = g_strdup_printf("%s:%u", file, region->line);
     g_autofree char *ending = g_strconcat(place, ")", NULL);
     bool has_source = region->type == TYPE_USER || region->type == TYPE_OMP;
@@ -104,7 +108,7 @@ static json_t *nodes_json(const struct calltree *tree, const uint32_t *shown, GP
             numbers[region->id] = regions->len;
         }
         g_autofree char *name = region_short_name(region);
-        g_autofree char *place = place_of(region, name);
+        g_autofree char *place = place_of(node, name);
         json_array_append_new(
             list, json_pack("[i s s s i]", node->parent ? (int)shown[node->parent->id] : -1, name,
                             types[region->type], place, numbers[region->id] - 1));

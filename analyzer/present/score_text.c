@@ -14,8 +14,10 @@ static void add_row(struct table *table, const struct estimates *estimates,
         g_strdup_printf("%.2f", 1e6 * row->seconds / (double)MAX(row->visits, 1));
     const char *class = score_class_names[row->class];
     g_autofree char *name = row->region ? region_short_name(row->region) : g_strdup(class);
+    bool is_timed = score_row_is_timed(row);
     table_add(table, mark, class, number_text(row->max_buffer_bytes).text,
-              number_text(row->visits).text, seconds, share, each, name);
+              number_text(row->visits).text, is_timed ? seconds : "-", is_timed ? share : "-",
+              is_timed ? each : "-", name);
 }
 
 static int compare_classes(const void *left, const void *right)
@@ -36,18 +38,30 @@ static bool has_shortened_function(const struct estimates *estimates)
     return false;
 }
 
+/* Only the functions that lead to no MPI call can go. */
+static bool filter_would_help(const struct estimates *estimates)
+{
+    enum { SMALL_BYTES = 1 << 20 };
+    uint64_t bytes = estimates->classes[SCORE_USR].max_buffer_bytes;
+    return bytes > SMALL_BYTES && bytes > estimates->max_buffer_bytes / 10;
+}
+
 GString *score_text(const struct run *run, const struct estimates *estimates, bool by_region)
 {
     GString *text = g_string_new("");
     struct phrase memory = setting_text(estimates->memory_bytes);
-    g_string_printf(text,
-                    "Estimated aggregate size of event trace:                   %s\n"
-                    "Estimated requirements for largest trace buffer (max_buf): %s\n"
-                    "Estimated memory requirements (WAITLINE_MEMORY):           %s\n"
-                    "(hint: When tracing, set WAITLINE_MEMORY=%s to avoid flushes, or reduce the\n"
-                    " requirements with a filter; `waitline score -g` writes one.)\n\n",
-                    setting_text(estimates->trace_bytes).text,
-                    setting_text(estimates->max_buffer_bytes).text, memory.text, memory.text);
+    g_string_printf(
+        text,
+        "Estimated aggregate size of event trace:                   %s\n"
+        "Estimated requirements for largest trace buffer (max_buf): %s\n"
+        "Estimated memory requirements (WAITLINE_MEMORY):           %s\n"
+        "(hint: When tracing, set WAITLINE_MEMORY=%s to avoid flushes%s.\n"
+        " As in settings, 1kB is 1,024 bytes here.)\n\n",
+        setting_text(estimates->trace_bytes).text, setting_text(estimates->max_buffer_bytes).text,
+        memory.text, memory.text,
+        filter_would_help(estimates)
+            ? ", or reduce the\n requirements with a filter; `waitline score -g` writes one"
+            : "");
     struct table table;
     table_init(&table, "rrrrrrrl");
     table_add(&table, "flt", "type", "max_buf[B]", "visits", "time[s]", "time[%]", "time/visit[us]",

@@ -77,6 +77,19 @@ static GPtrArray *list_places(const struct collector *collector, const struct sa
     return places;
 }
 
+/* A body that ends in a call leaves no frame, and its callee then stands on OpenMP's library. */
+static unsigned count_within_construct(const struct place_record *const *places, unsigned count)
+{
+    unsigned callees = 0;
+    for (unsigned index = 0; index < count; index++) {
+        if (places[index]->flags & PLACE_OUTLINED)
+            return index;
+        if (!callees && index && places[index]->flags & ~places[index - 1]->flags & PLACE_LIBRARY)
+            callees = index;
+    }
+    return callees;
+}
+
 /* The program's own functions on the stack. Within an OpenMP construct, those that it calls. */
 static const struct node *follow_stack(const struct collector *collector, const struct node *start,
                                        const struct sample_record *sample)
@@ -84,11 +97,7 @@ static const struct node *follow_stack(const struct collector *collector, const 
     struct calltree *tree = collector->sharing->tree;
     g_autoptr(GPtrArray) places = list_places(collector, sample);
     const struct place_record *const *all = (const void *)places->pdata;
-    unsigned count = 0;
-    while (count < places->len && !(start->parent && all[count]->flags & PLACE_OUTLINED))
-        count++;
-    if (start->parent && count == places->len)
-        return start;
+    unsigned count = start->parent ? count_within_construct(all, places->len) : places->len;
     const struct node *node = start;
     while (count--)
         if (!(all[count]->flags & PLACE_LIBRARY))
@@ -161,7 +170,7 @@ static void add_evidence(const struct collector *collector, const struct stretch
     const struct sample_record *sample =
         summary_get(collector->summary, RECORD_SAMPLE, record->sample);
     struct holder *holder = sample ? holder_of(collector, record->node, true) : NULL;
-    if (!holder || (sample->kind == SAMPLE_BLOCKED && is_idle_by_default(holder)))
+    if (!holder)
         return;
     struct pool *pool = &holder->pools[record->class];
     if (!pool->evidence)

@@ -27,6 +27,12 @@ struct score_row {
     double seconds;
 };
 
+/* A caller that was found by unwinding stays open after its call, so that time is not its own. */
+static inline bool score_row_is_timed(const struct score_row *row)
+{
+    return !row->region || !(row->region->traits & TRAIT_CALLER);
+}
+
 typedef struct estimates {
     uint64_t trace_bytes;
     uint64_t max_buffer_bytes;

@@ -232,7 +232,11 @@ void sampler_add_sleep(struct thread *thread, uintptr_t position, uint64_t ns,
     if (!is_sampled(thread))
         return;
     thread->sampler->cpu_ns += sampler_cpu_ns() - cpu_ns_before;
-    SHELTERED(add_blocked, thread, position, NULL, ns);
+    /* Outside all regions, another thread sleeps for want of work. */
+    if (thread->record->id == 0 || thread->top > thread->frames)
+        SHELTERED(add_blocked, thread, position, NULL, ns);
+    else
+        thread->sampler->wall_ns += ns;
 }
 
 void sampler_add_io(struct thread *thread, const struct region *region, uint64_t ticks)

@@ -47,11 +47,13 @@ static bool follow(struct walk *walk, const struct rule *rule, uintptr_t base, u
 
 /*
  * GCC does not note that an epilogue has restored a register, as long as its copy is safe in the
- * red zone. A call of the return hook overwrites that copy.
+ * red zone. A call of the return hook overwrites that copy. A frame that lies wholly below the
+ * pointer is on another stack, from which the shelter was entered.
  */
 static bool is_restored(const struct walk *walk, const struct rule *rule, uintptr_t base)
 {
-    return rule->kind == RULE_AT_OFFSET && base + rule->offset < walk->registers[REGISTER_STACK] &&
+    uintptr_t pointer = walk->registers[REGISTER_STACK];
+    return rule->kind == RULE_AT_OFFSET && base >= pointer && base + rule->offset < pointer &&
            (!walk->is_interrupted ||
             arch_is_return((const uint8_t *)walk->registers[REGISTER_ADDRESS]));
 }

@@ -118,7 +118,8 @@ static inline const char *file_name(const char *path)
 
 static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
 {
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+    /* The first is spread before the two meet, or (1, 2) and (2, 1) would be alike. */
+    hash = (hash * 0xbf58476d1ce4e5b9 ^ hash >> 29 ^ value) * 0x9e3779b97f4a7c15;
     hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
     return (hash ^ hash >> 32) + 0x2545f4914f6cdd1d;
 }

@@ -84,7 +84,9 @@ static struct record *name_construct(const char *construct, const struct source_
     g_autofree char *name = frame->line
                                 ? g_strdup_printf("!$omp %s @%s:%u", construct, file, frame->line)
                                 : g_strdup_printf("!$omp %s @%s", construct, frame->function.name);
-    return make_name((struct function_name){name, name, frame->file, frame->line});
+    g_autofree char *linkage =
+        g_strdup_printf("!$omp %s in %s", construct, frame->function.linkage);
+    return make_name((struct function_name){name, linkage, frame->file, frame->line});
 }
 
 static struct record *make_place(const struct source_frame *frame, uint32_t flags,

@@ -45,12 +45,22 @@ function figure(value, unit) {
   let step = 0;
   for (
     ;
-    step + 1 < prefixes.length && (unit === "s" ? value > 0 && value < 0.9995 : value >= 1000);
+    step + 1 < prefixes.length && (unit === "s" ? value > 0 && value < 0.9995 : value >= 999.5);
     step++
   ) {
-    value *= unit === "s" ? 1000 : 1 / 1024;
+    value *= unit === "s" ? 1000 : 1 / 1000;
   }
   return `${unit !== "s" && step === 0 ? Math.round(value) : threeDigits(value)} ${prefixes[step]}${unit}`;
+}
+
+/**
+ * @param {number} bytes
+ * @returns {HTMLElement} with the exact number as its tooltip
+ */
+function exactBytes(bytes) {
+  const shown = element("span", "", figure(bytes, "B"));
+  shown.title = `${figure(bytes, "")} ${bytes === 1 ? "byte" : "bytes"}`;
+  return shown;
 }
 
 /**
@@ -157,7 +167,7 @@ function pathOf(tree, node) {
     names.unshift(tree.nodes[node][1]);
     node = tree.nodes[node][0];
   } while (node > 0);
-  return names.join(" › ");
+  return names.join(" / ");
 }
 
 /**

@@ -72,7 +72,7 @@ interface ScoreRow {
   name?: string;
   max_buffer_bytes: number;
   visits: number;
-  seconds: number;
+  seconds: number | null;
 }
 
 interface SourceData {
@@ -91,12 +91,15 @@ interface ReportData {
   calls: TreeData;
   samples: TreeData | null;
   prefersSamples: boolean;
+  /** Whether samples share out the time between calls. */
+  hasEstimates: boolean;
+  rateDefinition: string;
   findings: { node: number; metric: string }[];
   timeline: TimelineData | null;
   usage: { span: number; memory: Band[]; io: Band[] } | null;
   matrix: { side: number; width: number; messages: number[]; bytes: number[]; sizes: number[] };
   files: { count: number; rows: FileData[] } | null;
-  score: { trace_bytes: number; memory_bytes: number; types: ScoreRow[]; regions: ScoreRow[] };
+  score: { trace_bytes: number; setting: string; types: ScoreRow[]; regions: ScoreRow[] };
   regionCount: number;
   sources: SourceData[] | null;
   /** A paragraph on the files that were not found, or nothing. */

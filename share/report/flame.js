@@ -62,7 +62,7 @@ function showFlames() {
   if (samples) {
     byId("flame-controls").append(
       chooser(
-        ["Recorded calls", "Samples"],
+        ["Call paths", "Samples, with libraries"],
         "Source of the flame graph",
         (index) => drawFlames(index ? samples : calls, 0),
         report.prefersSamples ? 1 : 0,

@@ -29,7 +29,7 @@ function table(heads, rows) {
  */
 function sizeChart(counts, colour) {
   const limit = (/** @type {number} */ index) =>
-    figure(4 ** (index + 1), "B").replace(/\.0+ /, " ");
+    `${4 ** ((index + 1) % 5)} ${["B", "KiB", "MiB", "GiB"][Math.floor((index + 1) / 5)]}`;
   /** @type {[string, number][]} */
   const rows = counts.map((count, index) => [
     index + 1 < counts.length ? `up to ${limit(index)}` : `over ${limit(index - 1)}`,
@@ -87,7 +87,7 @@ function showMessages() {
     const cell = row * side + column;
     return Math.min(row, column) < 0 || Math.max(row, column) >= side
       ? ""
-      : `From ${ranks(row)} to ${ranks(column)}: ${figure(messages[cell], "")} messages, ${figure(bytes[cell], "B")}`;
+      : `From ${ranks(row)} to ${ranks(column)}: ${figure(messages[cell], "")} ${messages[cell] === 1 ? "message" : "messages"}, ${figure(bytes[cell], "")} bytes`;
   });
   const controls = element("div", "controls");
   byId("messages").append(
@@ -130,9 +130,9 @@ function showFiles() {
     file.calls[0] + file.calls[1]
       ? element("details", "", element("summary", "", file.path), sizeChart(file.sizes, "io"))
       : file.path,
-    figure(file.bytes[0], "B"),
+    exactBytes(file.bytes[0]),
     rate(file, 0),
-    figure(file.bytes[1], "B"),
+    exactBytes(file.bytes[1]),
     rate(file, 1),
     figure(file.calls[0] + file.calls[1], ""),
     figure(file.longest[2], "s"),
@@ -147,7 +147,7 @@ function showFiles() {
         "Read rate",
         "Written",
         "Write rate",
-        "Calls",
+        "Transfers",
         "Metadata",
         "Ranks",
         "Slowest rank",
@@ -157,7 +157,7 @@ function showFiles() {
     element(
       "p",
       "hint",
-      `A rate is all ranks' bytes over the slowest rank's time. Open a file for its access sizes. ${files.count > rows.length ? `These are the slowest ${rows.length} of ${files.count} files.` : ""}`,
+      `${report.rateDefinition} Open a file for its access sizes. ${files.count > rows.length ? `These are the slowest ${rows.length} of ${files.count} files.` : ""}`,
     ),
   );
 }
@@ -246,14 +246,14 @@ function showScore() {
     row.type,
     figure(row.max_buffer_bytes, "B"),
     figure(row.visits, ""),
-    figure(row.seconds, "s"),
-    figure(row.seconds / row.visits, "s"),
+    row.seconds === null ? "–" : figure(row.seconds, "s"),
+    row.seconds === null ? "–" : figure(row.seconds / row.visits, "s"),
   ]);
   byId("score").append(
     element(
       "p",
       "",
-      `A trace of this run takes about ${figure(score.trace_bytes, "B")} on disk, and ${figure(score.memory_bytes, "B")} of buffer a rank.`,
+      `A trace of this run takes about ${figure(score.trace_bytes, "B")} on disk, and needs no flush with WAITLINE_MEMORY=${score.setting}.`,
     ),
     table(["Region", "Type", "Largest buffer", "Visits", "Time", "Time per visit"], rows),
     element(

@@ -276,6 +276,9 @@ class Timeline {
     byId("time-hint").textContent = [
       "Drag to pan. Double-click to zoom, or click and then use the wheel or + and −.",
       "A pixel that holds several calls shows their shares.",
+      report.hasEstimates
+        ? "Between two calls, the functions are shares that the samples give; their order was not measured."
+        : "",
       resolution
         ? `Calls shorter than ${figure(resolution / 1e9, "s")} are pooled at any zoom; \`waitline export\` has every one.`
         : "",

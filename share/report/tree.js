@@ -61,7 +61,7 @@ class Cube {
       const button = element(
         "button",
         "row",
-        element("span", "name", isSampled ? "time, sampled" : metric.words),
+        element("span", "name", isSampled ? "sampled time, with libraries" : metric.words),
         element("span", "value", figure(sum, metric.unit)),
       );
       button.title = isSampled ? "Estimated from samples" : `${metric.words} (${metric.name})`;
@@ -220,6 +220,9 @@ class Cube {
       isSearching
         ? `Call paths that match: ${this.matches.size}.`
         : "Values are sums over ranks and threads. A closed row includes what it calls.",
+      report.hasEstimates || this.tree === report.samples
+        ? "The functions' times are estimated from samples."
+        : "",
       pending.length ? `Only the first ${MOST_TREE_ROWS} rows are shown.` : "",
       this.tree.pruned
         ? `${figure(this.tree.pruned, "")} small call paths count as their callers.`

@@ -8,7 +8,7 @@
 
 #include "scenario.h"
 
-#define SWAP                                                                              \
+#define SWAP                                                                                  \
     EXPECT(MPI_Sendrecv_replace(&value, 1, MPI_INT, 1 - rank, 0, 1 - rank, 0, MPI_COMM_WORLD, \
                                 MPI_STATUS_IGNORE) == MPI_SUCCESS)
 
@@ -135,6 +135,7 @@ KEEP static void team(void)
         force(200);
         integrate(50);
     }
+    value++;
 }
 
 KEEP static void endless(void)

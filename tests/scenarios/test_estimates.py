@@ -38,7 +38,7 @@ def test_the_real_functions_are_the_causes():
         ["integrate"],
     ]
     for finding, planted in zip(analysis.findings, (0.6, 0.25, 0.15)):
-        path = f"main;stages;{finding['function']}"
+        path = f"main;run_scenario;stages;{finding['function']}"
         assert finding["rank"] == 0 and finding["estimated"] and finding["callpath"] == path
         assert "as the samples show" in finding["headline"]
         assert near(finding["gain_seconds"], planted / 2)
@@ -126,11 +126,12 @@ def test_most_time_goes_to_the_thread_that_works(scenario):
     assert analysis.findings[0]["headline"].startswith("Most time goes to compute (")
     assert len(analysis.findings) == 1 and "helper" not in text()
     assert (analysis.findings[0]["gain_seconds"] is None) == (scenario == "busy_thread")
-    assert analysis.sum("time", f"main;{scenario}") < 0.1
+    assert analysis.sum("time", f"*;{scenario}") < 0.1
 
 
 def test_functions_within_a_parallel_region():
     analysis = unhooked("team", ranks=1)
     for thread in 0, 1:
-        assert near(analysis.sum("time", "main;team;!$omp parallel*;force", 0, thread), 0.2)
+        assert near(analysis.sum("time", "main;*team;!$omp parallel*;force", 0, thread), 0.2)
+        assert near(analysis.sum("time", "main;*team;!$omp parallel*;integrate", 0, thread), 0.05)
     assert analysis.findings[0]["headline"].startswith("Most time goes to force (")

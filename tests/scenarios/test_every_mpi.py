@@ -40,6 +40,7 @@ from test_mpi import (  # noqa: F401
     test_sections_of_arrays_add_no_calls,
     test_threads_keep_their_own_events,
 )
+from test_places import test_fortran_calls_have_their_lines  # noqa: F401
 from test_planted_waits import (  # noqa: F401
     test_a_pause_misnumbers_nothing,
     test_a_planted_wait_is_found_with_its_cause,

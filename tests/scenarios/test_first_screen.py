@@ -37,7 +37,7 @@ def steps(work, sending=0.1):
     with trace(len(work)) as made:
         length = max(work) + sending
         for rank, own in enumerate(work):
-            thread = made.rank(rank)
+            thread = made.ranks[rank]
             with thread.region("main", 0, 10 * length):
                 for start in (step * length for step in range(10)):
                     thread.call("solve", start, start + own)

@@ -50,7 +50,7 @@ class Page:
 
     def tree(self):
         return {
-            row["path"].replace(" › ", ";"): float(row["value"]) for row in self.data("#tree .row")
+            row["path"].replace(" / ", ";"): float(row["value"]) for row in self.data("#tree .row")
         }
 
     def assert_quiet(self):
@@ -125,11 +125,11 @@ def test_the_explorer_agrees_with_the_csv(browser):
 
     page.click('[data-metric="late_sender"]')
     assert page.tree()["main;halo"] == total("late_sender", "main;halo;")
-    page.click('[data-path="main › halo"] .twisty')
+    page.click('[data-path="main / halo"] .twisty')
     assert page.tree()["main;halo"] == 0
     page.driver.switch_to.active_element.send_keys("\ue015")
     chosen = page.data('#tree [aria-selected="true"]')[0]
-    assert chosen["path"] == "main › halo › MPI_Sendrecv"
+    assert chosen["path"] == "main / halo / MPI_Sendrecv"
     by_rank = {
         int(row["rank"]): float(row["value"])
         for row in rows
@@ -142,7 +142,7 @@ def test_the_explorer_agrees_with_the_csv(browser):
     page.one("#search").send_keys("bcast")
     assert list(page.tree()) == ["main", "main;late_broadcast", "main;late_broadcast;MPI_Bcast"]
     page.click('[data-finding="0"]')
-    assert page.data('#tree [aria-selected="true"]')[0]["path"].replace(" › ", ";") == (
+    assert page.data('#tree [aria-selected="true"]')[0]["path"].replace(" / ", ";") == (
         Analysis().findings[0]["callpath"]
     )
     page.assert_quiet()
