@@ -83,7 +83,8 @@ static const struct known_stack *stack_at(struct thread *thread, uintptr_t posit
                                           uintptr_t address)
 {
     uint64_t key = hash_mix(position + modules_unload_count(), address);
-    struct stack_reader reader = stack_reader_at(thread->own_stack, position);
+    /* From here up, since the first return address lies below the position. */
+    struct stack_reader reader = stack_reader_at(thread->own_stack, (uintptr_t)&key);
     for (size_t index = 0;; index++) {
         const struct known_stack *known = table_get(&thread->known_stacks, key);
         if (!known)
