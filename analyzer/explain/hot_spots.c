@@ -19,16 +19,18 @@ void tell_hot_spot(struct telling *telling)
     const GArray *ranks = fix->program->ranks;
     uint32_t rank = ranks->len == 1 ? g_array_index(ranks, uint32_t, 0) : NO_ID;
     struct phrase where = mean_rank_text(run, fix->program);
-    g_autofree char *place = place_text(fix->region);
+    bool is_first = is_longest(telling);
+    g_autofree char *place =
+        run_has_loose_samples(run) ? place_text(fix->region) : name_of_cause(fix->node, !is_first);
     double seconds = fix->is_sampled ? 2 * fix->stake_seconds : fix->total.time.mean;
     const char *mark =
         run_has_loose_samples(run) ? ", as the samples show" : estimate_mark(fix->region);
     struct finding *finding =
         tell(telling, "hot spot",
-             is_longest(telling) ? g_strdup_printf("Most time goes to %s: %s%s%s.", place,
-                                                   seconds_text(seconds).text, where.text, mark)
-                                 : g_strdup_printf("%s takes %s%s%s.", place,
-                                                   seconds_text(seconds).text, where.text, mark));
+             is_first ? g_strdup_printf("Most time goes to %s: %s%s%s.", place,
+                                        seconds_text(seconds).text, where.text, mark)
+                      : g_strdup_printf("%s takes %s%s%s.", place, seconds_text(seconds).text,
+                                        where.text, mark));
     tell_samples(telling, finding, fix->region);
     finding->function = fix->region;
     finding->rank = rank;

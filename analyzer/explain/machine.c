@@ -25,18 +25,25 @@ static char *cores_text(const struct core_set *cores)
     return g_strdup_printf("%s %s", core_set_count(cores) == 1 ? "core" : "cores", list);
 }
 
+static char *loser_text(const struct run *run, const struct machine_fault *fault)
+{
+    if (run->rank_count == 1)
+        return fault->thread ? g_strdup_printf("thread %u", fault->thread) : g_strdup("it");
+    return fault->thread ? g_strdup_printf("thread %u of rank %u", fault->thread, fault->rank)
+                         : g_strdup_printf("rank %u", fault->rank);
+}
+
 static char *starved_headline(const struct run *run, const struct machine_fault *fault)
 {
-    g_autofree char *who = capitalised(ranks_text(fault->ranks));
+    g_autofree char *who =
+        run->rank_count == 1 ? g_strdup("The program") : capitalised(ranks_text(fault->ranks));
     g_autofree char *where = hosts_text(run, fault);
     struct phrase lost = seconds_text(fault->lost_seconds);
-    if (fault->shortage.is_standstill)
+    if (fault->shortage.is_standstill && run->rank_count > 1)
         return g_strdup_printf("%s lacked a core on %s: for at least %s, no rank had one.", who,
                                where, lost.text);
     g_autofree char *loser =
-        fault->thread ? g_strdup_printf("thread %u of rank %u", fault->thread, fault->rank)
-        : fault->ranks->len > 1 ? g_strdup_printf("rank %u", fault->rank)
-                                : g_strdup("it");
+        fault->thread || fault->ranks->len > 1 ? loser_text(run, fault) : g_strdup("it");
     return g_strdup_printf("%s lacked a core on %s: for at least %s, %s had work to do and could "
                            "not run.",
                            who, where, lost.text, loser);
@@ -104,9 +111,7 @@ static struct finding *describe_starved(struct explanation *explanation,
     const struct core_shortage *shortage = &fault->shortage;
     struct finding *finding = finding_add(explanation, STARVED_KIND, starved_headline(run, fault));
     *advice = explain_shortage(run, fault, finding);
-    g_autofree char *who = fault->thread
-                               ? g_strdup_printf("thread %u of rank %u", fault->thread, fault->rank)
-                               : g_strdup_printf("rank %u", fault->rank);
+    g_autofree char *who = loser_text(run, fault);
     finding_detail(finding, "Its waits included, %s was ready and without a core for %s of %s.",
                    who, seconds_text(shortage->ready_seconds).text,
                    seconds_text(shortage->span_seconds).text);

@@ -106,6 +106,16 @@ static void note_bounds(const struct telling *telling)
                                               : "a profile cannot be");
 }
 
+static void note_want_of_samples(const struct telling *telling)
+{
+    static const double LEAST_SECONDS = 0.5;
+    const struct run *run = telling->analysis->run;
+    if (run->has_hooks && !run->samples && working_seconds(telling->analysis) >= LEAST_SECONDS)
+        notes_add(&telling->explanation->notes,
+                  "A function's time includes libraries, and what was inlined without hooks. Put "
+                  "`waitline run` before the command to see those, and the hot lines.");
+}
+
 void tell_outlook(const struct telling *telling)
 {
     const struct choice *choice = &telling->fixes->choice;
@@ -116,8 +126,10 @@ void tell_outlook(const struct telling *telling)
     tell_cancelling(telling);
     if (choice->is_balanced && !has_stops) {
         tell_noise(telling);
-        if (choice->remedies->len)
+        if (choice->remedies->len) {
             outlook_add(telling->explanation, "Faster code would shorten the run.");
+            note_want_of_samples(telling);
+        }
     }
     tell_total(telling);
     tell_hidden(telling);

@@ -102,12 +102,13 @@ static char *loops_text(const struct samples *samples, const struct region *func
 {
     if (!function || function->traits & TRAIT_LIBRARY || g_str_has_suffix(function->file, ".py"))
         return NULL;
-    double own_seconds = samples_function(samples, function)->seconds;
+    double library_seconds = 0;
     g_autoptr(GArray) callees = rank_callees(samples, function, NULL);
     FOR_EACH_IN (const struct ranked, callee, callees)
-        own_seconds -= callee->weight;
-    return own_seconds > samples_function(samples, function)->seconds / 2 ? place_text(function)
-                                                                          : NULL;
+        library_seconds += callee->weight;
+    return library_seconds > samples_function(samples, function)->seconds / 2
+               ? NULL
+               : place_text(function);
 }
 
 static void describe_cpu(struct overview *overview, const struct samples *samples)

@@ -24,20 +24,22 @@ static int steps_to_difference(const struct node *node, const struct node *other
     return node->region == other->region ? -1 : steps;
 }
 
-static bool is_own_function(const struct node *node)
+/* The name of an OpenMP construct has its function's. */
+static bool names_own_function(const struct node *node)
 {
-    return node->region->type == TYPE_USER &&
-           !(node->region->traits & (TRAIT_LIBRARY | TRAIT_UNNAMED));
+    return node->region->label.owner || (node->region->type == TYPE_USER &&
+                                         !(node->region->traits & (TRAIT_LIBRARY | TRAIT_UNNAMED)));
 }
 
 /* By the steps up from the node. The program's own function and what it calls always count. */
 static bool *mark_needed(const struct node *node, unsigned most)
 {
     bool *is_needed = g_new0(bool, node->depth + 1);
+    most = node->region->label.owner ? 1 : most;
     for (unsigned steps = 0; steps < MIN(most, MAX(node->depth, 1)); steps++)
         is_needed[steps] = true;
     unsigned steps = 0;
-    for (; node->parent && !is_own_function(node); node = node->parent)
+    for (; node->parent && !names_own_function(node); node = node->parent)
         steps++;
     if (node->parent && most > 1)
         is_needed[steps] = is_needed[steps - (steps > 0)] = true;
@@ -61,6 +63,7 @@ static char *name_in_path(const struct node *node, const struct node *last)
     bool has_line = node == last->parent && node->region->traits & TRAIT_CALLER && !last->site &&
                     last->region->type != TYPE_IO && last->region->type != TYPE_OMP &&
                     !(last->region->traits & TRAIT_ESTIMATED);
+    has_line |= node == last && node->region->type == TYPE_OMP;
     return has_line ? place_text(node->region) : region_short_name(node->region);
 }
 

@@ -3,7 +3,7 @@
 
 #include "analyzer/explain/telling.h"
 
-/* Tells of its time in libraries and off the CPU, if those are large. */
+/* Tells of its time in libraries, in inlined functions and off the CPU, if those are large. */
 void tell_samples(const struct telling *telling, struct finding *finding,
                   const struct region *region);
 

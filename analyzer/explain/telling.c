@@ -67,6 +67,7 @@ char *name_of_cause(const struct node *node, bool starts_sentence)
     char *words = !node->parent   ? g_strdup("the code outside the recorded functions")
                   : is_after_call ? g_strdup_printf("the code after the call in %s", place)
                   : node->region->type == TYPE_IO ? g_strdup_printf("file I/O (%s)", place)
+                  : node->region->label.owner     ? g_strdup_printf("the %s", place)
                                                   : NULL;
     return !words ? g_steal_pointer(&place) : starts_sentence ? capitalised(words) : words;
 }

@@ -155,6 +155,7 @@ static void choose_hot_spots(struct chooser *chooser, bool are_wanted)
     double gains[MOST_FIXES];
     double most = 0;
     fix_set all = judge_kind(judge, FIX_SPEED);
+    bool has_faults = chooser->chosen & judge_kind(judge, FIX_MACHINE);
     FOR_EACH_FIX (index, all) {
         const struct fix *fix = fix_of(chooser, index);
         gains[index] = fix->is_sampled ? fix->stake_seconds : judge_gain(judge, only_fix(index));
@@ -164,7 +165,7 @@ static void choose_hot_spots(struct chooser *chooser, bool are_wanted)
         if (!has_site(chooser, chooser->choice->imbalances.cancelling, fix_of(chooser, index),
                       false) &&
             matters(judge->analysis, gains[index],
-                    gains[index] < most ? LEAST_UNSTEADY : LEAST_PART))
+                    gains[index] < most || has_faults ? LEAST_UNSTEADY : LEAST_PART))
             choose(chooser, only_fix(index), gains[index]);
     /* The total of the likeliest few. */
     fix_set few = 0;
@@ -199,6 +200,16 @@ static void rank_remedies(struct chooser *chooser)
     choice->gain_seconds = judge_gain(&chooser->judge, replayed);
 }
 
+/* What the machine took from a lone rank, or a little from many, leaves the hot spots as they are.
+ */
+static bool has_only_mild_faults(const struct chooser *chooser)
+{
+    const struct judge *judge = &chooser->judge;
+    return !(chooser->chosen & ~judge_kind(judge, FIX_MACHINE)) &&
+           (judge->analysis->run->rank_count == 1 ||
+            !matters(judge->analysis, judge_gain(judge, chooser->chosen), LEAST_SCATTERED));
+}
+
 static void choose_all(struct chooser *chooser)
 {
     const struct judge *judge = &chooser->judge;
@@ -225,7 +236,8 @@ static void choose_all(struct chooser *chooser)
     choice->is_balanced = !chooser->chosen;
     if (choice->is_balanced && !choice->imbalances.cancelling)
         choice->noise_seconds = judge_gain(judge, judge_kind(judge, FIX_BALANCE));
-    choose_hot_spots(chooser, choice->is_balanced || run_lacks_ranks(judge->analysis->run));
+    choose_hot_spots(chooser,
+                     has_only_mild_faults(chooser) || run_lacks_ranks(judge->analysis->run));
     rank_remedies(chooser);
 }
 

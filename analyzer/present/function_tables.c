@@ -31,7 +31,8 @@ static char *mix_text(const struct run *run, const struct sampled_function *func
 static struct phrase cpu_text(const struct row *row)
 {
     bool is_known = row->sampled && row->region->type != TYPE_MPI && row->region->type != TYPE_IO;
-    return is_known ? seconds_text(MIN(row->sampled->cpu_seconds, row->seconds) / MAX(row->time->ranks, 1))
+    return is_known ? seconds_text(MIN(row->sampled->cpu_seconds, row->seconds) /
+                                   MAX(row->time->ranks, 1))
                     : (struct phrase){"-"};
 }
 
@@ -116,11 +117,24 @@ static const char *scope_text(const struct run *run)
     return run_recorded_ranks(run) > 1 ? "exclusive, per rank" : "exclusive";
 }
 
+/* A sleep is timed, and needs no samples. `function` may be NULL. */
+static bool rests_on_little(const struct run *run, const struct sampled_function *function)
+{
+    return function && function->cpu_seconds > function->seconds / 2 &&
+           function->seconds * run->sample_hz < LEAST_ROW_SAMPLES &&
+           function->seconds < run->samples->seconds / 10;
+}
+
 static void append_sampled_functions(GString *text, const struct analysis *analysis)
 {
     const struct samples *samples = analysis->run->samples;
     g_autoptr(GArray) ranking = rank_sampled_functions(samples);
     unsigned count = count_notable(analysis, ranking, MOST_FUNCTIONS);
+    while (count &&
+           rests_on_little(
+               analysis->run,
+               samples_function(samples, g_array_index(ranking, struct ranked, count - 1).item)))
+        count--;
     if (!count)
         return;
     g_string_append_printf(text, "\nSampled time by function (%s; estimated from %s)\n",
@@ -130,24 +144,17 @@ static void append_sampled_functions(GString *text, const struct analysis *analy
     for (unsigned index = 0; index < count; index++) {
         const struct region *region = g_array_index(ranking, struct ranked, index).item;
         const struct sampled_function *function = samples_function(samples, region);
-        add_row(&listing, &(struct row){region, &function->time, NULL, function, function->seconds});
+        add_row(&listing,
+                &(struct row){region, &function->time, NULL, function, function->seconds});
     }
     table_finish(&listing.table, text, "  ");
     append_rest(text, ranking->len, count, "smaller function", "--format json");
 }
 
-static const struct sampled_function *samples_behind(const struct run *run, const struct region *region)
+static const struct sampled_function *samples_behind(const struct run *run,
+                                                     const struct region *region)
 {
     return region->traits & TRAIT_ESTIMATED ? samples_find_function(run->samples, region) : NULL;
-}
-
-/* A sleep is timed, and needs no samples. */
-static bool rests_on_little(const struct run *run, const struct region *region)
-{
-    const struct sampled_function *function = samples_behind(run, region);
-    return function && function->cpu_seconds > function->seconds / 2 &&
-           function->seconds * run->sample_hz < LEAST_ROW_SAMPLES &&
-           function->seconds < run->samples->seconds / 10;
 }
 
 void append_functions(GString *text, const struct analysis *analysis)
@@ -158,9 +165,10 @@ void append_functions(GString *text, const struct analysis *analysis)
     g_autoptr(GArray) ranking = rank_functions(analysis);
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
     bool has_estimates = false;
-    for (unsigned index = 0, count = count_notable(analysis, ranking, MOST_FUNCTIONS); index < count; index++) {
+    for (unsigned index = 0, count = count_notable(analysis, ranking, MOST_FUNCTIONS);
+         index < count; index++) {
         const struct region *region = g_array_index(ranking, struct ranked, index).item;
-        if (rests_on_little(run, region))
+        if (rests_on_little(run, samples_behind(run, region)))
             continue;
         has_estimates |= region->traits & TRAIT_ESTIMATED;
         g_ptr_array_add(shown, (void *)region);

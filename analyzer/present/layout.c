@@ -15,7 +15,8 @@ void append_paragraph(GString *text, const char *lead, const char *words)
     for (char **word = all; *word; word++) {
         long width = g_utf8_strlen(*word, -1);
         /* A figure stays with its unit. */
-        bool may_break = word != all && !(width <= 3 && g_ascii_isdigit(*word[-1]));
+        bool may_break =
+            word != all && !(width <= 3 && g_ascii_isdigit(word[-1][strspn(word[-1], "(~")]));
         if (may_break && column + 1 + width > LINE_COLUMNS) {
             g_string_append_printf(text, "\n%*s", indent, "");
             column = indent;

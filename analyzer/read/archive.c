@@ -77,14 +77,6 @@ static void add_locations(struct trace *trace, const struct raw_definitions *raw
     }
 }
 
-static void group_destroy(void *data)
-{
-    struct group *group = data;
-    g_free(group->members);
-    g_clear_pointer(&group->indices, g_hash_table_unref);
-    g_free(group);
-}
-
 /* NULL if a member is not known. */
 static struct group *resolve_group(const struct trace *trace, const struct raw_group *found,
                                    const struct raw_group *all, GHashTable *indices)
@@ -288,15 +280,7 @@ bool archive_read(const char *anchor, struct run *run, GError **error)
     OTF2_Reader *reader = anchor_is_whole(anchor, &definitions_hash) ? archive_open(anchor) : NULL;
     if (!reader)
         return fail(error, "%s is not an OTF2 anchor file, or it is damaged", anchor);
-    g_autoptr(Trace) trace = g_new0(struct trace, 1);
-    trace->anchor = g_strdup(anchor);
-    trace->locations = g_array_new(false, false, sizeof(struct location));
-    trace->regions = g_ptr_array_new();
-    trace->sites = g_ptr_array_new();
-    trace->groups = g_hash_table_new_full(NULL, NULL, NULL, group_destroy);
-    trace->comms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    trace->windows = g_hash_table_new(NULL, NULL);
-    trace->file_handles = g_hash_table_new(NULL, NULL);
+    g_autoptr(Trace) trace = trace_create(anchor);
     g_autofree char *path = archive_path(anchor, ".def");
     bool is_read = read_properties(trace, reader, run, error);
     if (is_read && file_state(path) != FILE_WHOLE)

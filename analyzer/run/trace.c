@@ -1,5 +1,26 @@
 #include "analyzer/run/trace.h"
 
+void group_destroy(struct group *group)
+{
+    g_free(group->members);
+    g_clear_pointer(&group->indices, g_hash_table_unref);
+    g_free(group);
+}
+
+struct trace *trace_create(const char *anchor)
+{
+    struct trace *trace = g_new0(struct trace, 1);
+    trace->anchor = g_strdup(anchor);
+    trace->locations = g_array_new(false, false, sizeof(struct location));
+    trace->regions = g_ptr_array_new();
+    trace->sites = g_ptr_array_new();
+    trace->groups = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)group_destroy);
+    trace->comms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    trace->windows = g_hash_table_new(NULL, NULL);
+    trace->file_handles = g_hash_table_new(NULL, NULL);
+    return trace;
+}
+
 void trace_destroy(struct trace *trace)
 {
     g_free(trace->anchor);

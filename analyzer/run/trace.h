@@ -50,6 +50,10 @@ typedef struct trace {
     uint32_t parameters[PARAMETER_COUNT];
 } Trace;
 
+void group_destroy(struct group *group);
+
+/* An empty one. */
+struct trace *trace_create(const char *anchor);
 void trace_destroy(struct trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_destroy)
 

@@ -18,6 +18,7 @@ NO_ROOT = 0xFFFFFFFF
 GROWTH = "(waitline buffer)"
 ROLES = {
     "!$omp parallel": RegionRole.PARALLEL,
+    "!$omp for": RegionRole.LOOP,
     "!$omp barrier": RegionRole.BARRIER,
     "!$omp task": RegionRole.TASK,
     "!$omp taskwait": RegionRole.TASK_WAIT,

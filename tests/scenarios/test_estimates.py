@@ -9,6 +9,7 @@ from harness import (
     SANITIZED,
     WAITLINE,
     Analysis,
+    build,
     mpirun,
     near,
     observe,
@@ -24,6 +25,10 @@ from test_places import line_of, text
 def unhooked(scenario, *arguments, ranks=2, options=()):
     program = plain("unhooked.c", "-fopenmp")
     return observe(*options, "mpirun", "-n", ranks, program, scenario, *arguments)
+
+
+def hot_spots(analysis):
+    return [finding for finding in analysis.findings if finding["kind"] == "hot spot"]
 
 
 def whatif(*options):
@@ -97,7 +102,7 @@ def test_a_killed_job_keeps_its_last_stretch():
 
 def test_time_in_a_library_belongs_to_the_line_that_called_it():
     analysis = undisturbed(unhooked("library", ranks=1))
-    spots = [finding for finding in analysis.findings if finding["kind"] == "hot spot"]
+    spots = hot_spots(analysis)
     assert [finding["function"] for finding in spots] == ["table", "compute"]
     assert spots[0]["headline"].startswith("Most time goes to table (unhooked.c:")
     line = line_of("calls libm", "unhooked.c")
@@ -113,6 +118,14 @@ def test_time_in_a_library_belongs_to_the_line_that_called_it():
     assert "counts as its callers'" in run(SANITIZED, "whatif", "--speed", "sin=2", "e", status=1).stderr
 
 
+def test_a_hooked_function_names_what_was_inlined_into_it():
+    program = build("sampled.c", wrapper=("--hooks=after-inlining",))
+    analysis = observe("--sample-hz", 500, program, "split")
+    finding = next(found for found in analysis.findings if found["function"] == "smaller")
+    assert "% in inlined (sampled.c:" in finding["details"][0]
+    assert "Put `waitline run` before" not in analysis.notes
+
+
 def test_cpu_time_stands_beside_wall_time():
     analysis = unhooked("stages")
     force = sampled(analysis)["force"]
@@ -123,9 +136,9 @@ def test_cpu_time_stands_beside_wall_time():
 @pytest.mark.parametrize("scenario", ["idle_thread", "busy_thread"])
 def test_most_time_goes_to_the_thread_that_works(scenario):
     analysis = undisturbed(unhooked(scenario, ranks=1))
-    assert analysis.findings[0]["headline"].startswith("Most time goes to compute (")
-    assert len(analysis.findings) == 1 and "helper" not in text()
-    assert (analysis.findings[0]["gain_seconds"] is None) == (scenario == "busy_thread")
+    (spot,) = hot_spots(analysis)
+    assert spot["headline"].startswith("Most time goes to compute (") and "helper" not in text()
+    assert (spot["gain_seconds"] is None) == (scenario == "busy_thread")
     assert analysis.sum("time", f"*;{scenario}") < 0.1
 
 
@@ -134,4 +147,4 @@ def test_functions_within_a_parallel_region():
     for thread in 0, 1:
         assert near(analysis.sum("time", "main;*team;!$omp parallel*;force", 0, thread), 0.2)
         assert near(analysis.sum("time", "main;*team;!$omp parallel*;integrate", 0, thread), 0.05)
-    assert analysis.findings[0]["headline"].startswith("Most time goes to force (")
+    assert hot_spots(analysis)[0]["headline"].startswith("Most time goes to force (")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SANITIZED, Analysis, build, measure, observe, plain, run, table
+from harness import SANITIZED, Analysis, build, measure, observe, plain, run, table, undisturbed
 from synthetic import trace
 from test_report import Page, browser  # noqa: F401
 
@@ -71,7 +71,7 @@ def test_a_profile_has_no_zeros_for_what_it_cannot_see(browser):  # noqa: F811
 
 
 def test_a_short_serial_run_has_no_ranks_no_microseconds_and_no_advice_on_filters():
-    observe(plain("sampled.c"), "split")
+    undisturbed(observe(plain("sampled.c"), "split"))
     summary, printed = screens()
     for words in summary, printed:
         assert not re.search(r"\branks?\b|imbalance|filter|\b0\.0%", words), words

@@ -147,3 +147,16 @@ def test_many_namesakes():
     assert "  Kernel<pair<Tag<0>, double>>::run (" in run(WAITLINE, "analyze", "e").stdout
     assert time.monotonic() - start < 20
     assert len(Analysis(program=SANITIZED).functions()) == count
+
+
+def test_most_time_goes_to_an_openmp_region_or_loop():
+    headline = measure(build("one_region.c", "-fopenmp"), ranks=1).findings[0]["headline"]
+    assert headline.startswith("Most time goes to the parallel region in kernel (one_region.c:")
+    with trace(1, path="loop") as made:
+        main = made.ranks[0]
+        with main.region("main", 0, 1000):
+            main.call("setup", 0, 50)
+            with main.region("!$omp parallel", 50, 1000):
+                main.call("!$omp for", 50, 1000)
+    headline = Analysis("loop").findings[0]["headline"]
+    assert headline == "Most time goes to the OpenMP loop in main (app.c:7): 950 ms."

@@ -65,6 +65,7 @@ static void waiting(struct run *run, struct figures figures)
 
 static void transfer(struct run *run, struct figures figures)
 {
+    run->trace = trace_create("");
     add_share(run, (struct region){.type = TYPE_MPI, .name = "MPI_Send"}, figures);
 }
 
@@ -151,10 +152,10 @@ static const struct rule {
     {memory_access, {0.5, 100}, PANEL_CPU, "memory access, most in work"},
     {scalar, {0.3, 100}, PANEL_CPU, "scalar arithmetic, most in work"},
     {waiting, {0.1, 0.05}, PANEL_MPI, "waiting in MPI, most in MPI_Recv"},
-    {transfer, {0.2, 0.05}, PANEL_MPI, "not known to be waiting, most in MPI_Send"},
-    {small_messages, {0.8, 1000}, PANEL_MPI, "1 kB or less, and most are sent by MPI_Send"},
+    {transfer, {0.2, 0.05}, PANEL_MPI, "is no waiting, most in MPI_Send"},
+    {small_messages, {0.8, 1000}, PANEL_MPI, "1 KiB or less, and most are sent by MPI_Send"},
     {io, {0.1, 0.05}, PANEL_IO, "I/O, most to out on rank 0"},
-    {small_accesses, {0.8, 1000}, PANEL_IO, "4 kB or less in out"},
+    {small_accesses, {0.8, 1000}, PANEL_IO, "4 KiB or less in out"},
     {barriers, {0.2, 0.05}, PANEL_THREADS, "at barriers, most at barrier"},
     {idle_threads, {0.3, 0.05}, PANEL_THREADS, "main thread is in serial"},
     {node_memory, {0.8, 100}, PANEL_MEMORY, "in use at the ranks' peaks, most by rank 0"},
