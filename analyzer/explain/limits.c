@@ -6,9 +6,8 @@
 
 static const double NOTABLE_OVERHEAD = 0.05;
 static const double NOTABLE_BLINDNESS = 0.01;
-static const double NOTABLE_DROPPING = 0.05;
 
-enum { LEAST_DROPPED = 5, LEAST_FILTERED_VISITS = 100000 };
+enum { LEAST_FILTERED_VISITS = 100000 };
 
 static void note_ranks(const struct analysis *analysis, struct notes *notes)
 {
@@ -128,16 +127,6 @@ static bool has_mostly_hooks(const struct analysis *analysis)
     return visits >= LEAST_FILTERED_VISITS && visits > analysis->totals->sums[METRIC_VISITS] / 2;
 }
 
-static void note_samples(const struct analysis *analysis, struct notes *notes)
-{
-    const struct samples *samples = analysis->run->samples;
-    uint64_t dropped = analysis->tallies[TALLY_DROPPED_SAMPLES];
-    if (dropped >= LEAST_DROPPED && samples &&
-        (double)dropped > NOTABLE_DROPPING * (double)samples->count)
-        notes_add(notes, "%s of %s fell inside Waitline, or found no room, and were dropped.",
-                  number_text(dropped).text, count_of(dropped + samples->count, "sample").text);
-}
-
 static void note_own_cost(const struct analysis *analysis, struct notes *notes)
 {
     const struct run *run = analysis->run;
@@ -219,5 +208,8 @@ void explain_limits(const struct analysis *analysis, struct notes *notes)
     note_polling(analysis, notes);
     explain_clocks(analysis, notes);
     note_own_cost(analysis, notes);
-    note_samples(analysis, notes);
+    uint64_t dropped = analysis->tallies[TALLY_DROPPED_SAMPLES];
+    if (dropped)
+        notes_add(notes, "%s fell inside Waitline, or found no room, and %s dropped.",
+                  count_of(dropped, "sample").text, dropped == 1 ? "was" : "were");
 }

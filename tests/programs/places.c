@@ -1,11 +1,11 @@
-/* MPI calls and file accesses whose lines and callers matter. The tests find lines by their marks. */
+/* MPI calls and file accesses whose lines and callers matter. Tests find lines by their marks. */
 #include <fcntl.h>
 #include <mpi.h>
 #include <unistd.h>
 
 #include "scenario.h"
 
-#define SWAP(tag)                                                                     \
+#define SWAP(tag)                                                                        \
     EXPECT(MPI_Sendrecv_replace(&value, 1, MPI_INT, 1 - rank, tag, 1 - rank, tag, WORLD, \
                                 MPI_STATUS_IGNORE) == MPI_SUCCESS)
 #define WORLD MPI_COMM_WORLD

@@ -106,7 +106,8 @@ def test_time_in_a_library_belongs_to_the_line_that_called_it():
     assert [finding["function"] for finding in spots] == ["table", "compute"]
     assert spots[0]["headline"].startswith("Most time goes to table (unhooked.c:")
     line = line_of("calls libm", "unhooked.c")
-    assert all(f"in {name} at unhooked.c:{line}" in spots[0]["details"][0] for name in ("pow", "sin"))
+    for name in "pow", "sin":
+        assert f"in {name} at unhooked.c:{line}" in spots[0]["details"][0]
     rows = [row for row in table("e", "lines") if int(row["line"]) == line]
     assert {row["function"] for row in rows} == {"table"}
     assert {"pow", "sin"} <= {row["library_function"] for row in rows}
@@ -115,7 +116,8 @@ def test_time_in_a_library_belongs_to_the_line_that_called_it():
     assert {call["function"] for call in own["library_calls"][:2]} == {"pow", "sin"}
     assert near(own["cpu_seconds"], 0.4, slack=0.25) and "of that in sin" in text()
     assert "table;sin" in run(SANITIZED, "export", "--format", "folded", "e").stdout
-    assert "counts as its callers'" in run(SANITIZED, "whatif", "--speed", "sin=2", "e", status=1).stderr
+    refusal = run(SANITIZED, "whatif", "--speed", "sin=2", "e", status=1).stderr
+    assert "counts as its callers'" in refusal
 
 
 def test_a_hooked_function_names_what_was_inlined_into_it():

@@ -55,7 +55,8 @@ def test_two_calls_in_one_function_are_two_places(hooks):
     assert f"two_lines / MPI_Sendrecv_replace at places.c:{second} and {first}" in analysis.told()
     assert analysis.findings[0]["wait"]["line"] == second
     assert len(analysis.rows("visits", "*MPI_Sendrecv_replace", 0)) == 1
-    assert [row["function"] for row in analysis.data["functions"]].count("MPI_Sendrecv_replace") == 1
+    functions = [row["function"] for row in analysis.data["functions"]]
+    assert functions.count("MPI_Sendrecv_replace") == 1
 
 
 def test_the_lines_are_in_the_trace_and_the_same_on_several_processes():
