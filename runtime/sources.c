@@ -6,6 +6,7 @@
 #include "runtime/io/access.h"
 #include "runtime/mpi/library.h"
 #include "runtime/openmp/locks.h"
+#include "runtime/python/interpreter.h"
 #include "runtime/sampling/callers.h"
 #include "runtime/sampling/sampler.h"
 #include "runtime/sampling/unwind.h"
@@ -17,6 +18,7 @@ void sources_start(void)
     mpi_check_reachable();
     throttle_init();
     unwind_init();
+    python_init();
     callers_init();
     sampler_init();
     actions_init();

@@ -1,10 +1,31 @@
 #include "analyzer/analysis/calls.h"
 
-static struct call_place place_of(const struct calltree *tree, const struct node *node)
+/* A line of Python calls MPI through a package, as with `allreduce`, and is known by that call. */
+static const struct region *call_as_written(const struct node *node, GHashTable *indirect)
+{
+    const struct node *entry = node;
+    while (entry->parent->parent && entry->parent->region->traits & TRAIT_LIBRARY)
+        entry = entry->parent;
+    g_autofree char *namesake = g_strconcat("MPI_", entry->region->name, NULL);
+    if (entry == node || g_str_equal(namesake, node->region->name) ||
+        !g_str_equal(entry->parent->region->name, node->site->function))
+        return node->region;
+    g_autofree char *name = g_strconcat(entry->region->name, " / ", node->region->name, NULL);
+    struct region *call = g_hash_table_lookup(indirect, name);
+    if (!call) {
+        call = g_memdup2(node->region, sizeof *call);
+        call->name = g_steal_pointer(&name);
+        g_hash_table_insert(indirect, call->name, call);
+    }
+    return call;
+}
+
+static struct call_place place_of(const struct calltree *tree, const struct node *node,
+                                  GHashTable *indirect)
 {
     if (node->site)
         return (struct call_place){node->site->function, node->site->file, node->site->line,
-                                   node->region, node->id};
+                                   call_as_written(node, indirect), node->id};
     const struct node *caller = node->parent;
     while (caller->parent && caller->region->type != TYPE_USER)
         caller = caller->parent;
@@ -25,7 +46,7 @@ static int compare_places(const void *left, const void *right)
 }
 
 /* Fills `places`, and returns each node's index among them, or NO_ID. */
-static uint32_t *list_places(const struct calltree *tree, GArray *places)
+static uint32_t *list_places(const struct calltree *tree, GArray *places, GHashTable *indirect)
 {
     g_autoptr(GArray) all = LIST_OF(call_place);
     uint32_t *indices = g_new(uint32_t, tree->nodes->len);
@@ -33,7 +54,7 @@ static uint32_t *list_places(const struct calltree *tree, GArray *places)
         indices[node->id] = NO_ID;
         if (node->region->type != TYPE_MPI)
             continue;
-        struct call_place place = place_of(tree, node);
+        struct call_place place = place_of(tree, node, indirect);
         g_array_append_val(all, place);
     }
     g_array_sort(all, compare_places);
@@ -61,8 +82,9 @@ static void add_value(struct call_row *row, const struct value *value, bool is_c
 struct calls calls_of(const struct analysis *analysis)
 {
     const struct calltree *tree = &analysis->run->tree;
-    struct calls calls = {LIST_OF(call_place), ledger_create(sizeof(struct call_row), NULL)};
-    g_autofree uint32_t *indices = list_places(tree, calls.places);
+    struct calls calls = {LIST_OF(call_place), ledger_create(sizeof(struct call_row), NULL),
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    g_autofree uint32_t *indices = list_places(tree, calls.places, calls.indirect);
     FOR_EACH_PAGE (page, analysis->values) {
         g_autofree struct call_row *rows = g_new0(struct call_row, calls.places->len + 1);
         FOR_EACH_IN (const struct value, value, page.rows)
@@ -83,4 +105,5 @@ void calls_deinit(struct calls *calls)
 {
     g_array_unref(calls->places);
     ledger_destroy(calls->rows);
+    g_hash_table_unref(calls->indirect);
 }

@@ -7,8 +7,8 @@ struct call_place {
     const char *function; /* its full name */
     const char *file;     /* these two are "" and 0 if the line is not known */
     uint32_t line;
-    const struct region *call;
-    uint32_t node; /* one of its call paths */
+    const struct region *call; /* named "allreduce / MPI_Bcast" where the line calls a package */
+    uint32_t node;             /* one of its call paths */
 };
 
 struct call_row {
@@ -20,8 +20,9 @@ struct call_row {
 };
 
 typedef struct calls {
-    GArray *places;      /* by file, line, function and call */
-    struct ledger *rows; /* by place and rank */
+    GArray *places;       /* by file, line, function and call */
+    struct ledger *rows;  /* by place and rank */
+    GHashTable *indirect; /* the regions with such names, by name */
 } Calls;
 
 struct calls calls_of(const struct analysis *analysis);

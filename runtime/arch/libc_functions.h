@@ -29,6 +29,7 @@
     X(pthread_attr_getstacksize) \
     X(pthread_attr_init)         \
     X(pthread_key_create)        \
+    X(pthread_self)              \
     X(pthread_setspecific)       \
     X(realpath)                  \
     X(snprintf)                  \

@@ -15,6 +15,7 @@
 #include "runtime/core/helper.h"
 #include "runtime/core/monitor.h"
 #include "runtime/core/notice.h"
+#include "runtime/core/program_name.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/sources.h"
 #include "runtime/core/state.h"
@@ -52,7 +53,7 @@ static void note_command(void)
     for (long index = 0; index < length - 1; index++)
         if (!command[index])
             command[index] = ' ';
-    state_add_text(TEXT_PROGRAM, __progname);
+    state_add_text(TEXT_PROGRAM, program_name());
     state_add_text(TEXT_COMMAND, command);
 }
 
@@ -109,7 +110,7 @@ static int open_experiment(void)
     clock_init();
     struct clock_reading start = clock_read_all();
     helper_init();
-    if (!claim_create(&process.claim, __progname))
+    if (!claim_create(&process.claim, program_name()))
         return -1;
     int state = state_init();
     if (state < 0) {

@@ -97,15 +97,32 @@ static struct region *make_named(enum region_kind kind, uint32_t role, const cha
                NULL);
 }
 
+struct region *region_like(const struct region_record *model, const char *name, const char *file,
+                           const struct region *callee)
+{
+    uint64_t key = hash_mix((uint64_t)model->kind << 32 | model->flags, model->offset);
+    key = hash_mix(key, (uint64_t)model->module << 32 | model->line);
+    return add(hash_text(hash_text(key, name), file), model, name, file, false, callee);
+}
+
+static struct region *called_at(const struct region *callee, uint32_t module, uint64_t offset)
+{
+    struct region_record model = *callee->record;
+    model.module = module;
+    model.offset = offset;
+    const char *name = callee->record->text;
+    return region_like(&model, name, name + strlen(name) + 1, callee);
+}
+
+struct region *region_called_from(const struct region *callee, const struct python_record *line)
+{
+    return called_at(callee, PYTHON_MODULE, line->id);
+}
+
 struct region *region_called_at(const struct region *callee, uintptr_t address)
 {
     struct code_place place = module_find(address);
-    struct region_record model = *callee->record;
-    model.module = place.module ? place.module->record->id : NO_ID;
-    model.offset = place.offset;
-    const char *name = callee->record->text;
-    return add(hash_mix(code_key(callee->kind, place), (uintptr_t)callee), &model, name,
-               name + strlen(name) + 1, false, callee);
+    return called_at(callee, place.module ? place.module->record->id : NO_ID, place.offset);
 }
 
 RARE struct region *region_at(enum region_kind kind, uintptr_t address)

@@ -35,5 +35,10 @@ struct region *region_at(enum region_kind kind, uintptr_t address);
 struct region *region_named(enum region_kind kind, uint32_t role, const char *name,
                             const char *file, uint32_t line);
 
-/* The calls of a named region from one instruction. In the shelter. */
+/* In the shelter: the region with this record, which no filter excludes. `callee` may be NULL. */
+struct region *region_like(const struct region_record *model, const char *name, const char *file,
+                           const struct region *callee);
+
+/* The calls of a named region from one line of Python, or one instruction. In the shelter. */
+struct region *region_called_from(const struct region *callee, const struct python_record *line);
 struct region *region_called_at(const struct region *callee, uintptr_t address);

@@ -148,6 +148,7 @@ struct thread {
     } held_locks[8]; /* OpenMP's */
     struct sampler *sampler;
     struct stretches *stretches;
+    struct python_thread *python;
     struct buffering *buffering;
     struct schedule_record *schedule;
     struct table known_stacks;                         /* for a program without hooks */

@@ -15,6 +15,9 @@
 #define FORMAT_MAGIC "WAITLINE"
 #define NO_ID UINT32_MAX
 
+/* As the module of a region or a sample: the offset is then the id of a python_record. */
+#define PYTHON_MODULE (NO_ID - 1)
+
 enum {
     FORMAT_VERSION = 5,
     OLDEST_FORMAT_VERSION = 1, /* later ones add kinds, flags, and fields where 1 has zeros */
@@ -51,6 +54,7 @@ enum record_kind {
     RECORD_BUFFERED,
     RECORD_SITE, /* added by the writer */
     RECORD_STRETCH,
+    RECORD_PYTHON, /* the writer makes places of these, and leaves them out */
     RECORD_KIND_COUNT,
 
     /* These are about the file, not the rank. */
@@ -182,7 +186,7 @@ enum region_kind {
 enum region_flag {
     REGION_THROTTLED = 1 << 0,
     REGION_INLINED = 1 << 1, /* its hooks were seen inside its caller's code */
-    REGION_LIBRARY = 1 << 2, /* set by the writer: a caller that is not the program's own code */
+    REGION_LIBRARY = 1 << 2, /* a caller that is not the program's own code */
 };
 
 struct region_record {
@@ -416,6 +420,16 @@ struct place_record {
     uint32_t instruction;
     uint32_t flags;
     char text[]; /* function, its linkage name, its file, then the line's file */
+};
+
+/* A line of Python; or, without a file, something that Python code knows by name. */
+struct python_record {
+    struct record header;
+    uint32_t id;
+    uint32_t line;
+    uint32_t function_line;
+    uint32_t flags; /* PLACE_LIBRARY or none */
+    char text[];    /* function, then file */
 };
 
 struct usage_point {

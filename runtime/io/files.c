@@ -12,8 +12,10 @@
 #include "runtime/core/stack.h"
 #include "runtime/core/state.h"
 #include "runtime/core/table.h"
+#include "runtime/python/lines.h"
 
 #define POOL_PATH "(other files)"
+#define MODULES_PATH "(Python modules)"
 
 enum {
     MOST_FILES = 4096,
@@ -52,6 +54,8 @@ struct file *file_named(const char *path)
     for (size_t index = 0; index < LENGTH(not_files); index++)
         if (strncmp(path, not_files[index], strlen(not_files[index])) == 0)
             return NULL;
+    /* Imports read thousands, which would take all the names and push the data out of sight. */
+    path = python_file_is_module(path) ? MODULES_PATH : path;
     uint64_t key = hash_text(0, path) | 1;
     lock_take(&lock);
     struct file *file = table_get(&by_path, key);

@@ -80,6 +80,17 @@ ALWAYS_INLINE void hand_back(struct call *call)
     thread_hand_back(call->thread, call->before);
 }
 
+/* Opens the callers of a program without hooks, and returns the function's region at this place. */
+ALWAYS_INLINE struct region *reach_site(const struct call *call, struct region *function)
+{
+    struct caller caller = call->caller;
+    const struct python_line *line =
+        LIKELY(!call->before) ? callers_enter(call->thread, caller.position, caller.address)
+                              : callers_find_line(call->thread, caller.position, caller.address);
+    return UNLIKELY(line) ? site_in_python(call->thread, function, line)
+                          : site_region(call->thread, function, caller);
+}
+
 ALWAYS_INLINE bool prepare(struct call *call, enum mpi_function function, struct caller caller)
 {
     struct thread *thread = thread_borrow(caller.position, &call->before);
@@ -96,8 +107,6 @@ ALWAYS_INLINE bool prepare(struct call *call, enum mpi_function function, struct
         return false;
     }
     call->thread = thread;
-    call->region = region == &excluded ? NULL : site_region(thread, region, caller);
-    call->is_recorded = call->region && !thread->paused;
     call->depth_bytes = SIZE_MAX;
     call->caller = caller;
     call->request = NULL;
@@ -106,8 +115,8 @@ ALWAYS_INLINE bool prepare(struct call *call, enum mpi_function function, struct
     thread->record->awaited.kind = BLOCKED_NOT;
     if (LIKELY(!call->before))
         stack_check(thread, caller.position);
-    if (call->region && !call->before)
-        callers_enter(thread, caller.position, caller.address);
+    call->region = region == &excluded ? NULL : reach_site(call, region);
+    call->is_recorded = call->region && !thread->paused;
     if (UNLIKELY(unrecorded_is_pending) && !thread->paused) {
         unrecorded_report(call);
         call_emit_staged(call);

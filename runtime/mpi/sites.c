@@ -51,3 +51,16 @@ __attribute__((noinline)) struct region *site_search(struct thread *thread, stru
                ? entry->region
                : SHELTERED(learn, thread, function, caller.address, caller.position);
 }
+
+static struct region *learn_line(struct thread *thread, struct region *function,
+                                 const struct python_line *line)
+{
+    return remember(thread, function, (uintptr_t)line, region_called_from(function, line->record));
+}
+
+RARE struct region *site_in_python(struct thread *thread, struct region *function,
+                                   const struct python_line *line)
+{
+    struct region *region = site_entry(thread, function, (uintptr_t)line)->region;
+    return LIKELY(region) ? region : SHELTERED(learn_line, thread, function, line);
+}

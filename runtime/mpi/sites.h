@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/core/thread.h"
+#include "runtime/python/lines.h"
 
 struct caller {
     uintptr_t address;
@@ -16,6 +17,9 @@ struct caller {
 
 /* For an address that is new, or that lies in one of MPI's bindings for another language. */
 struct region *site_search(struct thread *thread, struct region *function, struct caller caller);
+
+struct region *site_in_python(struct thread *thread, struct region *function,
+                              const struct python_line *line);
 
 /*
  * The thread's table has an entry for a function and a return address. It gives the region, or

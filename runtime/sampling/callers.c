@@ -17,6 +17,7 @@ enum { MOST_KNOWN_STACKS = 1 << 16 };
 
 struct known_stack {
     size_t count;
+    struct native_frame *natives; /* NULL unless Python is followed */
     struct known_frame {
         uintptr_t slot;
         uintptr_t return_address;
@@ -42,8 +43,12 @@ static struct known_stack *make_place(struct thread *thread, uint64_t key, size_
     struct known_stack *known = is_full ? table_get(&thread->known_stacks, 0) : NULL;
     if (known)
         return known;
+    count = is_full ? MOST_STACK_FRAMES : count;
     known =
-        memory_take(sizeof *known + (is_full ? MOST_STACK_FRAMES : count) * sizeof *known->frames);
+        memory_take(sizeof *known + count * (sizeof *known->frames +
+                                             (python.is_followed ? sizeof *known->natives : 0)));
+    if (known && python.is_followed)
+        known->natives = (struct native_frame *)(known->frames + count);
     return known && table_set(&thread->known_stacks, is_full ? 0 : key, known) ? known : NULL;
 }
 
@@ -66,12 +71,19 @@ static struct known_stack *learn(struct thread *thread, uint64_t key, uintptr_t 
     known->count = count;
     bool is_innermost = true;
     for (size_t index = 0; index < count; index++) {
-        struct region *region = stack_region_at(thread, REGION_CALLER, frames[index].function);
+        if (known->natives)
+            known->natives[index] = native_frame_of(frames[index].function, frames[index].position);
+        struct region *region =
+            known->natives && known->natives[index].role != NATIVE_PLAIN
+                ? NULL
+                : stack_region_at(thread, REGION_CALLER, frames[index].function);
         region = region && !region->is_off ? region : NULL;
         /* The innermost function stands for the line of its call. */
         if (region && is_innermost)
             region = stack_region_at(thread, REGION_CALL_SITE, frames[index].address);
         is_innermost &= !region;
+        if (known->natives && known->natives[index].role == NATIVE_PLAIN && !region)
+            known->natives[index].role = NATIVE_LEFT_OUT;
         uintptr_t slot = frames[index].slot;
         known->frames[index] = (struct known_frame){slot, word_at(&reader, slot), region};
     }
@@ -98,15 +110,85 @@ static const struct known_stack *stack_at(struct thread *thread, uintptr_t posit
     }
 }
 
-void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address, uint64_t since)
+/* Opens the region one level further in, unless it is open there. */
+ALWAYS_INLINE bool reach(struct thread *thread, size_t *depth, struct region *region, uint64_t now)
 {
-    bool is_bare = thread->top == thread->frames || region_is_caller(thread->top->region);
-    if (!is_bare || process.record->flags & PROCESS_HAS_HOOKS)
-        return;
+    if (!region ||
+        (thread->frames + ++*depth <= thread->top && thread->frames[*depth].region == region))
+        return true;
+    stack_unwind_to(thread, thread->frames + *depth - 1, now);
+    return stack_enter(thread, (struct frame){.region = region});
+}
+
+/* The part of a joined stack that has regions, and the line that stands for its call. */
+struct python_callers {
+    struct joined_stack stack;
+    const struct python_line *site; /* NULL if native code makes the call */
+};
+
+/* As for native code, the site is the innermost line that is no library's, if there is one. */
+static RARE struct python_callers join(struct thread *thread, const struct known_stack *known,
+                                       bool is_at_rest)
+{
+    struct joined_stack stack = python_join(thread, known->natives, known->count,
+                                            JOIN_BRIEFLY | (is_at_rest ? JOIN_AT_REST : 0));
+    const struct python_line *site = stack.count ? stack.frames->line : NULL;
+    for (size_t index = 1; site && site->origin != ORIGIN_OWN && index < stack.count; index++)
+        if (stack.frames[index].line && stack.frames[index].line->origin == ORIGIN_OWN)
+            site = stack.frames[index].line;
+    return (struct python_callers){stack, site};
+}
+
+static struct region *learn_call_site(struct thread *thread, const struct python_line *line,
+                                      const struct python_line *site)
+{
+    struct region *region = python_line_call_site(line, site);
+    if (region)
+        paths_add(&thread->paths,
+                  (struct path){(uintptr_t)site, (const void *)line, .region = region});
+    return region;
+}
+
+static struct region *joined_region(struct thread *thread, const struct known_stack *known,
+                                    const struct python_callers *callers, size_t index)
+{
+    struct joined_frame frame = callers->stack.frames[index];
+    if (!frame.line)
+        return known->frames[frame.native].region;
+    if (index)
+        return python_line_caller(frame.line);
+    struct region *region =
+        paths_find(&thread->paths, (const void *)frame.line, (uintptr_t)callers->site)->region;
+    return region ? region : SHELTERED(learn_call_site, thread, frame.line, callers->site);
+}
+
+static bool is_bare(const struct thread *thread)
+{
+    return callers_are_wanted && !(process.record->flags & PROCESS_HAS_HOOKS) &&
+           !thread->has_hooks &&
+           (thread->top == thread->frames || region_is_caller(thread->top->region));
+}
+
+const struct python_line *callers_find_line(struct thread *thread, uintptr_t position,
+                                            uintptr_t address)
+{
+    const struct known_stack *known =
+        python.is_followed ? stack_at(thread, position, address) : NULL;
+    return known ? join(thread, known, true).site : NULL;
+}
+
+const struct python_line *callers_follow(struct thread *thread, uintptr_t position,
+                                         uintptr_t address, uint64_t since)
+{
+    if (!is_bare(thread))
+        return address ? callers_find_line(thread, position, address) : NULL;
     uint64_t start = clock_ticks();
-    const struct known_stack *stack = stack_at(thread, position, address);
-    if (!stack)
-        return;
+    const struct known_stack *known = stack_at(thread, position, address);
+    if (!known)
+        return NULL;
+    /* A signal's handler may do I/O, but calls no MPI and no OpenMP. */
+    struct python_callers callers =
+        python.is_followed ? join(thread, known, address) : (struct python_callers){0};
     uint64_t now = clock_ticks();
     if (thread->record->id == 0)
         process.record->tool_ticks += now - start;
@@ -115,14 +197,12 @@ void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address
         stretches_end(thread, now);
     thread_advance(thread, now);
     size_t depth = 0;
-    for (size_t index = stack->count; index-- > 0;) {
-        struct region *region = stack->frames[index].region;
-        if (!region ||
-            (thread->frames + ++depth <= thread->top && thread->frames[depth].region == region))
-            continue;
-        stack_unwind_to(thread, thread->frames + depth - 1, now);
-        if (!stack_enter(thread, (struct frame){.region = region}))
-            return;
-    }
+    for (size_t index = callers.stack.frames ? callers.stack.count : known->count; index-- > 0;)
+        if (!reach(thread, &depth,
+                   callers.stack.frames ? joined_region(thread, known, &callers, index)
+                                        : known->frames[index].region,
+                   now))
+            return callers.site;
     stack_unwind_to(thread, thread->frames + depth, now);
+    return callers.site;
 }

@@ -5,21 +5,32 @@
  */
 #pragma once
 
-#include "runtime/core/thread.h"
+#include "runtime/python/interpreter.h"
+#include "runtime/python/join.h"
 
 extern bool callers_are_wanted;
 
 void callers_init(void);
-void callers_follow(struct thread *thread, uintptr_t position, uintptr_t address, uint64_t since);
+const struct python_line *callers_follow(struct thread *thread, uintptr_t position,
+                                         uintptr_t address, uint64_t since);
 
-/* For a call into the runtime from this stack position, that `address` tells from others. */
-ALWAYS_INLINE void callers_enter(struct thread *thread, uintptr_t position, uintptr_t address)
+/*
+ * For a call into the runtime from this stack position, that `address` tells from others. Returns
+ * the line of Python that stands for the call, if one does.
+ */
+ALWAYS_INLINE const struct python_line *callers_enter(struct thread *thread, uintptr_t position,
+                                                      uintptr_t address)
 {
-    if (UNLIKELY(!thread->has_hooks) && callers_are_wanted)
-        callers_follow(thread, position, address, 0);
+    return UNLIKELY((!thread->has_hooks && callers_are_wanted) || python.is_followed)
+               ? callers_follow(thread, position, address, 0)
+               : NULL;
 }
 
-/* The same at the end of a call, for the time at which it began. */
+/* That line alone, for a call from within another. */
+const struct python_line *callers_find_line(struct thread *thread, uintptr_t position,
+                                            uintptr_t address);
+
+/* As callers_enter at the end of a call, for the time at which it began. */
 ALWAYS_INLINE void callers_enter_late(struct thread *thread, uintptr_t position, uint64_t since)
 {
     if (UNLIKELY(!thread->has_hooks) && callers_are_wanted)

@@ -60,7 +60,7 @@ static uint64_t take_part(uint64_t *ns, uint64_t most)
 
 static void add_unplaced(struct sampler *sampler, enum sample_kind kind, uint64_t ns)
 {
-    struct sample_record *record = ns ? sample_tree_add(&sampler->tree, NULL, 0, kind, NULL) : NULL;
+    struct sample_record *record = ns ? sample_tree_add_unplaced(&sampler->tree, kind) : NULL;
     if (record)
         record->ns += ns;
 }
@@ -123,11 +123,11 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uintpt
     arch_context_registers(context, registers);
     size_t count =
         unwind_stack(context, thread->own_stack, position, &sampler->rules, sampler->frames);
+    uintptr_t address = is_in_call ? call->address - 1 : registers[REGISTER_ADDRESS];
     if (!count)
-        sampler->frames[count++].address =
-            is_in_call ? call->address - 1 : registers[REGISTER_ADDRESS];
+        sampler->frames[count++] = (struct stack_frame){address, address, 0, position};
     struct sample_record *record =
-        sample_tree_add(&sampler->tree, sampler->frames, count,
+        sample_tree_add(&sampler->tree, thread, sampler->frames, count,
                         is_in_call ? SAMPLE_MPI : SAMPLE_CPU, is_in_call ? call->region : NULL);
     if (!record)
         ADD(process.record->dropped_samples, 1);
@@ -216,9 +216,9 @@ static void add_blocked(struct thread *thread, uintptr_t position, const struct 
     size_t count = thread->paused ? 0
                                   : unwind_stack(NULL, thread->own_stack, position, &sampler->rules,
                                                  sampler->frames);
-    struct sample_record *record =
-        count ? sample_tree_add(&sampler->tree, sampler->frames, count, SAMPLE_BLOCKED, region)
-              : NULL;
+    struct sample_record *record = count ? sample_tree_add(&sampler->tree, thread, sampler->frames,
+                                                           count, SAMPLE_BLOCKED, region)
+                                         : NULL;
     if (record)
         record->ns += ns;
     if (record && !region)

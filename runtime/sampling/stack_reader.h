@@ -1,7 +1,7 @@
 /* Reads words at addresses that unwind data has led to, and which may be none. It never faults. */
 #pragma once
 
-#include "runtime/system/sys.h"
+#include "runtime/core/peek.h"
 
 struct stack_reader {
     struct span known; /* to be readable */
@@ -21,8 +21,7 @@ static inline bool stack_read(struct stack_reader *reader, uintptr_t address, ui
         return false;
     if (UNLIKELY(!span_holds(reader->known, address)) &&
         address / PAGE_BYTES != reader->probed_page) {
-        /* The kernel reads the mask before it finds that the request makes no sense. */
-        if (SYS(rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) != -EINVAL)
+        if (!peek_is_mapped(address))
             return false;
         reader->probed_page = address / PAGE_BYTES;
     }

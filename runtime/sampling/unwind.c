@@ -123,7 +123,8 @@ size_t unwind_stack(const ucontext_t *context, struct span own_stack, uintptr_t 
             break;
         bool is_own = span_holds(own_code, address);
         if (!is_own && (count || pointer >= position))
-            frames[count++] = (struct stack_frame){address, rules->function, slot_of(&walk)};
+            frames[count++] =
+                (struct stack_frame){address, rules->function, slot_of(&walk), pointer};
         if (rules->row.registers[rules->return_register].kind == RULE_UNDEFINED) {
             count -= count > 1;
             break;

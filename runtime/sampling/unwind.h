@@ -12,6 +12,7 @@ struct stack_frame {
     uintptr_t address;  /* inside the instruction that runs, or that called the next frame */
     uintptr_t function; /* where its function starts */
     uintptr_t slot;     /* where the address came from on the stack */
+    uintptr_t position; /* its stack pointer */
 };
 
 void unwind_init(void);

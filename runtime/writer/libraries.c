@@ -25,10 +25,15 @@ static char *prefix_of(const char *path)
     return g_canonicalize_filename("../..", path);
 }
 
+static bool is_python_package(const char *path)
+{
+    return strstr(path, "-packages/") || strstr(path, "/lib-dynload/");
+}
+
 static bool is_installed(const char *path)
 {
     static const char *const folders[] = {"/usr/", "/lib/", "/lib64/", "/bin/", "/opt/", NULL};
-    if (has_any_prefix(path, folders) || strstr(path, "-packages/"))
+    if (has_any_prefix(path, folders) || is_python_package(path))
         return true;
     g_autofree char *prefix = prefix_of(path);
     struct stat status;
@@ -50,7 +55,7 @@ bool library_has_module(const char *path, const char *executable, bool calls_mpi
 {
     if (*executable != '/' || g_str_equal(path, executable))
         return false;
-    return *path != '/' ||
+    return *path != '/' || (is_python_package(path) && !is_python_package(executable)) ||
            (is_installed(path) &&
             !(is_installed(executable) && (calls_mpi || is_installed_with(path, executable))));
 }

@@ -188,13 +188,42 @@ static struct question ask(struct naming *naming, uint32_t module_id, uint64_t o
     return (struct question){known->symbols, offset, kind, known->is_library};
 }
 
+/* Python keeps a script's path as it was typed, after the working directory. */
+static char *tidy_path(const char *path)
+{
+    return *path == '/' ? g_canonicalize_filename(path, "/") : g_strdup(path);
+}
+
+static void add_python_line(struct summary *summary, enum record_kind kind, uint32_t id,
+                            uint64_t line_id)
+{
+    const struct python_record *line =
+        line_id < NO_ID ? summary_get(summary, RECORD_PYTHON, line_id) : NULL;
+    if (!line)
+        return;
+    g_autofree char *file = tidy_path(next_string(line->text));
+    struct source_frame frame = {
+        {line->text, line->text, file, line->function_line}, file, line->line};
+    g_autofree struct record *place = make_place(&frame, line->flags, INSTRUCTION_UNKNOWN);
+    place->kind = kind;
+    add_for(summary, id, place);
+}
+
 static void name_region(struct naming *naming, struct region_record *region)
 {
-    bool is_named = *region->text && !constructs[region->kind] && region->kind != REGION_CALL_SITE;
+    bool is_python = region->module == PYTHON_MODULE;
+    bool is_named = is_python || (*region->text && !constructs[region->kind] &&
+                                  region->kind != REGION_CALL_SITE);
     if (is_named) {
-        g_autofree struct record *name = make_name((struct function_name){
-            region->text, region->text, next_string(region->text), region->line});
+        const char *given = next_string(region->text);
+        g_autofree char *file = region->kind == REGION_USER ? g_strdup(given) : tidy_path(given);
+        g_autofree struct record *name =
+            make_name((struct function_name){region->text, region->text, file, region->line});
         add_for(naming->summary, region->id, name);
+    }
+    if (is_python) {
+        add_python_line(naming->summary, RECORD_SITE, region->id, region->offset);
+        return;
     }
     if (is_named && !(region->kind == REGION_MPI && region->offset))
         return;
@@ -228,6 +257,10 @@ static void add_entry_point(struct naming *naming, const struct sample_record *s
 
 static void name_sample(struct naming *naming, const struct sample_record *sample)
 {
+    if (sample->module == PYTHON_MODULE) {
+        add_python_line(naming->summary, RECORD_PLACE, sample->id, sample->offset);
+        return;
+    }
     struct question question =
         ask(naming, sample->module, sample->offset, REGION_KIND_COUNT + sample->kind);
     GPtrArray *places = answer(naming->namer, &question);
@@ -250,4 +283,5 @@ void naming_add(struct namer *namer, struct summary *summary)
     FOR_EACH (const struct sample_record, sample, summary->records[RECORD_SAMPLE])
         if (sample->kind < SAMPLE_OFF_CPU)
             name_sample(&naming, sample);
+    g_ptr_array_set_size(summary->records[RECORD_PYTHON], 0);
 }

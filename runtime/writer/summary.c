@@ -46,6 +46,7 @@ static const struct layout layouts[RECORD_KIND_COUNT] = {
     [RECORD_BUFFERED] = PLAIN(buffered_record, false),
     [RECORD_SITE] = ENDING(place_record, text, 4, true),
     [RECORD_STRETCH] = PLAIN(stretch_record, false),
+    [RECORD_PYTHON] = ENDING(python_record, text, 2, true),
 };
 
 static uint32_t id_of(const void *record)
@@ -112,6 +113,8 @@ static bool is_sound(struct record *record)
         return ((struct buffered_record *)body)->direction <= IO_WRITE;
     case RECORD_STRETCH:
         return ((struct stretch_record *)body)->class < STRETCH_CLASSES;
+    case RECORD_PYTHON:
+        return !(((struct python_record *)body)->flags & ~PLACE_LIBRARY);
     case RECORD_PLACE:
         return ((struct place_record *)body)->instruction < INSTRUCTION_CLASSES;
     default:

@@ -1,7 +1,7 @@
 """The benchmarks. Rivals within a row run in turn, round after round, and medians are compared.
 
 Usage: bench.py [ROW...]    with rows among: calls mpi workloads startup analyzer scale jobs ranks
-                            gains
+                            gains python
 """
 
 import os
@@ -179,6 +179,25 @@ def workloads():
         show(f"{name} as a whole process", seconds, "s ", "plain", "1.03 x plain; sampled 1.02")
 
 
+def python():
+    """PYTHON names another interpreter. Each figure is the median of its rounds' own ratios."""
+    script = f"{os.environ.get('PYTHON', '/usr/bin/python3')} {HERE}/interpreted.py"
+    measured = (
+        f"WAITLINE_SAMPLE_HZ=200 LD_PRELOAD={BUILD}/lib/waitline/libwaitline.so.1 "
+        "WAITLINE_RUN_PID=$$ exec"
+    )
+    print("\nPython, by its CPU time (target: 1.05 x plain for a loop)")
+    for work in (
+        *("loop 0", "loop 30", "loop 90", "loop 30 thread"),
+        *("barrier 0", "barrier 10", "barrier 0 thread", "allreduce 0"),
+    ):
+        commands = {"plain": f"{script} {work}", "measured": f"{measured} {script} {work}"}
+        pairs = [race(commands, 1)[1] for _ in range(ROUNDS)]
+        plain = statistics.median(pair["plain"] for pair in pairs)
+        ratio = statistics.median(pair["measured"] / pair["plain"] for pair in pairs)
+        print(f"  {work:20} {plain:10.0f} ns {ratio:8.3f} x plain {plain * (ratio - 1):+8.0f} ns")
+
+
 def generate(name, ranks, events):
     shell(f"{BUILD}/tests/generate {name} {ranks} {events} 1")
 
@@ -238,7 +257,7 @@ def scale():
 
 
 def main():
-    rows = {row.__name__: row for row in (calls, mpi, workloads, startup, analyzer, scale)}
+    rows = {row.__name__: row for row in (calls, mpi, workloads, startup, analyzer, scale, python)}
     rows["jobs"] = large_jobs.measure_all
     rows["ranks"] = many_ranks.measure_all
     rows["gains"] = true_gains.measure_all
