@@ -174,6 +174,24 @@ static const struct site *parse_site(struct calltree *tree, const struct region 
     return NULL;
 }
 
+/* Returns the rest of the description. */
+static const char *parse_inlined(struct trace *trace, uint32_t id, const char *description)
+{
+    g_autoptr(GPtrArray) regions = g_ptr_array_new();
+    while (g_str_has_prefix(description, SITE_THROUGH)) {
+        char *rest;
+        uint64_t inlined = strtoull(description + strlen(SITE_THROUGH), &rest, 10);
+        struct region *region =
+            inlined < trace->regions->len ? trace->regions->pdata[inlined] : NULL;
+        if (region && region->traits & TRAIT_CALLER)
+            g_ptr_array_add(regions, region);
+        description = rest + (*rest == ' ');
+    }
+    if (regions->len)
+        g_hash_table_insert(trace->inlined, GUINT_TO_POINTER(id), g_steal_pointer(&regions));
+    return description;
+}
+
 static void add_regions(struct trace *trace, const struct raw_definitions *raw,
                         struct calltree *tree)
 {
@@ -192,7 +210,9 @@ static void add_regions(struct trace *trace, const struct raw_definitions *raw,
         const struct region *region = trace->regions->pdata[found->id] =
             calltree_region(tree, &model);
         trace->sites->pdata[found->id] =
-            trace->is_ours ? (void *)parse_site(tree, region, raw_string(raw, found->description))
+            trace->is_ours ? (void *)parse_site(tree, region,
+                                                parse_inlined(trace, found->id,
+                                                              raw_string(raw, found->description)))
                            : NULL;
     }
 }

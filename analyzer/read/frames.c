@@ -36,9 +36,15 @@ static struct cell *child_of(struct reader *reader, const struct cell *parent,
     if (G_LIKELY(cell))
         return cell;
     const struct site *site = id == NO_ID ? NULL : reader->trace->sites->pdata[id];
-    return lookup_set(
-        &reader->children, key,
-        cell_of(reader, calltree_child_at(&reader->run->tree, parent->node, region, site)));
+    struct calltree *tree = &reader->run->tree;
+    const struct node *node = calltree_child_at(tree, parent->node, region, site);
+    const GPtrArray *inlined =
+        region->traits & TRAIT_CALLER && region != tree->after_call
+            ? g_hash_table_lookup(reader->trace->inlined, GUINT_TO_POINTER(id))
+            : NULL;
+    FOR_EACH (const struct region, inner, inlined)
+        node = calltree_child(tree, node, inner);
+    return lookup_set(&reader->children, key, cell_of(reader, node));
 }
 
 static struct frame *push(struct reader *reader, struct cell *cell, struct cell *parent,

@@ -101,6 +101,8 @@ static void survey_rank(struct survey *survey, const struct summary *summary)
         summary_region(summary, region->id, &run->tree);
         summary_site(summary, region->id, &run->tree);
     }
+    FOR_EACH (const struct place_record, place, summary->records[RECORD_INLINED])
+        place_function(place, TRAIT_CALLER, &run->tree);
     sharing_prepare(summary, &run->tree);
     run->has_estimates |=
         summary->records[RECORD_STRETCH]->len && !(process->flags & PROCESS_HAS_HOOKS);

@@ -53,6 +53,11 @@ GHashTable *summary_paths(const struct summary *summary, struct calltree *tree)
         path.node = parent ? parent->node : tree->root;
         if (path.region && !(path.region->traits & TRAITS_FOLDED))
             path.node = calltree_child_at(tree, path.node, path.region, path.site);
+        g_autoptr(GPtrArray) inlined = path.region && path.region->traits & TRAIT_CALLER
+                                           ? summary_inlined(summary, record->region)
+                                           : NULL;
+        FOR_EACH (const struct place_record, place, inlined)
+            path.node = calltree_child(tree, path.node, place_function(place, TRAIT_CALLER, tree));
         g_hash_table_insert(paths, GUINT_TO_POINTER(record->id), g_memdup2(&path, sizeof path));
     }
     return paths;

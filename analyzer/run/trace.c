@@ -14,6 +14,7 @@ struct trace *trace_create(const char *anchor)
     trace->locations = g_array_new(false, false, sizeof(struct location));
     trace->regions = g_ptr_array_new();
     trace->sites = g_ptr_array_new();
+    trace->inlined = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     trace->groups = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)group_destroy);
     trace->comms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     trace->windows = g_hash_table_new(NULL, NULL);
@@ -28,6 +29,7 @@ void trace_destroy(struct trace *trace)
     g_free(trace->first_locations);
     g_ptr_array_unref(trace->regions);
     g_ptr_array_unref(trace->sites);
+    g_hash_table_unref(trace->inlined);
     g_clear_pointer(&trace->strings, g_hash_table_unref);
     g_hash_table_unref(trace->groups);
     g_hash_table_unref(trace->comms);

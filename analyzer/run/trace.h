@@ -41,6 +41,7 @@ typedef struct trace {
     uint32_t *first_locations; /* by rank, and one more */
     GPtrArray *regions;        /* by OTF2's id; NULL in the gaps */
     GPtrArray *sites;          /* likewise, for a region that stands for the calls from one line */
+    GHashTable *inlined;       /* likewise: an array of the regions that are inlined at that line */
     GHashTable *strings;       /* by OTF2's id */
     GHashTable *groups;
     GHashTable *comms;

@@ -66,7 +66,11 @@ static const char *const parameter_names[PARAMETER_COUNT] = {
     [PARAMETER_SKIPPED_EPOCHS] = "waitline::unrecorded epochs",
 };
 
-/* A region that stands for one line's calls has this description: AT FILE:LINE BY FUNCTION. */
+/*
+ * A region that stands for one line's calls has this description: AT FILE:LINE BY FUNCTION. Before
+ * that stands "THROUGH ID " for each region that is inlined there, outermost first.
+ */
+#define SITE_THROUGH "through region "
 #define SITE_AT "called at "
 #define SITE_BY " by "
 

@@ -54,7 +54,8 @@ enum record_kind {
     RECORD_BUFFERED,
     RECORD_SITE, /* added by the writer */
     RECORD_STRETCH,
-    RECORD_PYTHON, /* the writer makes places of these, and leaves them out */
+    RECORD_PYTHON,  /* the writer makes places of these, and leaves them out */
+    RECORD_INLINED, /* added by the writer */
     RECORD_KIND_COUNT,
 
     /* These are about the file, not the rank. */
@@ -176,7 +177,7 @@ enum region_kind {
     REGION_OMP_TASKWAIT,
     REGION_IO,
     REGION_CALLER,    /* found by unwinding the stack of an MPI call: its visits are not known */
-    REGION_CALL_SITE, /* likewise: the innermost function, with the line of its call */
+    REGION_CALL_SITE, /* likewise, with the line of its call */
     REGION_FLUSH,
     REGION_POOL, /* stands for the call paths past the limit */
     REGION_OMP_LOCK,
@@ -410,7 +411,8 @@ enum place_flag {
 
 /*
  * The source of a sample record: a place per inlined frame, outermost first. As a RECORD_SITE, the
- * line that makes a region's call; `sample` is then that region.
+ * line that makes a region's call; `sample` is then that region. As a RECORD_INLINED, likewise
+ * each function that is inlined at a call site.
  */
 struct place_record {
     struct record header;

@@ -69,7 +69,6 @@ static struct known_stack *learn(struct thread *thread, uint64_t key, uintptr_t 
     if (!known)
         return NULL;
     known->count = count;
-    bool is_innermost = true;
     for (size_t index = 0; index < count; index++) {
         if (known->natives)
             known->natives[index] = native_frame_of(frames[index].function, frames[index].position);
@@ -78,10 +77,9 @@ static struct known_stack *learn(struct thread *thread, uint64_t key, uintptr_t 
                 ? NULL
                 : stack_region_at(thread, REGION_CALLER, frames[index].function);
         region = region && !region->is_off ? region : NULL;
-        /* The innermost function stands for the line of its call. */
-        if (region && is_innermost)
+        /* The place of its call tells the line, and the functions that are inlined there. */
+        if (region)
             region = stack_region_at(thread, REGION_CALL_SITE, frames[index].address);
-        is_innermost &= !region;
         if (known->natives && known->natives[index].role == NATIVE_PLAIN && !region)
             known->natives[index].role = NATIVE_LEFT_OUT;
         uintptr_t slot = frames[index].slot;

@@ -183,20 +183,12 @@ static uint32_t remember(GHashTable *known, uint64_t key, uint32_t id)
     return id;
 }
 
-static OTF2_StringRef describe_site(struct definitions *definitions,
-                                    const struct place_record *site)
-{
-    g_autofree char *text =
-        g_strdup_printf(SITE_AT "%s:%u" SITE_BY "%s", place_file(site), site->line, site->text);
-    return definitions_string(definitions, text);
-}
-
-/* `site` may be NULL. */
+/* `description` may be empty. */
 static uint32_t define_region(struct definitions *definitions, const struct region_record *region,
-                              const struct name_record *name, const struct place_record *site)
+                              const struct name_record *name, const char *description)
 {
     uint64_t key = mix_key(key_of(&name->header, offsetof(struct name_record, line)) + region->kind,
-                           site ? key_of(&site->header, offsetof(struct place_record, line)) : 0);
+                           shared_key(description, strlen(description)));
     uint32_t id = recall(definitions->known_regions, key);
     if (id != NO_ID)
         return id;
@@ -205,17 +197,45 @@ static uint32_t define_region(struct definitions *definitions, const struct regi
     OTF2_StringRef name_id = definitions_string(definitions, name->text);
     OTF2_StringRef linkage_id = definitions_string(definitions, linkage);
     OTF2_StringRef file_id = *file ? definitions_string(definitions, file) : OTF2_UNDEFINED_STRING;
-    OTF2_StringRef description = site ? describe_site(definitions, site) : 0;
+    OTF2_StringRef description_id = definitions_string(definitions, description);
     OTF2_RegionRole role = region_classes[region->kind].role;
     if (intern(definitions, REGIONS,
                g_strdup_printf("%u %u %u %u %u %u", region->kind, name_id, linkage_id, file_id,
-                               name->line, description),
+                               name->line, description_id),
                &id))
-        OTF2_GlobalDefWriter_WriteRegion(definitions->writer, id, name_id, linkage_id, description,
+        OTF2_GlobalDefWriter_WriteRegion(definitions->writer, id, name_id, linkage_id,
+                                         description_id,
                                          role == OTF2_REGION_ROLE_UNKNOWN ? region->role : role,
                                          region_classes[region->kind].paradigm,
                                          OTF2_REGION_FLAG_NONE, file_id, name->line, name->line);
     return remember(definitions->known_regions, key, id);
+}
+
+static uint32_t define_inlined(struct definitions *definitions, const struct place_record *place)
+{
+    const char *linkage = next_string(place->text);
+    const char *strings[] = {place->text, linkage, next_string(linkage)};
+    g_autofree struct record *name =
+        record_create(RECORD_NAME, &(struct name_record){.line = place->function_line},
+                      offsetof(struct name_record, text), strings, G_N_ELEMENTS(strings));
+    return define_region(definitions, &(struct region_record){.kind = REGION_CALLER},
+                         (const struct name_record *)name, "");
+}
+
+/* Empty for a region that has no site. */
+static char *describe_site(struct definitions *definitions, const struct summary *summary,
+                           uint32_t id)
+{
+    const struct place_record *site = summary_get(summary, RECORD_SITE, id);
+    if (!site)
+        return g_strdup("");
+    GString *text = g_string_new("");
+    g_autoptr(GPtrArray) inlined = summary_inlined(summary, id);
+    FOR_EACH (const struct place_record, place, inlined)
+        g_string_append_printf(text, SITE_THROUGH "%u ", define_inlined(definitions, place));
+    g_string_append_printf(text, SITE_AT "%s:%u" SITE_BY "%s", place_file(site), site->line,
+                           site->text);
+    return g_string_free(text, false);
 }
 
 /* NO_ID if a member is outside the world. */
@@ -321,10 +341,10 @@ struct id_maps definitions_add_rank(struct definitions *definitions, const struc
         definitions_string(definitions, summary_text(summary, TEXT_PROGRAM)));
     FOR_EACH (const struct region_record, region, summary->records[RECORD_REGION]) {
         const struct name_record *name = summary_get(summary, RECORD_NAME, region->id);
+        g_autofree char *description = describe_site(definitions, summary, region->id);
         if (name)
             map(&maps, OTF2_MAPPING_REGION, region->id,
-                define_region(definitions, region, name,
-                              summary_get(summary, RECORD_SITE, region->id)));
+                define_region(definitions, region, name, description));
     }
     FOR_EACH (const struct comm_record, comm, summary->records[RECORD_COMM])
         map(&maps, OTF2_MAPPING_COMM, comm->id,

@@ -115,6 +115,19 @@ static struct record *make_site(const GArray *frames, bool is_library)
     return site;
 }
 
+/* Only the program's own, as in the paths that samples give. */
+static void add_inlined(const GArray *frames, bool is_library, GPtrArray *records)
+{
+    for (unsigned index = 1; !is_library && index < frames->len; index++) {
+        const struct source_frame *frame = &g_array_index(frames, struct source_frame, index);
+        if (library_has_source(frame->file))
+            continue;
+        struct record *place = make_place(frame, PLACE_INLINED, INSTRUCTION_UNKNOWN);
+        place->kind = RECORD_INLINED;
+        g_ptr_array_add(records, place);
+    }
+}
+
 static void name_code(struct namer *namer, const struct question *question, GPtrArray *records)
 {
     bool has_site = question->kind == REGION_CALL_SITE || question->kind == REGION_MPI;
@@ -124,8 +137,10 @@ static void name_code(struct namer *namer, const struct question *question, GPtr
     }
     symbols_frames(question->symbols, question->offset, namer->frames);
     const struct source_frame *frames = (const struct source_frame *)namer->frames->data;
-    if (question->kind == REGION_CALL_SITE)
+    if (question->kind == REGION_CALL_SITE) {
         g_ptr_array_add(records, make_name(frames[0].function));
+        add_inlined(namer->frames, question->is_library, records);
+    }
     g_ptr_array_add(records, has_site ? make_site(namer->frames, question->is_library)
                                       : name_construct(constructs[question->kind],
                                                        &frames[namer->frames->len - 1]));

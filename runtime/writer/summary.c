@@ -45,6 +45,7 @@ static const struct layout layouts[RECORD_KIND_COUNT] = {
     [RECORD_SCHEDULE] = PLAIN(schedule_record, true),
     [RECORD_BUFFERED] = PLAIN(buffered_record, false),
     [RECORD_SITE] = ENDING(place_record, text, 4, true),
+    [RECORD_INLINED] = ENDING(place_record, text, 4, false),
     [RECORD_STRETCH] = PLAIN(stretch_record, false),
     [RECORD_PYTHON] = ENDING(python_record, text, 2, true),
 };
@@ -199,7 +200,8 @@ static bool check_start(const char *bytes, size_t size, GError **error)
 /* Where a record's shared part begins, or 0 if its kind has none. */
 static size_t shared_offset(uint32_t kind)
 {
-    return kind == RECORD_NAME || kind == RECORD_PLACE || kind == RECORD_SITE
+    return kind == RECORD_NAME || kind == RECORD_PLACE || kind == RECORD_SITE ||
+                   kind == RECORD_INLINED
                ? (layouts[kind].size + 7) & ~(size_t)7
                : 0;
 }
@@ -414,6 +416,23 @@ void *summary_add(struct summary *summary, enum record_kind kind, const void *fi
 void *summary_get(const struct summary *summary, enum record_kind kind, uint32_t id)
 {
     return g_hash_table_lookup(summary->by_id[kind], GUINT_TO_POINTER(id));
+}
+
+GPtrArray *summary_inlined(const struct summary *summary, uint32_t region)
+{
+    const GPtrArray *all = summary->records[RECORD_INLINED];
+    unsigned low = 0;
+    for (unsigned high = all->len; low < high;) {
+        unsigned middle = (low + high) / 2;
+        if (id_of(all->pdata[middle]) < region)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    GPtrArray *places = g_ptr_array_new();
+    while (low < all->len && id_of(all->pdata[low]) == region)
+        g_ptr_array_add(places, all->pdata[low++]);
+    return places;
 }
 
 uint32_t summary_id_limit(const struct summary *summary, enum record_kind kind)

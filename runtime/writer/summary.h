@@ -50,6 +50,9 @@ void *summary_add(struct summary *summary, enum record_kind kind, const void *fi
 /* By id; a name or a site by its region's id. */
 void *summary_get(const struct summary *summary, enum record_kind kind, uint32_t id);
 
+/* Of struct place_record: the functions that are inlined at a region's call, outermost first. */
+GPtrArray *summary_inlined(const struct summary *summary, uint32_t region);
+
 /* One more than the highest id. */
 uint32_t summary_id_limit(const struct summary *summary, enum record_kind kind);
 

@@ -97,6 +97,18 @@ def test_a_shortened_path_keeps_what_distinguishes_it():
     assert calls("MPI_Sendrecv_replace")[line_of("wrapped swap")]["visits"] == "10"
 
 
+@pytest.mark.parametrize("has_summary", [True, False])
+def test_inlined_callers_are_in_the_path_without_hooks(has_summary):
+    observe("mpirun", "-n", 2, plain("places.c", "-Dnoinline=always_inline", "-w"), "namesakes")
+    if not has_summary:
+        Path("e/summary.bin").unlink()
+    analysis = Analysis(program=SANITIZED)
+    for rank, function, planted in (1, "momentum", 0.3), (0, "energy", 0.2):
+        path = f"main;*;{function};exchange;relay;wrap;MPI_Sendrecv_replace"
+        assert near(analysis.sum("late_sender", path, rank), planted)
+        assert analysis.visits(path) == 10
+
+
 def test_polls_from_two_lines_stay_one_wait():
     analysis = measure(build("places.c"), "polls", ranks=2)
     polling = analysis.sum("time", "*;MPI_Test", 0)
@@ -106,7 +118,7 @@ def test_polls_from_two_lines_stay_one_wait():
 
 def test_file_io_has_its_own_callers_without_hooks():
     analysis = observe("mpirun", "-n", 2, plain("places.c"), "saving")
-    assert analysis.paths("*write state.dat") == {"main;saving;save;write state.dat"}
+    assert analysis.paths("*write state.dat") == {"main;run_scenario;saving;save;write state.dat"}
 
 
 def test_a_call_on_a_file_has_the_time_of_its_io():

@@ -29,8 +29,9 @@ def assert_whole_without(absent):
     assert analysis.findings[0]["kind"] == "hot spot" or analysis.findings[1]["kind"] == "hot spot"
     run(WAITLINE, "report", "e")
     report = Path("e/report.txt").read_text()
-    for words in "incomplete", "ended normally", "efficiency is", "spent waiting", "  Waiting  ":
+    for words in "incomplete", "ended normally", "efficiency is", "spent waiting":
         assert words not in report
+    assert "Waiting not measured" in " ".join(report.split())
     return analysis
 
 
