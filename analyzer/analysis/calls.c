@@ -7,7 +7,9 @@ static const struct region *call_as_written(const struct node *node, GHashTable 
     while (entry->parent->parent && entry->parent->region->traits & TRAIT_LIBRARY)
         entry = entry->parent;
     g_autofree char *namesake = g_strconcat("MPI_", entry->region->name, NULL);
+    g_autofree char *large_namesake = g_strconcat(namesake, "_c", NULL);
     if (entry == node || g_str_equal(namesake, node->region->name) ||
+        g_str_equal(large_namesake, node->region->name) ||
         !g_str_equal(entry->parent->region->name, node->site->function))
         return node->region;
     g_autofree char *name = g_strconcat(entry->region->name, " / ", node->region->name, NULL);

@@ -1,7 +1,5 @@
 #include "runtime/core/peek.h"
 
-#include <sys/uio.h>
-
 static bool peek_through_pipe(void *copy, uintptr_t address, size_t bytes)
 {
     int ends[2] = {-1, -1};
@@ -24,4 +22,14 @@ bool peek(void *copy, uintptr_t address, size_t bytes)
     /* Some containers and emulators refuse the call. */
     return count >= 0 || count == -EFAULT ? count == (long)bytes
                                           : peek_through_pipe(copy, address, bytes);
+}
+
+size_t peek_all(void *copy, const struct iovec *parts, size_t count)
+{
+    struct iovec to = {copy, 0};
+    for (size_t index = 0; index < count; index++)
+        to.iov_len += parts[index].iov_len;
+    long thread = SYS(gettid);
+    long bytes = SYS(process_vm_readv, thread, &to, 1L, parts, count, 0L);
+    return bytes > 0 ? bytes : 0;
 }

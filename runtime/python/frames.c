@@ -110,14 +110,14 @@ void python_frames_read(struct python_frames *frames, bool is_at_rest)
     uintptr_t id = (uintptr_t)pthread_self();
     if (UNLIKELY(frames->thread_id != id)) {
         frames->state = 0;
-        frames->reader.copies = python.is_embedded || SYS(gettid) != SYS(getpid);
+        reader_init(&frames->reader, !python.is_program || SYS(gettid) != SYS(getpid));
         frames->thread_id = id;
     }
     bool is_ending = LOAD(*(const uintptr_t *)(python.runtime + python.layout.runtime_finalizing));
     frames->count = 0;
-    if (is_ending && frames->reader.copies)
+    if (is_ending && reader_copies(&frames->reader))
         return;
-    if (!is_at_rest || is_ending || frames->reader.copies)
+    if (!is_at_rest || is_ending || reader_copies(&frames->reader))
         reader_reset(&frames->reader);
     walk(frames);
     if (UNLIKELY(!frames->count))

@@ -66,6 +66,6 @@ void python_init(void)
     }
     const struct module *module = module_find(python.loop).module;
     python.module = is_python(module) ? module : NULL;
-    python.is_embedded = !is_python(module_of_program());
+    python.is_program = is_python(module_of_program());
     python.is_followed = true;
 }

@@ -7,7 +7,7 @@
 
 struct python {
     bool is_followed;
-    bool is_embedded; /* the program is not `python`, and may start and end it as it likes */
+    bool is_program; /* it is followed, and not embedded in one that starts and ends it at will */
     unsigned minor;
     struct python_layout layout;
     uintptr_t runtime;

@@ -180,7 +180,7 @@ static void simplify(struct python_thread *own, bool is_brief)
         is_importing = frame.line && frame.line->origin == ORIGIN_IMPORT;
         put(own, is_importing ? (struct joined_frame){own->import} : frame);
     }
-    if (!own->merged_count && own->native_count)
+    if (!own->merged_count && may_run_python(own))
         put(own, (struct joined_frame){own->interpreter});
 }
 

@@ -33,7 +33,7 @@ static void describe(struct known_module *known, const struct module *module, ui
     const char *path = module->record->path;
     const char *package = python_package_of(path);
     struct object object;
-    if (module == python.module || (module->is_program && !python.is_embedded) ||
+    if (module == python.module || (module->is_program && python.is_program) ||
         only_leads_to_c(file_name(path))) {
         known->role = NATIVE_INTERPRETER;
     } else if (package && strncmp(file_name(path), "lib", strlen("lib")) != 0 &&

@@ -4,23 +4,69 @@
 
 #include "runtime/core/peek.h"
 
-void reader_reset(struct reader *reader)
+void reader_init(struct reader *reader, bool copies)
 {
-    memset(reader->pages, 0, sizeof reader->pages);
+    reader->block_bytes = copies ? COPY_BYTES : PAGE_BYTES;
+    reader->copy_count = 0;
+    reader_reset(reader);
 }
 
-RARE const uint64_t *reader_fetch(struct reader *reader, uintptr_t page)
+/* The next stack is mostly the last one, so what that needed is copied again in one call. */
+void reader_reset(struct reader *reader)
 {
-    size_t slot = reader_slot(reader, page);
-    reader->pages[slot] = 0;
-    SIGNAL_FENCE();
-    if (reader->has_failed || !page ||
-        !(reader->copies ? peek(reader->copy_of[slot], page, PAGE_BYTES) : peek_is_mapped(page))) {
-        reader->has_failed = true;
-        return NULL;
+    memset(reader->known, 0, sizeof reader->known);
+    size_t count = 0;
+    for (size_t index = 0; index < reader->copy_count; index++) {
+        if (reader->is_used[index])
+            reader->originals[count++] = reader->originals[index];
+        reader->is_used[index] = false;
     }
-    reader->pages[slot] = page;
-    return reader->copies ? reader->copy_of[slot] : (const uint64_t *)page;
+    reader->copy_count =
+        count ? peek_all(reader->copies, reader->originals, count) / COPY_BYTES : 0;
+}
+
+/* Blocks tend to be asked for in the order of the last time. Returns MOST_COPIES on failure. */
+static size_t find_copy(struct reader *reader, uintptr_t start)
+{
+    for (size_t steps = 0, index = reader->latest_copy; steps < reader->copy_count; steps++) {
+        index = index + 1 < reader->copy_count ? index + 1 : 0;
+        if ((uintptr_t)reader->originals[index].iov_base == start)
+            return index;
+    }
+    if (reader->copy_count == MOST_COPIES) {
+        reader->copy_count = 0;
+        reader_reset(reader);
+    }
+    reader->originals[reader->copy_count] = (struct iovec){(void *)start, COPY_BYTES};
+    return peek(reader->copies[reader->copy_count], start, COPY_BYTES) ? reader->copy_count++
+                                                                       : MOST_COPIES;
+}
+
+static const uint64_t *copy_of(struct reader *reader, uintptr_t start)
+{
+    size_t index = find_copy(reader, start);
+    if (index == MOST_COPIES)
+        return NULL;
+    reader->latest_copy = index;
+    reader->is_used[index] = true;
+    return reader->copies[index];
+}
+
+RARE const uint64_t *reader_fetch(struct reader *reader, uintptr_t start)
+{
+    const uint64_t *words = reader->has_failed || !start ? NULL
+                            : reader_copies(reader)      ? copy_of(reader, start)
+                            : peek_is_mapped(start)      ? (const uint64_t *)start
+                                                         : NULL;
+    reader->has_failed |= !words;
+    struct known_block *known = reader_slot(reader, start);
+    /* In this order, since a jump may cut it short. */
+    known->start = 0;
+    SIGNAL_FENCE();
+    known->words = words;
+    SIGNAL_FENCE();
+    known->start = words ? start : 0;
+    return words;
 }
 
 /* Quicker than hash_mix, since every MPI call pays for it. */
@@ -36,7 +82,7 @@ uint64_t reader_hash(struct reader *reader, uint64_t hash, uintptr_t address, si
     reader->has_failed |= address % sizeof(uint64_t) != 0;
     while (bytes && !reader->has_failed) {
         const uint64_t *word = reader_words(reader, address);
-        size_t part = PAGE_BYTES - address % PAGE_BYTES;
+        size_t part = reader->block_bytes - (address & (reader->block_bytes - 1));
         part = part < bytes ? part : bytes;
         address += part;
         bytes -= part;

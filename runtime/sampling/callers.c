@@ -18,6 +18,7 @@ enum { MOST_KNOWN_STACKS = 1 << 16 };
 struct known_stack {
     size_t count;
     struct native_frame *natives; /* NULL unless Python is followed */
+    bool may_have_python;
     struct known_frame {
         uintptr_t slot;
         uintptr_t return_address;
@@ -69,19 +70,23 @@ static struct known_stack *learn(struct thread *thread, uint64_t key, uintptr_t 
     if (!known)
         return NULL;
     known->count = count;
+    /* Many a program links Python and never runs it. */
+    known->may_have_python = python.is_program;
     for (size_t index = 0; index < count; index++) {
+        struct native_frame native = {0};
         if (known->natives)
-            known->natives[index] = native_frame_of(frames[index].function, frames[index].position);
-        struct region *region =
-            known->natives && known->natives[index].role != NATIVE_PLAIN
-                ? NULL
-                : stack_region_at(thread, REGION_CALLER, frames[index].function);
+            native = native_frame_of(frames[index].function, frames[index].position);
+        known->may_have_python |= native.role != NATIVE_PLAIN;
+        struct region *region = native.role == NATIVE_PLAIN
+                                    ? stack_region_at(thread, REGION_CALLER, frames[index].function)
+                                    : NULL;
         region = region && !region->is_off ? region : NULL;
         /* The place of its call tells the line, and the functions that are inlined there. */
         if (region)
             region = stack_region_at(thread, REGION_CALL_SITE, frames[index].address);
-        if (known->natives && known->natives[index].role == NATIVE_PLAIN && !region)
-            known->natives[index].role = NATIVE_LEFT_OUT;
+        native.role = native.role == NATIVE_PLAIN && !region ? NATIVE_LEFT_OUT : native.role;
+        if (known->natives)
+            known->natives[index] = native;
         uintptr_t slot = frames[index].slot;
         known->frames[index] = (struct known_frame){slot, word_at(&reader, slot), region};
     }
@@ -171,7 +176,7 @@ const struct python_line *callers_find_line(struct thread *thread, uintptr_t pos
                                             uintptr_t address)
 {
     const struct known_stack *known =
-        python.is_followed ? stack_at(thread, position, address) : NULL;
+        python.is_program ? stack_at(thread, position, address) : NULL;
     return known ? join(thread, known, true).site : NULL;
 }
 
@@ -186,7 +191,7 @@ const struct python_line *callers_follow(struct thread *thread, uintptr_t positi
         return NULL;
     /* A signal's handler may do I/O, but calls no MPI and no OpenMP. */
     struct python_callers callers =
-        python.is_followed ? join(thread, known, address) : (struct python_callers){0};
+        known->may_have_python ? join(thread, known, address) : (struct python_callers){0};
     uint64_t now = clock_ticks();
     if (thread->record->id == 0)
         process.record->tool_ticks += now - start;

@@ -21,7 +21,7 @@ const struct python_line *callers_follow(struct thread *thread, uintptr_t positi
 ALWAYS_INLINE const struct python_line *callers_enter(struct thread *thread, uintptr_t position,
                                                       uintptr_t address)
 {
-    return UNLIKELY((!thread->has_hooks && callers_are_wanted) || python.is_followed)
+    return UNLIKELY((!thread->has_hooks && callers_are_wanted) || python.is_program)
                ? callers_follow(thread, position, address, 0)
                : NULL;
 }

@@ -1,4 +1,4 @@
-/* Prints where Waitline's layout differs from the headers of the Python that it is built with. */
+/* Prints where Waitline's layout differs from the headers of the Python that loads it. */
 #if __has_include(<Python.h>)
 #define Py_BUILD_CORE 1
 #include <Python.h>
@@ -64,10 +64,10 @@ static void compare_frames(void)
 #endif
 }
 
-int main(void)
+void compare(void)
 {
     if (!python_layout_find(PY_MINOR_VERSION, &_PyRuntime, &layout))
-        return puts("it is not known");
+        puts("it is not known");
     SAME(OBJECT_TYPE, offsetof(PyObject, ob_type));
     SAME(OBJECT_SIZE, offsetof(PyVarObject, ob_size));
     SAME(OBJECT_SIZE, offsetof(PyASCIIObject, length));
@@ -85,5 +85,6 @@ int main(void)
     AT(code_file, PyCodeObject, co_filename);
     AT(code_first_line, PyCodeObject, co_firstlineno);
     compare_frames();
+    puts("compared");
 }
 #endif

@@ -156,16 +156,23 @@ def exchange():
     world.Barrier()  # at barrier
 
 
+def rounds(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        yield
+
+
 def arrays():
     import numpy
 
     matrix = numpy.ones((200, 200))
-    end = time.thread_time() + 0.2
-    while time.thread_time() < end:
-        numpy.dot(matrix, matrix)  # at dot
-    end = time.thread_time() + 0.2
-    while time.thread_time() < end:
+    integers = numpy.ones((100, 100), dtype=int)
+    for _ in rounds(0.2):
+        numpy.dot(integers, integers)  # at dot
+    for _ in rounds(0.2):
         matrix / matrix  # at division
+    for _ in rounds(0.2):
+        matrix @ matrix  # at product
 
 
 globals()[sys.argv[1]]()

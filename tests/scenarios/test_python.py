@@ -34,11 +34,15 @@ def need_module(name):
         pytest.skip(f"{name} is not installed")
 
 
+def need_file(*parts):
+    if not Path(*parts).exists():
+        pytest.skip(f"{parts[-1]} is not installed")
+
+
 def with_libpython():
-    name = f"python{facts()['LDVERSION']}"
-    if not Path(facts()["INCLUDEPY"], "Python.h").exists():
-        pytest.skip("Python's headers are not installed")
-    return f"-L{facts()['LIBDIR']}", f"-Wl,-rpath,{facts()['LIBDIR']}", f"-l{name}"
+    folder, name = facts()["LIBDIR"], f"libpython{facts()['LDVERSION']}.so"
+    need_file(folder, name)
+    return Path(folder, name), f"-Wl,-rpath,{folder}"
 
 
 def method(owner, name):
@@ -61,8 +65,11 @@ def seconds_at(line, **columns):
 
 def test_the_layout_is_that_of_the_headers():
     headers = facts()["INCLUDEPY"]
+    need_file(headers, "Python.h")
     flags = f"-I{ROOT}", f"-I{headers}", f"-I{headers}/internal", ROOT / "runtime/python/layouts.c"
-    assert run(plain("python_layout.c", *flags, *with_libpython(), compiler="gcc")).stdout == ""
+    library = plain("python_layout.c", *flags, "-shared", "-fPIC", compiler="gcc")
+    code = f"import ctypes; ctypes.CDLL('{library}').compare()"
+    assert run(PYTHON, "-c", code).stdout == "compared\n"
 
 
 @pytest.mark.parametrize("linking", ["as installed", "shared"])
@@ -112,6 +119,15 @@ def test_a_program_that_embeds_python_keeps_its_own_frames():
     shutil.copy(plain("python_main.c", *with_libpython(), compiler="gcc"), "host")
     analysis = observe("./host", SCRIPT, "imports", PYTHONHOME=facts()["prefix"])
     assert analysis.visits("main;run_script;<module>;imports;save;write data.bin") == 1
+
+
+def test_a_program_that_only_links_python_is_measured_as_any_other():
+    def paths(*flags):
+        shutil.rmtree("e", ignore_errors=True)
+        analysis = observe("mpirun", "-n", 2, plain("pair.c", *flags))
+        return {row["callpath"] for row in analysis.rows("visits", "*MPI_*")}
+
+    assert paths("-Wl,--no-as-needed", *with_libpython()) == paths()
 
 
 def test_threads_forks_and_the_interpreter_s_end_come_to_no_harm():
@@ -171,7 +187,9 @@ def test_time_in_numpy_belongs_to_the_line_that_calls_it():
     observe(PYTHON, SCRIPT, "arrays", OPENBLAS_NUM_THREADS=1)
     assert seconds_at(AT["dot"], function="arrays", library_function="dot") > 0.1
     assert seconds_at(AT["division"], function="arrays", library_function="numpy") > 0.1
-    assert any(re.match("<module>;arrays;dot;.*gemm", stack) for stack in stacks())
+    # The kernels of OpenBLAS have no unwind data.
+    assert seconds_at(AT["product"], function="arrays") > 0.1
+    assert any(re.match("<module>;arrays;.*gemm", stack) for stack in stacks())
 
 
 def mpirun():
@@ -187,9 +205,13 @@ def test_a_wait_is_told_by_the_call_that_the_user_wrote(module):
     first = analysis.findings[0]
     assert (first["function"], first["file"], first["rank"]) == (heavy, str(SCRIPT), 0)
     assert analysis.result.stdout.startswith("scripted.py on 2 ranks")
-    assert f"{step} / allreduce / MPI_Bcast at scripted.py:{AT['allreduce']}" in analysis.told()
+    assert re.search(
+        f"step / allreduce / MPI_Bcast(_c)? at scripted.py:{AT['allreduce']}", analysis.told()
+    )
     calls = {
-        (row["function"], int(row["line"]), row["call"]): float(row["waiting_seconds"])
+        (row["function"], int(row["line"]), row["call"].removesuffix("_c")): float(
+            row["waiting_seconds"]
+        )
         for row in table("e", "calls")
         if row["rank"] == "1"
     }
@@ -214,7 +236,12 @@ def test_calls_keep_their_lines_under_a_filter_and_inside_the_launcher():
 
 @pytest.mark.parametrize(
     "version, code_size, is_refused",
-    [("036300f0", 0, True), ("030e00f0", 208, True), ("030b00f0", 200, True), ("030b00f0", 184, False)],
+    [
+        ("036300f0", 0, True),
+        ("030e00f0", 208, True),
+        ("030b00f0", 200, True),
+        ("030b00f0", 184, False),
+    ],
 )
 def test_an_interpreter_that_makes_no_sense_gets_native_frames(version, code_size, is_refused):
     flags = "-rdynamic", f"-DHEX_VERSION=0x{version}", f"-DCODE_SIZE={code_size}"
