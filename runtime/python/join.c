@@ -154,6 +154,9 @@ static size_t enter_package(struct python_thread *own, size_t left, bool is_brie
             left = end - 1;
         }
     }
+    /* NumPy's dispatcher has no name, and leads to a function in Python that has. */
+    if (!is_named && end && own->merged[end - 1].line->origin == ORIGIN_PACKAGE)
+        return end;
     put(own, (struct joined_frame){entry});
     while (!is_brief && left > end) {
         struct joined_frame frame = own->merged[--left];

@@ -173,6 +173,8 @@ def arrays():
         matrix / matrix  # at division
     for _ in rounds(0.2):
         matrix @ matrix  # at product
+    for _ in rounds(0.2):
+        numpy.sort(matrix, axis=0)  # at sort
 
 
 globals()[sys.argv[1]]()

@@ -187,6 +187,7 @@ def test_time_in_numpy_belongs_to_the_line_that_calls_it():
     observe(PYTHON, SCRIPT, "arrays", OPENBLAS_NUM_THREADS=1)
     assert seconds_at(AT["dot"], function="arrays", library_function="dot") > 0.1
     assert seconds_at(AT["division"], function="arrays", library_function="numpy") > 0.1
+    assert seconds_at(AT["sort"], function="arrays", library_function="sort") > 0.1
     # The kernels of OpenBLAS have no unwind data.
     assert seconds_at(AT["product"], function="arrays") > 0.1
     assert any(re.match("<module>;arrays;.*gemm", stack) for stack in stacks())
