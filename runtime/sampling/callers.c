@@ -135,6 +135,10 @@ static RARE struct python_callers join(struct thread *thread, const struct known
 {
     struct joined_stack stack = python_join(thread, known->natives, known->count,
                                             JOIN_BRIEFLY | (is_at_rest ? JOIN_AT_REST : 0));
+    /* The interpreter reads the script itself, and would then seem to be where the script stands.
+     */
+    if (!is_at_rest && stack.count == 1 && stack.frames->line && !stack.frames->line->record->line)
+        stack.count = 0;
     const struct python_line *site = stack.count ? stack.frames->line : NULL;
     for (size_t index = 1; site && site->origin != ORIGIN_OWN && index < stack.count; index++)
         if (stack.frames[index].line && stack.frames[index].line->origin == ORIGIN_OWN)

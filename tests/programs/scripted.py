@@ -6,6 +6,9 @@ import sys
 import threading
 import time
 
+# time.sleep waits for a deadline, which may have passed once a busy machine gets to the call.
+usleep = ctypes.CDLL(None).usleep
+
 
 def spin(seconds):
     end = time.thread_time() + seconds
@@ -16,7 +19,7 @@ def spin(seconds):
 
 
 def nap():
-    time.sleep(0.002)  # at nap
+    usleep(2000)  # at nap
 
 
 class Grid:
@@ -71,8 +74,8 @@ def reuse():
     addresses = set()
     for number in range(10, 50):
         name, gap = number // 2, "\n" * (number % 2 + 1)
-        names = {"time": time}
-        source = f"def made_{name}():{gap}    time.sleep(0.001)"
+        names = {"usleep": usleep}
+        source = f"def made_{name}():{gap}    usleep(1000)"
         exec(compile(source, os.path.abspath("made.py"), "exec"), names)
         addresses.add(id(names[f"made_{name}"].__code__))
         names.pop(f"made_{name}")()

@@ -143,6 +143,7 @@ def test_imports_are_one_frame_and_one_file():
     files = {Path(row["path"]).name for row in table("e", "files")}
     assert {"(Python modules)", "data.bin"} <= files
     assert not any(re.search(r"\.pyc?$", name) for name in files)
+    assert not analysis.paths("(Python interpreter)*")
     assert analysis.visits("<module>;imports;import;read (Python modules)") > 20
 
 
@@ -164,7 +165,7 @@ def test_installed_code_is_the_program_only_if_nothing_else_is():
     ]:
         shutil.rmtree("e", ignore_errors=True)
         observe(PYTHON, *words, PYTHONPATH=packages)
-        assert seconds_at(line, function=function, library_function=callee) >= 0.05, words
+        assert near(seconds_at(line, function=function, library_function=callee), 0.05), words
 
 
 @pytest.mark.parametrize(
