@@ -9,6 +9,7 @@
 
 #include "compiler-wrapper/rewrite.h"
 #include "compiler-wrapper/subcommands.h"
+#include "runtime/support/launchers.h"
 
 #define ONE_WORD_PREFIX "waitline-"
 #define OPTIONS_VARIABLE "WAITLINE_WRAPPER_OPTIONS"
@@ -167,6 +168,15 @@ static const struct subcommand *meant_by(const char *word)
     return program ? NULL : nearest;
 }
 
+/* A launcher may also start a compiler, on a compute node. */
+static bool names_source_or_object(char **words)
+{
+    for (; *words; words++)
+        if (g_regex_match_simple("\\.([cfo]|c[cu]|cpp|cxx|f[0-9]+)$", *words, G_REGEX_CASELESS, 0))
+            return true;
+    return false;
+}
+
 int main(int argc, char **argv)
 {
     g_autofree char *prefix = find_prefix();
@@ -197,6 +207,9 @@ int main(int argc, char **argv)
         return puts("waitline " VERSION) < 0;
     if (!words[1])
         return complain(STATUS_USAGE, "name a compiler or a command; see `waitline --help`");
+    g_autofree char *program = g_path_get_basename(words[1]);
+    if (launcher_has_program(program) && !names_source_or_object(words + 2))
+        return refuse(program, subcommand_find("run"));
     const struct subcommand *meant = is_one_word ? NULL : meant_by(words[1]);
     return meant ? refuse(words[1], meant) : wrap(words + 1, &options, prefix);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyzer/analysis/efficiency.h"
+#include "analyzer/analysis/polling.h"
 #include "analyzer/analysis/totals.h"
 #include "analyzer/passes/pass.h"
 
@@ -18,6 +19,7 @@ typedef struct analysis {
     struct ledger *values;
     struct totals *totals;
     struct breakdown breakdown;
+    struct poller poller;
 } Analysis;
 
 /*
@@ -37,6 +39,12 @@ bool analysis_has_whole_trace(const struct analysis *analysis);
 
 /* Only then is all other time in MPI known to be no waiting. */
 bool analysis_knows_all_waits(const struct analysis *analysis);
+
+/* One rank without teams waits for nobody, and its efficiencies say nothing. */
+static inline bool analysis_is_serial(const struct analysis *analysis)
+{
+    return analysis->run->rank_count == 1 && !analysis->breakdown.has_teams;
+}
 
 /* The run's time on the mean rank, start-up and shutdown apart. */
 double working_seconds(const struct analysis *analysis);

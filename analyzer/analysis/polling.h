@@ -1,7 +1,12 @@
-/* Loops of polls. The time between two polls may be work, or only a way to wait. */
+/* A function that polls again and again may only be waiting, though its time counts as work. */
 #pragma once
 
-#include "analyzer/analysis/analysis.h"
+#include "analyzer/analysis/totals.h"
 
-/* The longest call path that polls again and again, if its own time is notable; else NULL. */
-const struct node *longest_poller(const struct analysis *analysis);
+struct poller {
+    const struct node *node; /* NULL if none has a notable part of the run */
+    double seconds;          /* its own, on the mean of the ranks that poll there */
+};
+
+struct poller poller_find(const struct run *run, const struct ledger *values,
+                          const struct totals *totals, double run_seconds);

@@ -49,7 +49,8 @@ char *explain_headline(const struct analysis *analysis)
     if (!run->is_complete)
         g_string_append(text, run->is_running ? " so far (still running)" : " (incomplete)");
     const struct breakdown *breakdown = &analysis->breakdown;
-    bool tells_waiting = run->uses_mpi && analysis_knows_all_waits(analysis);
+    bool is_alone = analysis_is_serial(analysis);
+    bool tells_waiting = run->uses_mpi && !is_alone && analysis_knows_all_waits(analysis);
     if (tells_waiting)
         g_string_append_printf(
             text,
@@ -64,7 +65,7 @@ char *explain_headline(const struct analysis *analysis)
         g_string_append_printf(
             text, " The OpenMP threads wait or idle for %s of their time.",
             percent_text(share_of_run(analysis, breakdown->all.team_waiting_seconds)).text);
-    if (!isnan(analysis->breakdown.efficiency.parallel))
+    if (!is_alone && !isnan(analysis->breakdown.efficiency.parallel))
         g_string_append_printf(text, " Parallel efficiency is %s.",
                                percent_text(analysis->breakdown.efficiency.parallel).text);
     return g_string_free(text, false);

@@ -14,6 +14,7 @@ void tell_idle_threads(struct telling *telling)
                              name, seconds_text(fix->total.thread_mean).text,
                              seconds_text(fix->total.sums[METRIC_OMP_IDLE]).text,
                              estimate_mark(fix->region)));
+    tell_samples(telling, finding, fix->region);
     tell_function(finding, fix->node);
     tell_next_step(telling, finding, "Sharing it among the threads",
                    "put it in a parallel region, or run more ranks with fewer threads");

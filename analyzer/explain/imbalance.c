@@ -131,9 +131,8 @@ static void name_sampled_suspect(const struct run *run, struct finding *finding,
         return;
     g_autofree char *place = place_text(suspect);
     g_ptr_array_add(finding->details, finding->headline);
-    finding->headline =
-        g_strdup_printf("%s takes longer on rank %u than on the others, as the samples show.",
-                        place, finding->rank);
+    finding->headline = g_strdup_printf(
+        "%s takes longer on rank %u than on average, as the samples show.", place, finding->rank);
     finding_name(finding, suspect);
 }
 

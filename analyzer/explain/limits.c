@@ -1,6 +1,5 @@
 #include "analyzer/explain/limits.h"
 
-#include "analyzer/analysis/polling.h"
 #include "analyzer/explain/clocks.h"
 #include "analyzer/explain/words.h"
 
@@ -168,16 +167,15 @@ void explain_crowding(const struct run *run, struct notes *notes)
 
 static void note_polling(const struct analysis *analysis, struct notes *notes)
 {
-    const struct node *poller = longest_poller(analysis);
+    const struct node *poller = analysis->poller.node;
     g_autofree char *place = poller && poller->parent ? place_text(poller->region) : NULL;
     if (poller)
         notes_add(notes,
                   "%s polls again and again, and its own time (%s%s) counts as work. If it "
                   "only waits there, the efficiency is too high and a replay's gains are too low: "
                   "wait with a blocking call, and measure again.",
-                  place ? place : "The program",
-                  seconds_text(analysis->totals->nodes[poller->id].time.mean).text,
-                  analysis->run->rank_count > 1 ? " a rank" : "");
+                  place ? place : "The program", seconds_text(analysis->poller.seconds).text,
+                  analysis->run->rank_count > 1 ? " on a rank that polls" : "");
 }
 
 void explain_limits(const struct analysis *analysis, struct notes *notes)

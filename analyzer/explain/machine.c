@@ -135,26 +135,28 @@ static char *slow_headline(const struct run *run, const struct machine_fault *fa
     g_autofree char *who = ranks_text(fault->ranks);
     g_autofree char *where = hosts_text(run, fault);
     g_autofree char *cores = cores_text(fault->cores);
+    const char *others =
+        run_recorded_ranks(run) - fault->ranks->len == 1 ? "the other rank" : "the other ranks";
     const char *up_to = fault->ranks->len > 1 ? "up to " : "";
     if (fault->slowdown.is_whole_node)
         return g_strdup_printf(
             "The node%s %s %s slow: the same calls take %s%.2f times as long on %s "
-            "as on the other ranks.",
+            "as on %s.",
             fault->host_count > 1 ? "s" : "", where, fault->host_count > 1 ? "seem" : "seems",
-            up_to, fault->slowdown.ratio, who);
+            up_to, fault->slowdown.ratio, who, others);
     bool is_one = fault->ranks->len == 1;
     bool names_core = is_one && core_set_count(fault->cores) == 1;
     if (slowdown_is_proven(&fault->slowdown))
         return g_strdup_printf(
-            "On %s, %s ran slowly: that makes %s compute %s%.2f times as long as the other ranks.",
-            where,
+            "On %s, %s ran slowly: that makes %s compute %s%.2f times as long as %s.", where,
             names_core ? cores
             : is_one   ? "a core"
                        : "some cores",
-            who, up_to, fault->slowdown.ratio);
-    return g_strdup_printf("The same calls take %s%.2f times as long on %s as on the other ranks: "
+            who, up_to, fault->slowdown.ratio, others);
+    return g_strdup_printf("The same calls take %s%.2f times as long on %s as on %s: "
                            "either %s more work, or %s of %s %s slow.",
-                           up_to, fault->slowdown.ratio, who, is_one ? "it has" : "they have",
+                           up_to, fault->slowdown.ratio, who, others,
+                           is_one ? "it has" : "they have",
                            names_core ? cores
                            : is_one   ? "a core"
                                       : "some cores",

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analyzer/analysis/polling.h"
 #include "analyzer/explain/prediction.h"
 #include "analyzer/explain/words.h"
 
@@ -57,10 +56,10 @@ static void tell_balance(const struct telling *telling)
     const struct analysis *analysis = telling->analysis;
     const struct run *run = analysis->run;
     bool is_known = run->is_complete && run->trace && !run_lacks_ranks(run) &&
-                    !telling->fixes->obstacle && !longest_poller(analysis);
+                    !telling->fixes->obstacle && !analysis->poller.node;
     bool is_even = !(analysis->breakdown.efficiency.parallel < GOOD_EFFICIENCY) &&
                    !matters(analysis, telling->fixes->choice.noise_seconds, LARGE_NOISE);
-    if (run->rank_count == 1 && !analysis->breakdown.has_teams)
+    if (analysis_is_serial(analysis))
         return;
     if (is_known && is_even)
         outlook_add(telling->explanation,
@@ -68,6 +67,15 @@ static void tell_balance(const struct telling *telling)
     else
         outlook_add(telling->explanation,
                     "No one wait or imbalance that was seen is clearly worth fixing.");
+}
+
+static char *replayed_numbers(const struct explanation *explanation)
+{
+    g_autoptr(GPtrArray) numbers = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned index = 0; index < explanation->findings->len; index++)
+        if (!isnan(((const struct finding *)explanation->findings->pdata[index])->gain_seconds))
+            g_ptr_array_add(numbers, g_strdup_printf("%u", index + 1));
+    return list_text(numbers);
 }
 
 static void tell_total(const struct telling *telling)
@@ -83,13 +91,16 @@ static void tell_total(const struct telling *telling)
         return;
     g_autofree char *outcome = outcome_text(explanation);
     g_autofree char *which = count > 2 ? g_strdup_printf("all %u fixes", count) : NULL;
-    outlook_add(explanation, "With %s below%s, %s.",
+    if (count < explanation->findings->len) {
+        g_autofree char *numbers = replayed_numbers(explanation);
+        outlook_add(explanation, "With fix%s %s below, %s.", count == 1 ? "" : "es", numbers,
+                    outcome);
+        return;
+    }
+    outlook_add(explanation, "With %s below, %s.",
                 which        ? which
                 : count == 2 ? "both fixes"
                              : "the fix",
-                count < explanation->findings->len
-                    ? count == 1 ? " that was replayed" : " that were replayed"
-                    : "",
                 outcome);
 }
 

@@ -4,6 +4,7 @@
 
 #include "analyzer/analysis/rankings.h"
 #include "analyzer/explain/headline.h"
+#include "analyzer/explain/machine.h"
 #include "analyzer/explain/paths.h"
 #include "analyzer/explain/verdict.h"
 #include "analyzer/explain/words.h"
@@ -117,21 +118,21 @@ static void describe_cpu(struct overview *overview, const struct samples *sample
     double known = samples ? classified_seconds(samples->classes) : 0;
     panel->absence = samples ? "Too few samples to tell."
                              : "Not measured: the run was not sampled. Use `waitline run`.";
-    if (!samples || known <= 0 || samples->count < LEAST_SAMPLES / 5)
+    if (!samples || known <= 0 || samples->working_count < LEAST_SAMPLES / 5)
         return;
     static const char *const labels[INSTRUCTION_CLASSES] = {
         NULL, "Scalar arithmetic", "Vector arithmetic", "Memory access", "Other"};
     for (int class = INSTRUCTION_SCALAR; class < INSTRUCTION_CLASSES; class ++)
         add_fact(panel->facts, labels[class], "%s",
                  percent_text(samples->classes[class] / known).text);
-    add_fact(panel->facts, "Estimated from", "%s", count_of(samples->count, "sample").text);
+    add_fact(panel->facts, "Estimated from", "%s", count_of(samples->working_count, "sample").text);
     struct leader memory = {0};
     struct leader scalar = {0};
     FOR_EACH (const struct region, region, samples->tree.regions) {
         compete(&memory, samples_function(samples, region)->classes[INSTRUCTION_MEMORY], region);
         compete(&scalar, samples_function(samples, region)->classes[INSTRUCTION_SCALAR], region);
     }
-    if (known < samples->seconds * LEAST_SHARE || samples->count < LEAST_SAMPLES)
+    if (known < samples->seconds * LEAST_SHARE || samples->working_count < LEAST_SAMPLES)
         return;
     set_gauge(overview, GAUGE_MEMORY_ACCESS, samples->classes[INSTRUCTION_MEMORY] / known,
               loops_text(samples, memory.item));
@@ -161,7 +162,7 @@ static void describe_messages(struct overview *overview, const struct analysis *
     FOR_EACH (const struct node, node, analysis->run->tree.nodes)
         if (analysis->totals->nodes[node->id].sums[METRIC_BYTES_SENT] > 0)
             compete(&sender, analysis->totals->nodes[node->id].sums[METRIC_VISITS], node);
-    if (messages >= LEAST_CALLS && sender.item && !analysis->run->is_crowded &&
+    if (messages >= LEAST_CALLS && sender.item && !overview->lacks_cores &&
         analysis->breakdown.all.shares[SHARE_MPI] >= 2 * LEAST_SHARE * working_seconds(analysis))
         set_gauge(overview, GAUGE_SMALL_MESSAGES, (double)small / (double)messages,
                   path_text(&analysis->run->tree, sender.item, 2));
@@ -215,7 +216,7 @@ static void describe_mpi(struct overview *overview, const struct analysis *analy
         return;
     set_node_gauge(overview, analysis->run, GAUGE_WAITING,
                    waited / ranks / working_seconds(analysis), waiting);
-    if (!analysis->run->is_crowded && analysis_knows_all_waits(analysis))
+    if (!overview->lacks_cores && analysis_knows_all_waits(analysis))
         set_node_gauge(overview, analysis->run, GAUGE_TRANSFER,
                        analysis->breakdown.all.shares[SHARE_MPI] / working_seconds(analysis),
                        transfer);
@@ -345,6 +346,7 @@ struct overview *overview_create(const struct explanation *explanation)
                                                     "Memory"};
     struct overview *overview = g_new0(struct overview, 1);
     overview->facts = facts_create();
+    overview->lacks_cores = analysis->run->is_crowded || tells_of_starvation(explanation);
     overview->verdict = verdict_text(explanation);
     for (int topic = 0; topic < PANEL_COUNT; topic++)
         overview->panels[topic] = (struct panel){titles[topic], facts_create(), NULL,

@@ -20,6 +20,7 @@ struct panel {
 typedef struct overview {
     GArray *facts;
     char *verdict;
+    bool lacks_cores; /* so time in MPI is mostly a wait for one */
     struct panel panels[PANEL_COUNT];
     struct reading_of_gauge gauges[GAUGE_COUNT];
 } Overview;

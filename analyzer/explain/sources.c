@@ -4,7 +4,7 @@
 #include "analyzer/explain/words.h"
 #include "analyzer/names/syntax.h"
 
-enum { MOST_FUNCTIONS = 12, MOST_TRIED = 200, MOST_NAMED = 3 };
+enum { MOST_FUNCTIONS = 12, MOST_TRIED = 200, MOST_NAMED = 3, NEAR_LINES = 5 };
 
 /* The source of a function with less of the time is not missed. */
 static const double LEAST_MISSED_SHARE = 0.01;
@@ -31,7 +31,9 @@ static char *own_word(const struct region *region)
 static bool holds_function(const struct source_file *file, const struct region *region)
 {
     g_autofree char *word = own_word(region);
-    for (uint32_t index = 0; region->line <= file->line_count && index < file->line_count; index++)
+    uint32_t end =
+        region->line <= file->line_count ? MIN(region->line + NEAR_LINES, file->line_count) : 0;
+    for (uint32_t index = region->line - MIN(region->line, NEAR_LINES); index < end; index++)
         if (strcasestr(file->lines[index], word))
             return true;
     return false;

@@ -84,10 +84,10 @@ static void describe_group(struct explanation *explanation, struct inquest *inqu
         least_seconds >= STUCK_SECONDS && !first->has_exited
             ? g_strdup_printf(", with no event for %s", seconds_text(least_seconds).text)
             : NULL;
-    struct finding *finding =
-        finding_add(explanation, "stopped",
-                    g_strdup_printf("%s %s%s%s%s.", who, verb, has_place ? link : "",
-                                    has_place ? path : "", span ? span : ""));
+    struct finding *finding = finding_add(
+        explanation, "stopped",
+        g_strdup_printf("%s %s%s%s%s%s.", who, verb, has_place ? link : "", has_place ? path : "",
+                        first->is_sampled ? ", as the samples show" : "", span ? span : ""));
     finding->node = first->node;
     finding->rank = first->rank;
     finding_set_program(finding, run_program_of(inquest->run, first->rank));
@@ -128,7 +128,7 @@ static void describe_groups(struct explanation *explanation, struct inquest *inq
     for (unsigned index = 0; index < MIN(groups->len, MOST_GROUPS); index++)
         describe_group(explanation, inquest, groups->pdata[index]);
     if (groups->len > MOST_GROUPS)
-        notes_add(&explanation->notes, "The other ranks stopped in %s, which are not listed.",
+        notes_add(&explanation->notes, "That leaves out %s at which ranks stopped.",
                   count_of(groups->len - MOST_GROUPS, "more place").text);
 }
 

@@ -14,9 +14,10 @@ const char *share_label(const struct analysis *analysis, enum activity_share sha
         [SHARE_MPI] = !run->uses_mpi                       ? NULL
                       : analysis_knows_all_waits(analysis) ? "MPI"
                                                            : "MPI, with waits not told apart",
-        [SHARE_WAITING] = analysis->breakdown.has_teams                ? "Waiting or idle"
-                          : run->uses_mpi || shares[SHARE_WAITING] > 0 ? "Waiting"
-                                                                       : NULL,
+        [SHARE_WAITING] = analysis->breakdown.has_teams ? "Waiting or idle"
+                          : (run->uses_mpi && run->rank_count > 1) || shares[SHARE_WAITING] > 0
+                              ? "Waiting"
+                              : NULL,
         [SHARE_IO] = "I/O",
         [SHARE_TOOL] = shares[SHARE_TOOL] > 0 ? "Waitline's buffers" : NULL,
     };

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analyzer/analysis/polling.h"
 #include "analyzer/run/machine.h"
 
 struct chooser {
@@ -73,7 +72,7 @@ static void choose_by_sums(struct chooser *chooser, fix_set imbalances)
 static void choose_polled_for(struct chooser *chooser)
 {
     fix_set *cancelling = &chooser->choice->imbalances.cancelling;
-    const struct node *poller = longest_poller(chooser->judge.analysis);
+    const struct node *poller = chooser->judge.analysis->poller.node;
     fix_set polling = 0;
     FOR_EACH_FIX (index, poller ? *cancelling : 0)
         polling |= fix_has_node(fix_of(chooser, index), poller) ? only_fix(index) : 0;

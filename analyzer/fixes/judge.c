@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "analyzer/analysis/polling.h"
-
 /* Whether the fix's stake may be only the symptom of an imbalance. */
 static bool may_be_waiting(const struct run *run, const struct fix *fix)
 {
@@ -48,7 +46,7 @@ static double bound_of(const struct judge *judge, const struct fix *fix, fix_set
     if (may_be_waiting(run, fix))
         return fix->stake_seconds * unexplained_share(judge, fix->program, set);
     bool shows_waiting = run->is_complete && !run_lacks_ranks(run) && !fix->is_in_team &&
-                         !run_is_coupled(run) && !longest_poller(judge->analysis);
+                         !run_is_coupled(run) && !judge->analysis->poller.node;
     const struct efficiency *efficiency = &judge->analysis->breakdown.efficiency;
     return fix->kind == FIX_BALANCE && shows_waiting && !isnan(efficiency->mpi)
                ? MIN(fix->stake_seconds, (1 - efficiency->mpi) * working_seconds(judge->analysis))

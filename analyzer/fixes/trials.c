@@ -114,6 +114,14 @@ static void add_effect(struct effect *effect, const struct fix *fix)
         effect->kept_share = 0;
 }
 
+/* Nothing is known of what ran in a pause, so it keeps its time. */
+static double recorded_share(const struct run *run, uint32_t rank)
+{
+    const struct rank_facts *facts = run_rank(run, rank);
+    double span = run->is_windowed ? to_seconds(replayed_until(facts) - replayed_from(facts)) : 0;
+    return span > facts->parallel_seconds ? facts->parallel_seconds / span : 1;
+}
+
 static void add_fix(const struct trials *trials, struct scenario *scenario, const struct fix *fix)
 {
     for (size_t load = 0; load < plan_load_count(&trials->plan); load++)
@@ -125,8 +133,9 @@ static void add_fix(const struct trials *trials, struct scenario *scenario, cons
     if (fix->saved_shares && !scenario->saved_shares)
         scenario->saved_shares = g_new0(double, rank_count);
     for (uint32_t rank = 0; fix->saved_shares && rank < rank_count; rank++)
-        scenario->saved_shares[rank] +=
-            (1 - scenario->saved_shares[rank]) * fix->saved_shares[rank];
+        scenario->saved_shares[rank] += (1 - scenario->saved_shares[rank]) *
+                                        fix->saved_shares[rank] *
+                                        recorded_share(trials->replay->stage.run, rank);
 }
 
 bool trials_run(struct trials *trials)

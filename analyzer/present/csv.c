@@ -63,19 +63,39 @@ static void write_files(FILE *out, const struct analysis *analysis)
     }
 }
 
+/* The entries are of one function and rank. Returns the first that belongs to another line. */
+static const struct sampled_line *write_line(FILE *out, const struct samples *samples,
+                                             const struct sampled_line *first,
+                                             const struct sampled_line *end)
+{
+    double seconds = 0;
+    double library_seconds = 0;
+    const struct sampled_line *longest = NULL;
+    const struct sampled_line *line = first;
+    for (; line < end && line->file == first->file && line->line == first->line; line++) {
+        bool is_library = line->callee && line->region == line->holder;
+        seconds += line->seconds;
+        library_seconds += is_library ? line->seconds : 0;
+        longest = is_library && (!longest || line->seconds > longest->seconds) ? line : longest;
+    }
+    write_field(out, ((const struct region *)samples->tree.regions->pdata[first->region])->name);
+    write_field(out, first->file);
+    fprintf(out, "%u,%u,%.9f,%.9f,", first->line, first->rank, seconds, library_seconds);
+    write_text(out, longest ? longest->callee->name : "");
+    fputs("\r\n", out);
+    return line;
+}
+
 static void write_lines(FILE *out, const struct analysis *analysis)
 {
-    fputs("function,file,line,rank,seconds,library_function\r\n", out);
-    if (!analysis->run->samples)
+    fputs("function,file,line,rank,seconds,library_seconds,library_function\r\n", out);
+    const struct samples *samples = analysis->run->samples;
+    if (!samples)
         return;
-    FOR_EACH_ROW (const struct sampled_line, line, analysis->run->samples->lines) {
-        write_field(
-            out, ((const struct region *)analysis->run->samples->tree.regions->pdata[line->region])
-                     ->name);
-        write_field(out, line->file);
-        fprintf(out, "%u,%u,%.9f,", line->line, line->rank, line->seconds);
-        write_text(out, line->callee && line->region == line->holder ? line->callee->name : "");
-        fputs("\r\n", out);
+    FOR_EACH_PAGE (page, samples->lines) {
+        const struct sampled_line *line = (const struct sampled_line *)page.rows->data;
+        for (const struct sampled_line *end = line + page.rows->len; line < end;)
+            line = write_line(out, samples, line, end);
     }
 }
 

@@ -157,6 +157,12 @@ static const struct sampled_function *samples_behind(const struct run *run,
     return region->traits & TRAIT_ESTIMATED ? samples_find_function(run->samples, region) : NULL;
 }
 
+static struct phrase basis_text(const struct samples *samples)
+{
+    return samples->working_count ? count_of(samples->working_count, "sample")
+                                  : (struct phrase){"timed sleeps"};
+}
+
 void append_functions(GString *text, const struct analysis *analysis)
 {
     const struct run *run = analysis->run;
@@ -179,7 +185,7 @@ void append_functions(GString *text, const struct analysis *analysis)
     g_string_append_printf(text, "\nTime by function (%s", scope_text(run));
     if (has_estimates)
         g_string_append_printf(text, "; ~ %s estimated from %s", has_samples ? "and CPU are" : "is",
-                               count_of(run->samples->count, "sample").text);
+                               basis_text(run->samples).text);
     g_string_append(text, ")\n");
     struct listing listing;
     listing_init(&listing, analysis, has_samples);

@@ -163,7 +163,8 @@ GString *report_html(const struct explanation *explanation, const struct overvie
            "class=\"headline\">%s</p>\n",
            overview->verdict, headline);
     append_shares(html, analysis);
-    append_efficiency(html, &analysis->breakdown.efficiency);
+    if (!analysis_is_serial(analysis))
+        append_efficiency(html, &analysis->breakdown.efficiency);
     append(html, "</div>\n");
     append_facts(html, overview->facts);
     append(html, "</header>\n");

@@ -43,7 +43,7 @@ GString *report_text(const struct explanation *explanation, const struct overvie
     append_facts(g_string_append_c(text, '\n'), overview->facts);
     g_string_append_printf(text, "\n%s\n", overview->verdict);
     append_shares(text, analysis);
-    g_autofree char *efficiency = efficiency_text(&analysis->breakdown.efficiency);
+    g_autofree char *efficiency = efficiency_text(analysis);
     append_paragraph(text, "  Efficiency: ", efficiency);
     append_findings(text, explanation);
     for (const struct panel *panel = overview->panels; panel < overview->panels + PANEL_COUNT;

@@ -35,8 +35,11 @@ void append_notes(GString *text, const struct explanation *explanation)
         append_paragraph(text, "  - ", note);
 }
 
-char *efficiency_text(const struct efficiency *efficiency)
+char *efficiency_text(const struct analysis *analysis)
 {
+    const struct efficiency *efficiency = &analysis->breakdown.efficiency;
+    if (analysis_is_serial(analysis))
+        return g_strdup("not measured, since nothing runs in parallel");
     if (isnan(efficiency->parallel))
         return g_strdup("not measured");
     GString *text = g_string_new("");
@@ -207,7 +210,7 @@ GString *analysis_text(const struct explanation *explanation)
     append_throttled(text, analysis);
     append_samples(text, analysis);
     append_files(text, analysis);
-    g_autofree char *efficiency = efficiency_text(&analysis->breakdown.efficiency);
+    g_autofree char *efficiency = efficiency_text(analysis);
     g_autofree char *overhead = overhead_text(analysis->run);
     append_paragraph(g_string_append_c(text, '\n'), "Efficiency: ", efficiency);
     append_usage(text, analysis);

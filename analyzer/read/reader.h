@@ -110,6 +110,12 @@ struct reader {
     bool marks_visits;
 };
 
+/* When the rank's process began. Its main thread is read first. */
+static inline int64_t reader_start(const struct reader *reader)
+{
+    return reader->facts.first_time == NO_TIME ? reader->first_time : reader->facts.first_time;
+}
+
 /* Charges the time up to this event to the open region. Returns false if time runs backwards. */
 static inline bool reader_advance(struct reader *reader, uint64_t ticks)
 {
@@ -128,7 +134,7 @@ static inline bool reader_advance(struct reader *reader, uint64_t ticks)
         cell->ns += now - reader->now;
     if (G_UNLIKELY(cell->divisions) && !is_first && reader->off_since == NO_TIME)
         divisions_write(cell->divisions, &reader->stretches, now - reader->now,
-                        reader->marks_visits);
+                        now - reader_start(reader), reader->marks_visits);
     else if (reader->stretches.shuffle && now > reader->now)
         stretches_write(&reader->stretches, cell->id, now - reader->now);
     reader->now = now;

@@ -18,8 +18,7 @@ struct position {
 static void descend(struct samples *samples, struct position *position,
                     const struct place_record *place)
 {
-    const struct region *function =
-        place_function(place, place->flags & PLACE_INLINED ? TRAIT_INLINED : 0, &samples->tree);
+    const struct region *function = place_function(place, 0, &samples->tree);
     position->node = calltree_child(&samples->tree, position->node, function);
     bool has_holder = position->place && !(position->place->flags & PLACE_LIBRARY);
     if (!has_holder || !(place->flags & PLACE_LIBRARY))
@@ -29,18 +28,20 @@ static void descend(struct samples *samples, struct position *position,
     position->instruction = place->instruction;
 }
 
+static const struct region *region_without_code(struct samples *samples, const char *name)
+{
+    return calltree_region(
+        &samples->tree,
+        &(struct region){.type = TYPE_TOOL, .name = (char *)name, .linkage = "", .file = ""});
+}
+
 /* NULL for time in a function. */
 static const struct region *call_of(struct samples *samples, const struct summary *summary,
                                     const struct sample_record *record)
 {
     if (record->kind < SAMPLE_OFF_CPU)
         return summary_region(summary, record->region, &samples->tree);
-    return calltree_region(
-        &samples->tree,
-        &(struct region){.type = TYPE_TOOL,
-                         .name = record->kind == SAMPLE_KERNEL ? KERNEL_NAME : OFF_CPU_NAME,
-                         .linkage = "",
-                         .file = ""});
+    return region_without_code(samples, record->kind == SAMPLE_KERNEL ? KERNEL_NAME : OFF_CPU_NAME);
 }
 
 /* Its seconds are not set. `call` may be NULL. */
@@ -101,6 +102,12 @@ static void add_time(struct samples *samples, const struct summary *summary,
     values_add(samples->values,
                (struct value){node->id, rank, thread == NO_ID ? 0 : thread, METRIC_TIME, seconds});
 
+    /* The kernel works for the function, as a library does. */
+    if (record->kind == SAMPLE_KERNEL && position.place) {
+        position.callee =
+            position.callee ? position.callee : region_without_code(samples, "the kernel");
+        call = NULL;
+    }
     struct sampled_line line = line_of(&position, call, rank);
     line.seconds = seconds;
     if (!g_hash_table_contains(timed, key_of(&line)))
@@ -111,6 +118,7 @@ static void add_time(struct samples *samples, const struct summary *summary,
     for (int index = 0; index < MAX_COUNTERS; index++)
         function->counters[index] += record->counters[index];
     samples->count += record->samples;
+    samples->working_count += record->kind == SAMPLE_CPU ? record->samples : 0;
     function->cpu_seconds +=
         record->kind == SAMPLE_CPU || record->kind == SAMPLE_KERNEL ? seconds : 0;
     if (record->kind == SAMPLE_CPU) {

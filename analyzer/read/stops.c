@@ -1,6 +1,5 @@
 #include "analyzer/read/stops.h"
 
-#include "analyzer/read/summary_regions.h"
 #include "runtime/format/signatures.h"
 
 /* A thread that polled this recently, and did nothing since, is taken to be spinning. */
@@ -171,7 +170,24 @@ static void add_stop(const struct summary *summary, const struct thread_record *
     g_array_append_val(run->stops->stops, stop);
 }
 
-void stops_read(const struct summary *summary, GHashTable *paths, struct run *run)
+/* Without hooks, the last call is long past, and the samples since then tell more. */
+static void place_by_samples(const struct summary *summary, GHashTable *paths,
+                             const struct sharing *sharing, struct run *run, struct stop *stop)
+{
+    const struct thread_record *thread = summary->records[RECORD_THREAD]->pdata[stop->thread];
+    const struct recorded_path *path = recorded_path(paths, thread->node);
+    if (!path || path->node != stop->node || stop->has_exited || stop->has_crashed ||
+        stop->seconds < SPIN_SECONDS)
+        return;
+    const struct divisions *divisions =
+        sharing_find(sharing, recorded_path_own(path, &run->tree), stop->thread);
+    const struct node *last = divisions ? divisions_find_last(divisions) : NULL;
+    stop->node = last ? last : stop->node;
+    stop->is_sampled = last != NULL;
+}
+
+void stops_read(const struct summary *summary, GHashTable *paths, const struct sharing *sharing,
+                struct run *run)
 {
     if (!run->stops)
         run->stops = stops_create();
@@ -181,6 +197,10 @@ void stops_read(const struct summary *summary, GHashTable *paths, struct run *ru
         add_crash(summary, paths, run);
         return;
     }
+    unsigned first = run->stops->stops->len;
     FOR_EACH (const struct thread_record, thread, summary->records[RECORD_THREAD])
         add_stop(summary, thread, paths, run);
+    if (first < run->stops->stops->len)
+        place_by_samples(summary, paths, sharing, run,
+                         &g_array_index(run->stops->stops, struct stop, first));
 }

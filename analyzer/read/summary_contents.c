@@ -251,7 +251,7 @@ static void add_rank(const struct summary *summary, struct run *run, GHashTable 
     run->overhead_seconds = fmax(run->overhead_seconds, overhead_seconds(&reader));
     samples_read(summary, run);
     if (!run->is_complete)
-        stops_read(summary, paths, run);
+        stops_read(summary, paths, sharing, run);
 }
 
 /* Version 0.1.0 also marked a trace as incomplete for ranks that never meant to record. */

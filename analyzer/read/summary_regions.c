@@ -29,7 +29,8 @@ const struct region *place_function(const struct place_record *place, unsigned t
                                     struct calltree *tree)
 {
     char *linkage = (char *)next_string(place->text);
-    traits |= place->flags & PLACE_LIBRARY ? TRAIT_LIBRARY : 0;
+    traits |= (place->flags & PLACE_LIBRARY ? TRAIT_LIBRARY : 0) |
+              (place->flags & PLACE_INLINED ? TRAIT_INLINED : 0);
     return calltree_region(tree, &(struct region){.traits = traits,
                                                   .line = place->function_line,
                                                   .name = (char *)place->text,

@@ -6,11 +6,11 @@ static int compare_lines(const void *left, const void *right)
 {
     const struct sampled_line *first = left;
     const struct sampled_line *second = right;
-    return first->holder != second->holder ? COMPARE(first->holder, second->holder)
-           : first->file != second->file   ? strcmp(first->file, second->file)
-           : first->line != second->line   ? COMPARE(first->line, second->line)
-                                           : strcmp(first->callee ? first->callee->name : "",
-                                                  second->callee ? second->callee->name : "");
+    return first->file != second->file       ? strcmp(first->file, second->file)
+           : first->line != second->line     ? COMPARE(first->line, second->line)
+           : first->holder != second->holder ? COMPARE(first->holder, second->holder)
+                                             : strcmp(first->callee ? first->callee->name : "",
+                                                      second->callee ? second->callee->name : "");
 }
 
 struct samples *samples_create(void)

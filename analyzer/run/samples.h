@@ -33,10 +33,11 @@ struct samples {
     struct calltree tree;
     struct ledger *values; /* of struct value: exclusive time */
     struct ledger *lines;  /* by region, rank, file, line and callee */
-    GArray *places;        /* the same for all ranks together; by holder, file, line and callee */
+    GArray *places;        /* the same for all ranks together; by file, line, holder and callee */
     GArray *functions;     /* by region */
     GPtrArray *counter_names;
     uint64_t count;
+    uint64_t working_count; /* outside MPI */
     double seconds;
     double classes[INSTRUCTION_CLASSES];
 };

@@ -22,6 +22,7 @@ struct stop {
     bool has_crashed;
     bool is_bystander; /* of a crash on a thread that is not known */
     bool is_stale;     /* it may have gone on, and its node held that back */
+    bool is_sampled;   /* its node is where most samples since its last event fell */
     int signal;
     double seconds; /* since its last event */
     GArray *needs;

@@ -360,7 +360,7 @@ enum sample_kind {
     SAMPLE_BLOCKED, /* timed in a sleep or in I/O called from this offset */
     SAMPLE_MPI,     /* inside the MPI call made from this offset */
     SAMPLE_OFF_CPU, /* the rest of the time for which the thread did not run */
-    SAMPLE_KERNEL,  /* CPU time that no sample could place */
+    SAMPLE_KERNEL,  /* CPU time that no sample caught; its parent is the next that came, if any */
 };
 
 /* One frame in a thread's tree of sampled stacks. A parent has a lower id. */
@@ -382,15 +382,16 @@ struct sample_record {
 enum { STRETCH_UNSORTED = 0, STRETCH_CLASSES = 65 };
 
 /*
- * Without hooks: the stretches of one class that a node's own time is made of, or one stack's
- * samples within those. An unsorted stretch has not ended in a call, and has only its samples.
+ * Without hooks: the stretches of one class and period that a node's own time is made of, or one
+ * stack's samples within those. An unsorted stretch has not ended in a call, and has only its
+ * samples.
  */
 struct stretch_record {
     struct record header;
     uint32_t node;
     uint32_t class;
     uint32_t sample; /* NO_ID for the stretches themselves */
-    uint32_t unused;
+    uint32_t period; /* they ended after so many milliseconds of the process; 0 if unsorted */
     uint64_t amount; /* their ticks; the samples' nanoseconds */
 };
 

@@ -74,9 +74,13 @@ static struct sample_record *add(struct sample_tree *tree, const struct stack *s
     return record ? record : child_of(tree, NULL, place, kind, region, MOST_RECORDS);
 }
 
-struct sample_record *sample_tree_add_unplaced(struct sample_tree *tree, enum sample_kind kind)
+struct sample_record *sample_tree_add_below(struct sample_tree *tree,
+                                            const struct sample_record *parent,
+                                            enum sample_kind kind)
 {
-    return add(tree, &(struct stack){0}, kind, NULL);
+    struct place none = {NO_ID};
+    struct sample_record *record = child_of(tree, parent, none, kind, NULL, MOST_NESTED_RECORDS);
+    return record ? record : child_of(tree, NULL, none, kind, NULL, MOST_RECORDS);
 }
 
 static struct stack join(struct sample_tree *tree, struct thread *thread, struct stack stack,

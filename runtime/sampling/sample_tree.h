@@ -18,5 +18,7 @@ struct sample_record *sample_tree_add(struct sample_tree *tree, struct thread *t
                                       const struct stack_frame *frames, size_t count,
                                       enum sample_kind kind, const struct region *region);
 
-/* Likewise for time that has no stack. */
-struct sample_record *sample_tree_add_unplaced(struct sample_tree *tree, enum sample_kind kind);
+/* Likewise for time that has no frame of its own. `parent` may be NULL. */
+struct sample_record *sample_tree_add_below(struct sample_tree *tree,
+                                            const struct sample_record *parent,
+                                            enum sample_kind kind);

@@ -58,22 +58,23 @@ static uint64_t take_part(uint64_t *ns, uint64_t most)
     return part;
 }
 
-static void add_unplaced(struct sampler *sampler, enum sample_kind kind, uint64_t ns)
+static void add_stackless(struct sampler *sampler, const struct sample_record *parent,
+                          enum sample_kind kind, uint64_t ns)
 {
-    struct sample_record *record = ns ? sample_tree_add_unplaced(&sampler->tree, kind) : NULL;
+    struct sample_record *record = ns ? sample_tree_add_below(&sampler->tree, parent, kind) : NULL;
     if (record)
         record->ns += ns;
 }
 
-/* The code that runs next is the likeliest to have entered the kernel, as by page faults. */
-static uint64_t kernel_ns_in_stretch(const struct thread *thread, uint64_t kernel_ns)
+static uint64_t ns_since_last_event(const struct thread *thread)
 {
-    return take_part(&kernel_ns, clock_ticks_to_ns(clock_ticks() - thread->record->last_ticks));
+    return clock_ticks_to_ns(clock_ticks() - thread->record->last_ticks);
 }
 
 /*
  * A perf event samples user mode only, so one sample stands for one period. CPU time beyond that
- * was the kernel's, or that of samples that were dropped. Only a main thread's time off the CPU is
+ * was the kernel's, or that of samples that were dropped. The code that is sampled next is the
+ * likeliest to have entered the kernel, as by page faults. Only a main thread's time off the CPU is
  * kept: a worker without work is off it all the time.
  */
 static void charge(struct thread *thread, struct sample_record *record, uint64_t in_call_ns)
@@ -104,10 +105,13 @@ static void charge(struct thread *thread, struct sample_record *record, uint64_t
     record->samples++;
     record->ns += share_ns + within_ns;
     uint64_t kernel_ns = has_kernel_time ? cpu_ns : 0;
-    if (record->kind == SAMPLE_CPU)
-        stretches_add_sample(thread, record, share_ns + kernel_ns_in_stretch(thread, kernel_ns));
-    add_unplaced(sampler, SAMPLE_KERNEL, kernel_ns);
-    add_unplaced(sampler, SAMPLE_OFF_CPU, thread->record->id == 0 ? off_ns : 0);
+    if (record->kind == SAMPLE_CPU) {
+        uint64_t own_ns = take_part(&kernel_ns, ns_since_last_event(thread));
+        add_stackless(sampler, record, SAMPLE_KERNEL, own_ns);
+        stretches_add_sample(thread, record, share_ns + own_ns);
+    }
+    add_stackless(sampler, NULL, SAMPLE_KERNEL, kernel_ns);
+    add_stackless(sampler, NULL, SAMPLE_OFF_CPU, thread->record->id == 0 ? off_ns : 0);
 }
 
 static void take_sample(struct thread *thread, const ucontext_t *context, uintptr_t position,
@@ -131,10 +135,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uintpt
                         is_in_call ? SAMPLE_MPI : SAMPLE_CPU, is_in_call ? call->region : NULL);
     if (!record)
         ADD(process.record->dropped_samples, 1);
-    charge(thread, record,
-           is_in_call && call->region
-               ? clock_ticks_to_ns(clock_ticks() - thread->record->last_ticks)
-               : 0);
+    charge(thread, record, is_in_call && call->region ? ns_since_last_event(thread) : 0);
 }
 
 /* Time in user mode for which no signal came. So much of it is no chance. */

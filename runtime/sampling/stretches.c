@@ -4,9 +4,13 @@
 #include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
 #include "runtime/sampling/callers.h"
+#include "runtime/system/clock.h"
 
 /* Past this, the stacks that a stretch has already shown stand for all of it. */
 enum { MOST_RECORDS = 128 << 10 };
+
+/* A period is a sixteenth of the time so far, and longer as the records near this count. */
+enum { LEAST_PERIOD_MS = 50, PERIOD_PART = 16, RECORDS_TO_DOUBLE = 32 << 10 };
 
 /* What the stretch at hand has of one stack. Its record is unsorted, in case the job is killed. */
 struct pending {
@@ -20,13 +24,22 @@ struct stretches {
     struct scratch_space list;
     size_t count;
     uint64_t since; /* when the stretch began that the list is of */
+    uint32_t period;
+    uint64_t period_end_ticks;
 };
 
 static uint32_t record_count;
 
-static uint64_t key_of(uint32_t node, uint32_t class, uint32_t sample)
+static uint32_t period_of(const struct stretches *stretches, uint32_t class)
 {
-    return hash_mix((uint64_t)node << 32 | sample, class);
+    return class == STRETCH_UNSORTED ? 0 : stretches->period;
+}
+
+static uint64_t key_of(const struct stretches *stretches, uint32_t node, uint32_t class,
+                       uint32_t sample)
+{
+    return hash_mix((uint64_t)node << 32 | sample,
+                    (uint64_t)period_of(stretches, class) << 32 | class);
 }
 
 static struct stretch_record *record_of(struct thread *thread, uint32_t node, uint32_t class,
@@ -35,7 +48,7 @@ static struct stretch_record *record_of(struct thread *thread, uint32_t node, ui
     if (!thread->stretches && !(thread->stretches = memory_take(sizeof *thread->stretches)))
         return NULL;
     struct table *records = &thread->stretches->records;
-    uint64_t key = key_of(node, class, sample);
+    uint64_t key = key_of(thread->stretches, node, class, sample);
     struct stretch_record *record = table_get(records, key);
     if (record || (sample != NO_ID && LOAD(record_count) >= MOST_RECORDS) ||
         !(record = state_reserve(sizeof *record, 1)))
@@ -44,6 +57,7 @@ static struct stretch_record *record_of(struct thread *thread, uint32_t node, ui
     record->node = node;
     record->class = class;
     record->sample = sample;
+    record->period = period_of(thread->stretches, class);
     state_publish(record, RECORD_STRETCH);
     table_set(records, key, record);
     return record;
@@ -104,12 +118,29 @@ void stretches_add_sample(struct thread *thread, const struct sample_record *sam
         pending->ns += ns;
 }
 
-static struct stretch_record *close_slowly(struct thread *thread, uint32_t class)
+static void begin_period(struct stretches *stretches, uint64_t now)
 {
-    const struct stretches *stretches = thread->stretches;
-    if (stretches)
-        settle(thread, stretches->since == thread->record->last_ticks ? class : STRETCH_UNSORTED);
-    return record_of(thread, thread->top->node->id, class, NO_ID);
+    enum { NS_PER_MS = 1000000 };
+    uint64_t ticks = now - process.record->start.ticks;
+    uint64_t ms = clock_ticks_to_ns(ticks) / NS_PER_MS + 1;
+    uint64_t length = ticks / PERIOD_PART + ticks / RECORDS_TO_DOUBLE * LOAD(record_count);
+    uint64_t least = ticks / ms * LEAST_PERIOD_MS;
+    stretches->period = ms < UINT32_MAX ? (uint32_t)ms : UINT32_MAX;
+    stretches->period_end_ticks = now + (length > least ? length : least);
+}
+
+static void end_slowly(struct thread *thread, uint64_t now)
+{
+    uint64_t ticks = now - thread->record->last_ticks;
+    uint32_t class = stretch_class(ticks);
+    struct stretch_record *record = record_of(thread, thread->top->node->id, class, NO_ID);
+    if (!record)
+        return;
+    struct stretches *stretches = thread->stretches;
+    settle(thread, stretches->since == thread->record->last_ticks ? class : STRETCH_UNSORTED);
+    record->amount += ticks;
+    if (now >= stretches->period_end_ticks)
+        begin_period(stretches, now);
 }
 
 void stretches_end(struct thread *thread, uint64_t now)
@@ -117,12 +148,14 @@ void stretches_end(struct thread *thread, uint64_t now)
     if (thread->paused || now < thread->record->last_ticks)
         return;
     uint64_t ticks = now - thread->record->last_ticks;
-    uint32_t class = stretch_class(ticks);
     const struct stretches *stretches = thread->stretches;
     struct stretch_record *record =
-        stretches && !stretches->count
-            ? table_get(&stretches->records, key_of(thread->top->node->id, class, NO_ID))
+        stretches && !stretches->count && now < stretches->period_end_ticks
+            ? table_get(&stretches->records,
+                        key_of(stretches, thread->top->node->id, stretch_class(ticks), NO_ID))
             : NULL;
-    if (LIKELY(record) || (record = SHELTERED(close_slowly, thread, class)))
+    if (LIKELY(record))
         record->amount += ticks;
+    else
+        SHELTERED(end_slowly, thread, now);
 }

@@ -1,7 +1,8 @@
 /*
  * Without hooks, the time from one call to the next is a stretch, which the analyzer shares out by
  * its samples. Most are too short to have any, so those of one call path and of like length are
- * pooled. The length keeps a rare, long stretch apart from the usual ones after the same call.
+ * pooled. The length keeps a rare, long stretch apart from the usual ones after the same call,
+ * and periods of the run keep its phases apart.
  */
 #pragma once
 

@@ -66,3 +66,18 @@ bool library_has_source(const char *file)
                                           NULL};
     return has_any_prefix(file, folders) || strstr(file, "/include/c++/");
 }
+
+const char *library_entry_name(const char *name)
+{
+    static const struct {
+        const char *pattern;
+        const char *statement;
+    } statements[] = {{"_gfortran_st_write*", "WRITE"},
+                      {"_gfortran_transfer_*_write", "WRITE"},
+                      {"_gfortran_st_read*", "READ"},
+                      {"_gfortran_transfer_*", "READ"}};
+    for (size_t index = 0; index < G_N_ELEMENTS(statements); index++)
+        if (g_pattern_match_simple(statements[index].pattern, name))
+            return statements[index].statement;
+    return name;
+}

@@ -11,3 +11,6 @@ bool library_has_module(const char *path, const char *executable, bool calls_mpi
 
 /* For what a compiler has put into the program from a header. */
 bool library_has_source(const char *file);
+
+/* The name by which the program's author knows a function that the compiler calls. */
+const char *library_entry_name(const char *name);

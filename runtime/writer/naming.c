@@ -1,5 +1,6 @@
 #include "runtime/writer/naming.h"
 
+#include "runtime/writer/false_lines.h"
 #include "runtime/writer/instructions.h"
 #include "runtime/writer/libraries.h"
 #include "runtime/writer/symbols.h"
@@ -136,14 +137,15 @@ static void name_code(struct namer *namer, const struct question *question, GPtr
         return;
     }
     symbols_frames(question->symbols, question->offset, namer->frames);
-    const struct source_frame *frames = (const struct source_frame *)namer->frames->data;
+    struct source_frame *frames = (struct source_frame *)namer->frames->data;
+    struct source_frame *innermost = &frames[namer->frames->len - 1];
+    innermost->line = true_line_of_call(question->symbols, question->offset, innermost);
     if (question->kind == REGION_CALL_SITE) {
         g_ptr_array_add(records, make_name(frames[0].function));
         add_inlined(namer->frames, question->is_library, records);
     }
     g_ptr_array_add(records, has_site ? make_site(namer->frames, question->is_library)
-                                      : name_construct(constructs[question->kind],
-                                                       &frames[namer->frames->len - 1]));
+                                      : name_construct(constructs[question->kind], innermost));
 }
 
 static void place_sample(struct namer *namer, const struct question *question, GPtrArray *places)
@@ -263,6 +265,7 @@ static void add_entry_point(struct naming *naming, const struct sample_record *s
         summary_get(naming->summary, RECORD_SAMPLE, sample->parent);
     struct function_name callee =
         symbols_callee(ask(naming, caller->module, 0, 0).symbols, caller->offset);
+    callee.name = library_entry_name(callee.name);
     if (!*callee.name || g_str_equal(callee.name, first->text))
         return;
     g_autofree struct record *place =

@@ -398,6 +398,12 @@ static void read_call_site(struct symbols *symbols, Dwarf_Die *unit, Dwarf_Die *
     }
 }
 
+Dwarf_Die *symbols_fortran_procedure(struct symbols *symbols, uint64_t offset)
+{
+    Dwarf_Die *unit = debug_index_unit(debug_of(symbols), offset);
+    return unit && is_fortran(unit) ? debug_index_function(symbols->debug, offset) : NULL;
+}
+
 void symbols_frames(struct symbols *symbols, uint64_t offset, GArray *frames)
 {
     g_array_set_size(frames, 0);

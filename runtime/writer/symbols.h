@@ -1,6 +1,7 @@
 /* Names, files and lines of a module's code, from its ELF symbols and its DWARF. */
 #pragma once
 
+#include <elfutils/libdw.h>
 #include <libelf.h>
 
 #include "runtime/format/records.h"
@@ -44,6 +45,9 @@ struct function_name symbols_function(struct symbols *symbols, uint64_t offset);
 
 /* Fills `frames` with that function and then those inlined at the offset, each with its line. */
 void symbols_frames(struct symbols *symbols, uint64_t offset, GArray *frames);
+
+/* The entry of the function that holds the offset; NULL unless that is Fortran's. */
+Dwarf_Die *symbols_fortran_procedure(struct symbols *symbols, uint64_t offset);
 
 /* Whether the offset lies in a stub that leads to another module. */
 bool symbols_is_import(const struct symbols *symbols, uint64_t offset);

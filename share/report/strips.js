@@ -47,6 +47,7 @@ function addStrip(title, bands, span, unit, colour) {
       x < GUTTER
         ? undefined
         : bands[Math.floor((timeAt(x, canvas.clientWidth) / span) * bands.length)];
+    if (band && report.ranks === 1) return figure(band[1], unit);
     return band
       ? `Mean ${figure(band[1], unit)}; from ${figure(band[0], unit)} to ${figure(band[2], unit)} over the ranks`
       : "";
@@ -55,6 +56,7 @@ function addStrip(title, bands, span, unit, colour) {
 
 function addStrips() {
   const { timeline, usage } = report;
+  const range = report.ranks > 1 ? " (the mean rank, and the range)" : "";
   if (timeline) {
     [
       ["Computing", "compute"],
@@ -63,7 +65,7 @@ function addStrips() {
       ["In I/O", "io"],
     ].forEach(([title, colour], share) =>
       addStrip(
-        `${title}: share of the time (mean, and range over ranks)`,
+        `${title}: share of the time${range}`,
         timeline.activity[share],
         timeline.span,
         "%",
@@ -72,8 +74,8 @@ function addStrips() {
     );
   }
   if (usage) {
-    addStrip("Resident memory per rank (mean and range)", usage.memory, usage.span, "B", "tool");
-    addStrip("File I/O per rank (mean and range)", usage.io, usage.span, "B/s", "io");
+    addStrip(`Resident memory${range}`, usage.memory, usage.span, "B", "tool");
+    addStrip(`File I/O${range}`, usage.io, usage.span, "B/s", "io");
   }
 }
 

@@ -1,9 +1,12 @@
 /* Programs that are measured without hooks, so that only samples can name their functions. */
+#include <errno.h>
 #include <math.h>
 #include <mpi.h>
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "scenario.h"
@@ -74,6 +77,18 @@ KEEP static void rare(void)
     }
 }
 
+/* Both phases have stretches of one length after one call. Only the first holds the run up. */
+KEEP static void phases(void)
+{
+    for (int step = 0; step < 40; step++) {
+        if (rank == 0)
+            (step < 20 ? force : rebuild)(20);
+        else if (step >= 20)
+            integrate(40);
+        EXPECT(MPI_Barrier(MPI_COMM_WORLD) == MPI_SUCCESS);
+    }
+}
+
 KEEP static void table(void)
 {
     double sum = 0;
@@ -95,6 +110,47 @@ KEEP static void library(void)
     table();
     compute(0.15);
     value++;
+}
+
+/* On rank 1, a call that nothing times stands beside even work. */
+KEEP static void blocked(void)
+{
+    sem_t never;
+    sem_init(&never, 0, 0);
+    for (int step = 0; step < 25; step++) {
+        struct timespec end;
+        clock_gettime(CLOCK_REALTIME, &end);
+        end.tv_nsec += rank * 40000000L;
+        end = (struct timespec){end.tv_sec + end.tv_nsec / 1000000000, end.tv_nsec % 1000000000};
+        while (sem_timedwait(&never, &end) != 0 && errno == EINTR)
+            continue;
+        compute(0.01);
+        EXPECT(MPI_Barrier(MPI_COMM_WORLD) == MPI_SUCCESS);
+    }
+}
+
+/* Rank 1 has work of its own in the function in which rank 0 polls. */
+KEEP static void polling(void)
+{
+    if (rank == 1) {
+        usleep(400000);
+        MPI_Send(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+        return;
+    }
+    for (int is_there = 0; !is_there; force(5))
+        MPI_Iprobe(1, 0, MPI_COMM_WORLD, &is_there, MPI_STATUS_IGNORE);
+    EXPECT(MPI_Recv(&value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE) == MPI_SUCCESS);
+}
+
+KEEP static void faults(void)
+{
+    enum { BYTES = 1 << 20 };
+    FOR_CPU_SECONDS (0.5) {
+        char *fresh = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        for (int index = 0; index < BYTES; index += 16)
+            ((volatile char *)fresh)[index] = 1;
+        munmap(fresh, BYTES);
+    }
 }
 
 static void *helper(void *is_over)
@@ -145,11 +201,18 @@ KEEP static void endless(void)
     raise(SIGKILL);
 }
 
+KEEP static void spinning(void)
+{
+    compute(1.5);
+    raise(SIGKILL);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     RUN_ONE_OF(SCENARIO(stages), SCENARIO(rare), SCENARIO(library), SCENARIO(idle_thread),
-               SCENARIO(busy_thread), SCENARIO(team), SCENARIO(endless));
+               SCENARIO(busy_thread), SCENARIO(team), SCENARIO(endless), SCENARIO(phases),
+               SCENARIO(blocked), SCENARIO(polling), SCENARIO(faults), SCENARIO(spinning));
     return MPI_Finalize();
 }

@@ -54,3 +54,7 @@ def test_completion(words, offered):
     script = f'''. "$0"; COMP_WORDS=(waitline {words}); COMP_CWORD={len(words.split())}
                  _waitline; echo "${{COMPREPLY[@]}}"'''
     assert run("bash", "-c", script, ROOT / "share/completion/waitline").stdout == offered + "\n"
+
+
+def test_a_launcher_needs_run_before_it():
+    assert "`waitline run`?" in run(SANITIZED, "mpirun", "-n", 1, "./app", status=2).stderr

@@ -77,6 +77,32 @@ def test_a_rare_long_stretch_is_not_spread_over_the_usual_ones():
     assert analysis.sum("delay_short", "*;force") < 0.08
 
 
+def test_phases_are_kept_apart():
+    analysis = unhooked("phases")
+    assert near(whatif("--speed", "force=2")["gain_seconds"], 0.2)
+    assert whatif("--speed", "rebuild=2")["gain_seconds"] < 0.05
+    assert near(analysis.sum("delay_short", "*;force"), 0.4)
+    assert analysis.sum("delay_short", "*;rebuild") < 0.08
+
+
+def test_blocked_time_is_charged_to_no_innocent_function():
+    analysis = undisturbed(unhooked("blocked"))
+    assert near(analysis.sum("time", "*;compute", 1), 0.25, slack=0.4)
+    assert analysis.sum("time", "*;(code after the call)", 1) > 0.85  # 1 s is planted; load adds
+    assert ["compute"] not in [finding["functions"] for finding in analysis.faults]
+
+
+def test_only_ranks_that_poll_count_as_polling():
+    assert "polls again and again" not in unhooked("polling").notes
+
+
+def test_page_faults_belong_to_the_function_that_causes_them():
+    analysis = undisturbed(unhooked("faults", ranks=1))
+    assert analysis.sum("time", "*;faults") > 0.4
+    if "taken by a timer" not in analysis.notes:
+        assert sampled(analysis)["faults"]["library_calls"][0]["function"] == "the kernel"
+
+
 def test_a_profile_has_the_real_functions():
     program = plain("unhooked.c", "-fopenmp")
     run(WAITLINE, "run", "--mode", "profile", "mpirun", "-n", 2, program, "stages", output="e")
@@ -100,6 +126,12 @@ def test_a_killed_job_keeps_its_last_stretch():
     assert near(max(analysis.sum("time", "*;force", rank) for rank in (0, 1)), 0.3, slack=0.5)
 
 
+def test_a_hung_rank_is_found_in_its_function():
+    program = plain("unhooked.c", "-fopenmp")
+    run(WAITLINE, "run", "mpirun", "-n", 1, program, "spinning", output="e", status=None)
+    assert "spinning / compute, as the samples show, with no event" in Analysis().told()
+
+
 def test_time_in_a_library_belongs_to_the_line_that_called_it():
     analysis = undisturbed(unhooked("library", ranks=1))
     spots = hot_spots(analysis)
@@ -108,10 +140,10 @@ def test_time_in_a_library_belongs_to_the_line_that_called_it():
     line = line_of("calls libm", "unhooked.c")
     for name in "pow", "sin":
         assert f"in {name} at unhooked.c:{line}" in spots[0]["details"][0]
-    rows = [row for row in table("e", "lines") if int(row["line"]) == line]
-    assert {row["function"] for row in rows} == {"table"}
-    assert {"pow", "sin"} <= {row["library_function"] for row in rows}
-    assert near(sum(float(row["seconds"]) for row in rows), 0.4, slack=0.25)
+    (row,) = [row for row in table("e", "lines") if int(row["line"]) == line]
+    assert row["function"] == "table" and row["library_function"] in ("pow", "sin")
+    assert near(float(row["seconds"]), 0.4, slack=0.25)
+    assert near(float(row["library_seconds"]), 0.4, slack=0.25)
     own = sampled(analysis)["table"]
     assert {call["function"] for call in own["library_calls"][:2]} == {"pow", "sin"}
     assert near(own["cpu_seconds"], 0.4, slack=0.25) and "of that in sin" in text()

@@ -83,7 +83,7 @@ def test_fortran_calls_have_their_lines(binding):
     module = ROOT / "share/include/waitline.F90"
     flags = (f"-DUSE_{binding}", "-fallow-argument-mismatch", "-w")
     measure(build("bindings.F90", module, *flags), ranks=2)
-    for name in "MPI_Allreduce", "MPI_Comm_rank":
+    for name in "MPI_Allreduce", "MPI_Comm_rank", "MPI_Init", "MPI_Finalize":
         assert list(calls(name)) == [line_of(f"call {name}(", "bindings.F90")]
 
 

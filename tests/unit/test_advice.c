@@ -37,7 +37,7 @@ static void add_samples(struct run *run, struct figures figures, int class)
     struct samples *samples = run->samples = samples_create();
     const struct region *region = calltree_region(
         &samples->tree, &(struct region){.name = "work", .linkage = "", .file = ""});
-    samples->count = (uint64_t)figures.amount;
+    samples->working_count = (uint64_t)figures.amount;
     samples->seconds = 1;
     samples->classes[class] = samples_function_to_fill(samples, region)->classes[class] =
         figures.share;
