@@ -78,11 +78,19 @@ static bool has_loose_name(const struct region *region, const char *name)
     return g_strcmp0(name, region->label.base) == 0;
 }
 
+static bool is_method_named(const struct region *region, const char *name)
+{
+    const char *base = region->label.base;
+    if (!base || strchr(base, ' ') || !g_str_has_suffix(base, name) || g_str_equal(base, name))
+        return false;
+    return strchr(".:", base[strlen(base) - strlen(name) - 1]) != NULL;
+}
+
 /* A name may hold a pattern's signs, so it is first taken as it stands. */
 static void find_regions(const struct calltree *tree, const char *name, GPtrArray *regions)
 {
     static bool (*const tests[])(const struct region *, const char *) = {
-        has_shown_name, has_full_name, fits_pattern, has_loose_name};
+        has_shown_name, has_full_name, fits_pattern, has_loose_name, is_method_named};
     for (size_t index = 0; *name && !regions->len && index < G_N_ELEMENTS(tests); index++)
         FOR_EACH (struct region, region, tree->regions)
             if (tests[index](region, name) &&

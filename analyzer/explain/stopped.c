@@ -77,9 +77,12 @@ static void describe_group(struct explanation *explanation, struct inquest *inqu
     g_autofree char *path = path_text(&inquest->run->tree, first->node, PATH_NAMES);
     g_autofree char *verb = ending_text(inquest, first, ranks->len > 1);
     bool has_place = !(first->has_exited && (first->has_finalized || !first->node->parent));
-    const char *link = !first->is_bystander ? " in "
-                       : ranks->len > 1     ? ", with their main threads in "
-                                            : ", with its main thread in ";
+    const char *thread = !first->is_bystander ? ""
+                         : ranks->len > 1     ? ", with their main threads"
+                                              : ", with its main thread";
+    /* A caller that unwinding found may have returned since. */
+    bool may_have_left = first->node->region->traits & TRAIT_CALLER && !first->is_sampled;
+    g_autofree char *link = g_strconcat(thread, may_have_left ? " after a call in " : " in ", NULL);
     g_autofree char *span =
         least_seconds >= STUCK_SECONDS && !first->has_exited
             ? g_strdup_printf(", with no event for %s", seconds_text(least_seconds).text)

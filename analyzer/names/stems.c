@@ -1,6 +1,7 @@
 #include "analyzer/names/stems.h"
 
 #include "analyzer/names/namesakes.h"
+#include "analyzer/names/python.h"
 #include "analyzer/names/signature.h"
 #include "analyzer/run/groups.h"
 
@@ -23,6 +24,10 @@ static void read_name(struct candidate *candidate, struct spellings *spellings)
 {
     struct function *function = candidate->function;
     const struct region *model = function->model;
+    if (source_language(model->file) == LANGUAGE_PYTHON) {
+        function->base = python_name(model->name, &function->shows_line);
+        return;
+    }
     char *signature = model->type != TYPE_USER   ? NULL
                       : region_is_fortran(model) ? procedure_name(function, spellings)
                                                  : signature_of(model);

@@ -203,9 +203,9 @@ def mpirun():
 def test_a_wait_is_told_by_the_call_that_the_user_wrote(module):
     need_module("mpi4py")
     analysis = observe(mpirun(), "-n", 2, PYTHON, *module, SCRIPT, "exchange")
-    heavy, step = (method("exchange.<locals>", name) for name in ("heavy", "step"))
+    step = method("exchange.<locals>", "step")
     first = analysis.findings[0]
-    assert (first["function"], first["file"], first["rank"]) == (heavy, str(SCRIPT), 0)
+    assert (first["functions"], first["file"], first["rank"]) == (["heavy"], str(SCRIPT), 0)
     assert analysis.result.stdout.startswith("scripted.py on 2 ranks")
     assert re.search(
         f"step / allreduce / MPI_Bcast(_c)? at scripted.py:{AT['allreduce']}", analysis.told()
@@ -221,7 +221,7 @@ def test_a_wait_is_told_by_the_call_that_the_user_wrote(module):
     assert near(calls["exchange", AT["recv"], "recv / MPI_Mprobe"], 0.05, slack=0.3)
     assert ("exchange", AT["barrier"], "MPI_Barrier") in calls
     assert not any("+0x" in name for name, _, _ in calls)
-    words = "whatif", "--format", "json", "--balance", heavy, "e"
+    words = "whatif", "--format", "json", "--balance", "heavy", "e"
     answer = json.loads(run(WAITLINE, *words).stdout)
     assert near(answer["measured_seconds"] - answer["predicted_seconds"], 0.25)
 

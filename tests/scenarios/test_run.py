@@ -233,6 +233,7 @@ def test_a_job_that_is_killed_is_still_explained():
     job = start(WAITLINE, "run", "mpirun", "-n", 2, plain("dying.c"), "fails", 5)
     result = finish(job)
     assert result.returncode == 137 and "Rank 0 stopped in main" in result.stdout
+    assert "Rank 1 stopped after a call in main" in result.stdout
     job = start(WAITLINE, "run", "mpirun", "-n", 2, plain("dying.c"), "cycle")
     wait_until(Path("progress.1").exists)
     job.terminate()

@@ -118,6 +118,19 @@ START_TEST(long_arguments_are_elided_around_the_difference)
 }
 END_TEST
 
+START_TEST(python_s_names_lose_the_functions_around_them)
+{
+    CHECK_RUN({"outer.<locals>.inner", "inner", "/a.py", 2},
+              {"make.<locals>.Grid.relax", "Grid.relax", "/a.py", 6},
+              {"timed.<locals>.wrapper", "wrapper (a.py:10)", "/a.py", 10},
+              {"logged.<locals>.wrapper", "wrapper (a.py:14)", "/a.py", 14},
+              {"Grid.step.<locals>.<lambda>", "lambda in Grid.step (a.py:20)", "/a.py", 20},
+              {"f.<locals>.<lambda>.<locals>.<genexpr>", "generator in f (a.py:24)", "/a.py", 24},
+              {"<listcomp>", "comprehension (a.py:30)", "/a.py", 30},
+              {"<module>", "<module>", "/a.py", 1});
+}
+END_TEST
+
 START_TEST(lambdas_have_their_function_and_line)
 {
     CHECK_RUN({"Sim::step(int)::{lambda(int)#1}::operator()(int) const",
@@ -200,6 +213,7 @@ START_TEST(what_is_no_declaration_stays_as_it_is)
 END_TEST
 
 SUITE(names, 1, a_name_alone_keeps_only_its_class, namesakes_show_what_differs,
+      python_s_names_lose_the_functions_around_them,
       long_arguments_are_elided_around_the_difference, lambdas_have_their_function_and_line,
       places_tell_the_rest_apart, one_function_has_one_name_in_both_trees,
       an_inlined_function_is_one_with_its_openmp_bodies, a_construct_may_name_its_function_itself,
