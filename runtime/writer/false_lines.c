@@ -59,8 +59,8 @@ uint32_t true_line_of_call(struct symbols *symbols, uint64_t offset,
                            const struct source_frame *frame)
 {
     Dwarf_Die *function = symbols_fortran_procedure(symbols, offset);
-    const char *callee = function ? symbols_callee(symbols, offset).linkage : "";
-    if (!g_str_has_prefix(callee, "mpi_"))
+    const char *callee = function ? symbols_callee(symbols, offset).linkage : NULL;
+    if (!function || !g_str_has_prefix(callee, "mpi_"))
         return frame->line;
     Dwarf_Die procedure = procedure_at(function, offset);
     uint32_t first = frame->function.line;
