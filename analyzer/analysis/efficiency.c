@@ -92,7 +92,10 @@ static void add_rank(struct tally_of_run *tally, const struct rank_facts *rank, 
     tally->elapsed = MAX(tally->elapsed, span);
     add_thread(tally, first, span + tool_seconds, lacks_ranks);
     add_shares(&tally->breakdown.main, first, lacks_ranks);
+    double others_mpi_seconds = 0;
     FOR_EACH_IN (struct thread_times, worker, threads) {
+        if (worker != first && worker->in_teams <= 0)
+            others_mpi_seconds += worker->shares[SHARE_MPI] + worker->mpi_waiting;
         if (worker == first || worker->in_teams <= 0)
             continue;
         /* It is not the program's fault that a worker idles while the main thread flushes. */
@@ -103,6 +106,7 @@ static void add_rank(struct tally_of_run *tally, const struct rank_facts *rank, 
         tally->breakdown.has_teams = true;
         add_thread(tally, worker, span + tool_seconds, lacks_ranks);
     }
+    tally->breakdown.others_mpi_seconds += others_mpi_seconds;
 }
 
 static struct efficiency efficiency_of(const struct run *run, const struct tally_of_run *tally,
@@ -151,6 +155,7 @@ struct breakdown breakdown_of(const struct run *run, const struct ledger *values
     take_means(&breakdown->all, (double)tally.threads);
     take_means(&breakdown->main, run_recorded_ranks(run));
     breakdown->startup_seconds /= run_recorded_ranks(run);
+    breakdown->others_mpi_seconds /= run_recorded_ranks(run);
     breakdown->efficiency = efficiency_of(run, &tally, knows_all_waits);
     return *breakdown;
 }

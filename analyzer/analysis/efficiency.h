@@ -25,6 +25,7 @@ struct breakdown {
     struct thread_shares all; /* main threads and their teams */
     struct thread_shares main;
     bool has_teams;
+    double others_mpi_seconds; /* on the mean rank: of all other threads together */
     double startup_seconds;
     struct efficiency efficiency;
     double *useful_seconds; /* by rank: outside MPI */

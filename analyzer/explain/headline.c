@@ -2,6 +2,21 @@
 
 #include <math.h>
 
+static const double NOTABLE_SHARE_ON_OTHER_THREADS = 0.05;
+
+static bool has_mpi_on_other_threads(const struct analysis *analysis)
+{
+    return share_of_run(analysis, analysis->breakdown.others_mpi_seconds) >=
+           NOTABLE_SHARE_ON_OTHER_THREADS;
+}
+
+static const char *whose_time(const struct analysis *analysis)
+{
+    return analysis->breakdown.has_teams        ? " threads'"
+           : has_mpi_on_other_threads(analysis) ? " main threads'"
+                                                : "";
+}
+
 char *programs_text(const struct run *run)
 {
     const GPtrArray *programs = run->programs.list;
@@ -23,7 +38,7 @@ static void append_share_in_mpi(GString *text, const struct analysis *analysis)
     struct phrase share = percent_text(share_of_run(
         analysis, breakdown->all.shares[SHARE_MPI] + breakdown->all.shares[SHARE_WAITING] -
                       breakdown->all.team_waiting_seconds));
-    const char *threads = breakdown->has_teams ? " threads'" : "";
+    const char *threads = whose_time(analysis);
     if (!run_lacks_ranks(analysis->run)) {
         g_string_append_printf(text, ": %s of the%s time is spent in MPI.", share.text, threads);
         return;
@@ -53,10 +68,9 @@ char *explain_headline(const struct analysis *analysis)
     bool tells_waiting = run->uses_mpi && !is_alone && analysis_knows_all_waits(analysis);
     if (tells_waiting)
         g_string_append_printf(
-            text,
-            breakdown->has_teams ? ": %s of the threads' time is spent waiting or idle."
-                                 : ": %s of the time is spent waiting.",
-            percent_text(share_of_run(analysis, breakdown->all.shares[SHARE_WAITING])).text);
+            text, ": %s of the%s time is spent waiting%s.",
+            percent_text(share_of_run(analysis, breakdown->all.shares[SHARE_WAITING])).text,
+            whose_time(analysis), breakdown->has_teams ? " or idle" : "");
     else if (run->uses_mpi)
         append_share_in_mpi(text, analysis);
     else
@@ -65,7 +79,12 @@ char *explain_headline(const struct analysis *analysis)
         g_string_append_printf(
             text, " The OpenMP threads wait or idle for %s of their time.",
             percent_text(share_of_run(analysis, breakdown->all.team_waiting_seconds)).text);
-    if (!is_alone && !isnan(analysis->breakdown.efficiency.parallel))
+    if (has_mpi_on_other_threads(analysis))
+        g_string_append_printf(text,
+                               " Other threads spend %s a rank in MPI, which the efficiencies "
+                               "leave out.",
+                               seconds_text(breakdown->others_mpi_seconds).text);
+    else if (!is_alone && !isnan(analysis->breakdown.efficiency.parallel))
         g_string_append_printf(text, " Parallel efficiency is %s.",
                                percent_text(analysis->breakdown.efficiency.parallel).text);
     return g_string_free(text, false);

@@ -20,20 +20,21 @@ struct row {
 static char *mix_text(const struct run *run, const struct sampled_function *function)
 {
     double known = function ? classified_seconds(function->classes) : 0;
-    if (known * run->sample_hz < LEAST_MIX_SAMPLES)
+    if (!function || known * run->sample_hz < LEAST_MIX_SAMPLES)
         return g_strdup("-");
     return g_strdup_printf("%.0f/%.0f/%.0f%%", 100 * function->classes[INSTRUCTION_SCALAR] / known,
                            100 * function->classes[INSTRUCTION_VECTOR] / known,
                            100 * function->classes[INSTRUCTION_MEMORY] / known);
 }
 
-/* The mean rank's, so that it stands beside the mean. A rank's threads may have more than that. */
+/* Its part of the mean beside it, which is that of each rank's slowest thread. */
 static struct phrase cpu_text(const struct row *row)
 {
-    bool is_known = row->sampled && row->region->type != TYPE_MPI && row->region->type != TYPE_IO;
-    return is_known ? seconds_text(MIN(row->sampled->cpu_seconds, row->seconds) /
-                                   MAX(row->time->ranks, 1))
-                    : (struct phrase){"-"};
+    bool is_known = row->sampled && row->seconds > 0 && row->region->type != TYPE_MPI &&
+                    row->region->type != TYPE_IO;
+    return is_known
+               ? seconds_text(row->time->mean * MIN(row->sampled->cpu_seconds / row->seconds, 1))
+               : (struct phrase){"-"};
 }
 
 enum column { MEAN, CPU, MOST, RANK, IMBALANCE, PERCENT, VISITS, MIX, NAME, COLUMNS };

@@ -94,6 +94,18 @@ static const struct node *target_of(const struct collector *collector, const str
     return target == start ? holder : target;
 }
 
+static double ns_in_mpi(const struct collector *collector, uint32_t thread)
+{
+    double ticks = 0;
+    FOR_EACH (const struct node_record, record, collector->summary->records[RECORD_NODE]) {
+        const struct recorded_path *path = recorded_path(collector->paths, record->id);
+        if (record->thread == thread && path && path->node->region->type == TYPE_MPI &&
+            !(path->node->region->traits & TRAITS_STARTUP))
+            ticks += (double)record->totals[0].ticks;
+    }
+    return 1e9 * ticks / summary_ticks_per_second(collector->summary);
+}
+
 /* Of the thread with this id. */
 static void find_slowdowns(const struct collector *collector, uint32_t thread,
                            struct divisions *divisions)
@@ -103,8 +115,12 @@ static void find_slowdowns(const struct collector *collector, uint32_t thread,
     double working_ns = (double)GPOINTER_TO_SIZE(
         g_hash_table_lookup(collector->working_ns, GUINT_TO_POINTER(thread)));
     divisions->slowdown = total.cpu_ns ? 1 + (double)total.ready_ns / (double)total.cpu_ns : 1;
-    divisions->working_slowdown =
-        record && working_ns > 0 ? 1 + 1e6 * record->working_ready_ms / working_ns : 1;
+    /* The runtime misses what was lost beside a sleep, so what MPI cannot hold counts too. */
+    double absent_in_mpi_ns =
+        MAX(ns_in_mpi(collector, thread) - MAX((double)total.cpu_ns - working_ns, 0), 0);
+    double lost_ns =
+        MAX(record ? 1e6 * record->working_ready_ms : 0, (double)total.ready_ns - absent_in_mpi_ns);
+    divisions->working_slowdown = working_ns > 0 ? 1 + lost_ns / working_ns : 1;
 }
 
 static void sum_working_time(const struct collector *collector)

@@ -129,6 +129,17 @@ KEEP static void blocked(void)
     }
 }
 
+/* Even work, but rank 0 sleeps a little before each piece. */
+KEEP static void dozing(void)
+{
+    for (int step = 0; step < 6; step++) {
+        if (rank == 0)
+            usleep(1000);
+        compute(0.06);
+        EXPECT(MPI_Barrier(MPI_COMM_WORLD) == MPI_SUCCESS);
+    }
+}
+
 /* Rank 1 has work of its own in the function in which rank 0 polls. */
 KEEP static void polling(void)
 {
@@ -213,6 +224,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     RUN_ONE_OF(SCENARIO(stages), SCENARIO(rare), SCENARIO(library), SCENARIO(idle_thread),
                SCENARIO(busy_thread), SCENARIO(team), SCENARIO(endless), SCENARIO(phases),
-               SCENARIO(blocked), SCENARIO(polling), SCENARIO(faults), SCENARIO(spinning));
+               SCENARIO(blocked), SCENARIO(dozing), SCENARIO(polling), SCENARIO(faults),
+               SCENARIO(spinning));
     return MPI_Finalize();
 }

@@ -1,6 +1,7 @@
 """Without hooks, samples share out the time between calls, and a library's time is its caller's."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -90,6 +91,21 @@ def test_blocked_time_is_charged_to_no_innocent_function():
     assert near(analysis.sum("time", "*;compute", 1), 0.25, slack=0.4)
     assert analysis.sum("time", "*;(code after the call)", 1) > 0.85  # 1 s is planted; load adds
     assert ["compute"] not in [finding["functions"] for finding in analysis.faults]
+
+
+def test_a_short_sleep_does_not_turn_the_want_of_a_core_into_blocked_time():
+    core = min(os.sched_getaffinity(0))
+    analysis = observe(
+        "mpirun", "-n", 2, "taskset", "-c", core, plain("unhooked.c", "-fopenmp"), "dozing"
+    )
+    assert near(analysis.sum("time", "*;compute", 0), analysis.sum("time", "*;compute", 1))
+
+
+def test_the_headline_tells_of_mpi_on_other_threads():
+    output = observe("mpirun", "-n", 2, plain("messages.c"), "threads").result.stdout
+    headline = " ".join(output.split("\n\n")[0].split())
+    assert "of the main threads' time" in headline and "Other threads spend" in headline
+    assert "Parallel efficiency is" not in headline
 
 
 def test_only_ranks_that_poll_count_as_polling():
