@@ -232,12 +232,19 @@ void sampler_add_sleep(struct thread *thread, uintptr_t position, uint64_t ns,
 {
     if (!is_sampled(thread))
         return;
-    thread->sampler->cpu_ns += sampler_cpu_ns() - cpu_ns_before;
+    struct sampler *sampler = thread->sampler;
+    /* A sample came within the call, and has charged the time up to there. */
+    if (sampler->cpu_ns > cpu_ns_before) {
+        uint64_t now_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+        ns = take_part(&ns, now_ns > sampler->wall_ns ? now_ns - sampler->wall_ns : 0);
+        cpu_ns_before = sampler->cpu_ns;
+    }
+    sampler->cpu_ns += sampler_cpu_ns() - cpu_ns_before;
     /* Outside all regions, another thread sleeps for want of work. */
     if (thread->record->id == 0 || thread->top > thread->frames)
         SHELTERED(add_blocked, thread, position, NULL, ns);
     else
-        thread->sampler->wall_ns += ns;
+        sampler->wall_ns += ns;
 }
 
 void sampler_add_io(struct thread *thread, const struct region *region, uint64_t ticks)

@@ -1,8 +1,10 @@
 #include "runtime/sampling/sleeps.h"
 
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
+#include <sys/wait.h>
 #include <time.h>
 
 #include "runtime/core/interpose.h"
@@ -14,7 +16,7 @@ enum { LEAST_NOTED_NS = 50000 };
 
 struct sleep {
     uintptr_t position;
-    bool was_blocked;
+    bool has_blocked;
     uint64_t start_ns;
     uint64_t cpu_ns;
 };
@@ -23,14 +25,14 @@ struct sleep {
 static THREAD_LOCAL uintptr_t blocked_position;
 
 /* MPI polls all the time, and retries by itself. */
-static bool sleep_begin(struct sleep *sleep, uintptr_t position)
+static bool sleep_begin(struct sleep *sleep, uintptr_t position, bool blocks)
 {
     if (LIKELY(!signal_is_on_loan) || thread_activity(thread_self()) != THREAD_FREE)
         return false;
     sleep->position = position;
-    sleep->was_blocked =
-        sys_mask_signals(SIG_BLOCK, SIGNAL_BIT(SAMPLE_SIGNAL)) & SIGNAL_BIT(SAMPLE_SIGNAL);
-    if (!sleep->was_blocked)
+    sleep->has_blocked = blocks && !(sys_mask_signals(SIG_BLOCK, SIGNAL_BIT(SAMPLE_SIGNAL)) &
+                                     SIGNAL_BIT(SAMPLE_SIGNAL));
+    if (sleep->has_blocked)
         blocked_position = position;
     sleep->cpu_ns = sampler_cpu_ns();
     sleep->start_ns = clock_ns(CLOCK_MONOTONIC_RAW);
@@ -51,7 +53,7 @@ static void sleep_end(const struct sleep *sleep)
         sampler_add_sleep(thread, sleep->position, ns, sleep->cpu_ns);
         thread_release(thread);
     }
-    if (!sleep->was_blocked)
+    if (sleep->has_blocked)
         unblock();
 }
 
@@ -72,16 +74,22 @@ static const sigset_t *without_samples(const sigset_t *mask, sigset_t *space)
 
 #define MASK without_samples(mask, &(sigset_t){0})
 
-#define SLEEP(type, name, parameters, arguments) \
-    EXPORT type name parameters                  \
-    {                                            \
-        struct sleep sleep_state;                \
-        if (!sleep_begin(&sleep_state, HERE))    \
-            return REAL(name) arguments;         \
-        type result = REAL(name) arguments;      \
-        sleep_end(&sleep_state);                 \
-        return result;                           \
+#define TIMED(type, name, parameters, arguments, may_sleep, blocks)   \
+    EXPORT type name parameters                                       \
+    {                                                                 \
+        struct sleep sleep_state;                                     \
+        if (!(may_sleep) || !sleep_begin(&sleep_state, HERE, blocks)) \
+            return REAL(name) arguments;                              \
+        type result = REAL(name) arguments;                           \
+        sleep_end(&sleep_state);                                      \
+        return result;                                                \
     }
+
+#define SLEEP(type, name, parameters, arguments) \
+    TIMED(type, name, parameters, arguments, true, true)
+
+#define WAIT(type, name, parameters, arguments) \
+    TIMED(type, name, parameters, arguments, !(options & WNOHANG), true)
 
 SLEEP(unsigned, sleep, (unsigned seconds), (seconds))
 SLEEP(int, usleep, (useconds_t microseconds), (microseconds))
@@ -108,3 +116,14 @@ SLEEP(int, pselect,
 SLEEP(int, epoll_pwait,
       (int set, struct epoll_event *events, int count, int timeout, const sigset_t *mask),
       (set, events, count, timeout, MASK))
+
+/* Not `wait`: a library of the program's may have that name for something else. */
+WAIT(pid_t, waitpid, (pid_t child, int *status, int options), (child, status, options))
+WAIT(pid_t, wait3, (int *status, int options, struct rusage *usage), (status, options, usage))
+WAIT(pid_t, wait4, (pid_t child, int *status, int options, struct rusage *usage),
+     (child, status, options, usage))
+WAIT(int, waitid, (idtype_t kind, id_t child, siginfo_t *details, int options),
+     (kind, child, details, options))
+
+/* The command would inherit a blocked signal. */
+TIMED(int, system, (const char *command), (command), true, false)

@@ -1,6 +1,6 @@
 /*
- * Calls that a signal would cut short, and that the kernel does not restart. While the thread is
- * sampled they run with the signal blocked, and their time is added to its samples.
+ * Calls that sleep, or wait for a child. While the thread is sampled their time is added to its
+ * samples, and they run with the signal blocked, which would cut most of them short.
  */
 #pragma once
 
