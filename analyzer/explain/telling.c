@@ -49,13 +49,18 @@ void tell_function(struct finding *finding, const struct node *node)
         finding_name(finding, node->region);
 }
 
-/* The caller, with the line of its call. */
+/* The caller, with the line of its call. That line is the user's, also if a library lies between.
+ */
 static char *caller_text(const struct node *node)
 {
+    const struct node *caller = node->parent;
+    while (caller->parent && caller->region->traits & TRAIT_LIBRARY)
+        caller = caller->parent;
+    const struct region *region = (caller->parent ? caller : node->parent)->region;
     const struct site *site = node->site;
     if (!site || !site->line)
-        return place_text(node->parent->region);
-    g_autofree char *name = region_short_name(node->parent->region);
+        return place_text(region);
+    g_autofree char *name = region_short_name(region);
     g_autofree char *file = g_path_get_basename(site->file);
     return g_strdup_printf("%s (%s:%u)", name, file, site->line);
 }
