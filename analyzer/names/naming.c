@@ -109,11 +109,18 @@ static GPtrArray *list_entered(const struct functions *functions, bool are_const
     return list;
 }
 
+/* Python gives code from a string a file such as "<string>", which would tell the reader nothing.
+ */
+static const char *shown_name(const struct function *function)
+{
+    return is_library(function) && *function->file == '<' ? function->stem : function->short_name;
+}
+
 static void set_label(struct region *region, const struct function *function)
 {
     g_autofree char *place = with_place(function->stem, *function->file ? region->file : "",
                                         function->file_parts, region->line);
-    region->label = (struct label){label_keep(function->short_name), label_keep(place),
+    region->label = (struct label){label_keep(shown_name(function)), label_keep(place),
                                    label_keep(function->base), label_keep(function->owner)};
 }
 
