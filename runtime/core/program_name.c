@@ -25,8 +25,8 @@ static const char *next_word(const char *word)
     return word + strlen(word) + 1;
 }
 
-/* Among Python's arguments, of which the last is empty. It is "" if the code has no name. */
-static const char *find_script(const char *word)
+/* Among Python's arguments, of which the last is empty. */
+static struct script find_script(const char *word)
 {
     for (; *word == '-' && word[1]; word = next_word(word)) {
         if (strcmp(word, "--check-hash-based-pycs") == 0 || strcmp(word, "-rc") == 0 ||
@@ -40,21 +40,27 @@ static const char *find_script(const char *word)
             continue;
         word = option[1] ? option + 1 : next_word(word);
         if (*option == 'c')
-            return "";
+            return (struct script){""};
         if (*option == 'm' && !only_runs_others(word))
-            return word;
+            return (struct script){word, true};
     }
-    return *word == '-' ? "" : file_name(word);
+    return (struct script){*word == '-' ? "" : word};
+}
+
+struct script program_script(void)
+{
+    enum { EMPTY_WORDS = 3 };
+    static char words[PATH_MAX];
+    long length = is_python(__progname)
+                      ? sys_read_text("/proc/self/cmdline", words, sizeof words - EMPTY_WORDS)
+                      : 0;
+    struct script script = length > 0 ? find_script(next_word(words)) : (struct script){""};
+    return *script.name && script.name + strlen(script.name) < words + length ? script
+                                                                              : (struct script){""};
 }
 
 const char *program_name(void)
 {
-    enum { EMPTY_WORDS = 3 };
-    static char words[PATH_MAX];
-    if (!is_python(__progname))
-        return __progname;
-    long length = sys_read_text("/proc/self/cmdline", words, sizeof words - EMPTY_WORDS);
-    const char *script = length > 0 ? find_script(next_word(words)) : "";
-    return *script && *script != '.' && script + strlen(script) < words + length ? script
-                                                                                 : __progname;
+    const char *name = file_name(program_script().name);
+    return *name && *name != '.' ? name : __progname;
 }

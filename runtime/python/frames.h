@@ -3,17 +3,24 @@
 
 #include "runtime/python/code.h"
 
-enum { MOST_PYTHON_FRAMES = 96 };
+/* A deeper stack keeps its two ends, with a frame without a line for what lies between. */
+enum { FRAMES_AT_AN_END = 48, MOST_PYTHON_FRAMES = 2 * FRAMES_AT_AN_END + 1 };
 
 struct python_frames {
     uintptr_t thread_id; /* as pthread_self has it */
     uintptr_t state;     /* the interpreter's for that thread, when it was last seen */
     size_t count;
-    bool is_cut; /* there are more, further out */
+    size_t inner_count; /* of the frames within the gap; all of them if there is none */
+    bool is_cut;        /* the outer end was too far away, so the gap is the last */
     struct python_frame {
         struct python_line *line;
         uintptr_t position; /* within the frame of the native call that runs it; 0 if not known */
     } list[MOST_PYTHON_FRAMES]; /* innermost first */
+    size_t seen_count;
+    struct seen_frame {
+        uintptr_t address;
+        uintptr_t position;
+    } seen[2 * FRAMES_AT_AN_END]; /* the outer half is a ring */
     struct code_cache codes;
     struct reader reader;
 };

@@ -6,6 +6,7 @@
 #include "runtime/core/interpose.h"
 #include "runtime/core/peek.h"
 #include "runtime/core/state.h"
+#include "runtime/python/adoption.h"
 
 enum { FINAL_RELEASE = 0xf };
 
@@ -54,8 +55,12 @@ static bool is_python(const struct module *module)
 void python_init(void)
 {
     python.loop = (uintptr_t)interpose_first("_PyEval_EvalFrameDefault");
-    if (!python.loop)
+    if (!python.loop) {
+        /* CPython before 3.6, and PyPy. */
+        if (interpose_first("PyEval_EvalFrameEx") || interpose_first("pypy_main_startup"))
+            note_unknown(0);
         return;
+    }
     python.runtime = (uintptr_t)interpose_first("_PyRuntime");
     python.code_type = (uintptr_t)interpose_first("PyCode_Type");
     uint64_t version = find_version();
@@ -67,5 +72,6 @@ void python_init(void)
     const struct module *module = module_find(python.loop).module;
     python.module = is_python(module) ? module : NULL;
     python.is_program = is_python(module_of_program());
+    adoption_init();
     python.is_followed = true;
 }

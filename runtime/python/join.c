@@ -1,6 +1,8 @@
 #include "runtime/python/join.h"
 
 #include "runtime/core/shelter.h"
+#include "runtime/core/state.h"
+#include "runtime/python/adoption.h"
 #include "runtime/python/frames.h"
 #include "runtime/python/interpreter.h"
 
@@ -10,6 +12,7 @@ enum { MOST_MERGED = MOST_JOINED_NATIVES + MOST_PYTHON_FRAMES, MOST_JOINED = 2 *
 struct python_thread {
     struct python_line *import;
     struct python_line *interpreter;
+    struct python_line *gap;
     const struct native_frame *natives;
     size_t native_count;
     size_t merged_count;
@@ -23,10 +26,12 @@ static struct python_thread *create(void)
 {
     struct python_line *import = python_line_named("import");
     struct python_line *interpreter = python_line_named("(Python interpreter)");
-    struct python_thread *own = import && interpreter ? pages_create(sizeof *own) : NULL;
+    struct python_line *gap = python_line_named("(frames left out)");
+    struct python_thread *own = import && interpreter && gap ? pages_create(sizeof *own) : NULL;
     if (own) {
         own->import = import;
         own->interpreter = interpreter;
+        own->gap = gap;
     }
     return own;
 }
@@ -62,7 +67,7 @@ static void match_loops(struct python_thread *own)
         if (own->natives[index].role != NATIVE_LOOP)
             continue;
         innermost = loops ? innermost : index;
-        if (loops < frames->count)
+        if (loops < frames->inner_count)
             frames->list[loops].position = own->natives[index].position;
         loops++;
     }
@@ -73,32 +78,10 @@ static void match_loops(struct python_thread *own)
     }
 }
 
-/* If the user wrote none of the frames, the package that the stack starts in is the program. */
-static void adopt_package(struct python_frames *frames)
-{
-    const struct python_line *first = NULL;
-    for (size_t index = 0; index < frames->count; index++) {
-        const struct python_line *line = frames->list[index].line;
-        if (line->origin == ORIGIN_OWN)
-            return;
-        first = line->origin == ORIGIN_PACKAGE ? line : first;
-    }
-    /* The interpreter's start is an import, which runs the hooks of any package. */
-    if (!first || frames->is_cut || frames->list[frames->count - 1].line->origin == ORIGIN_IMPORT)
-        return;
-    for (size_t index = 0; index < frames->count; index++) {
-        struct python_line *line = frames->list[index].line;
-        struct python_line *own = line->origin == ORIGIN_PACKAGE && line->package == first->package
-                                      ? python_line_as_own(line)
-                                      : NULL;
-        frames->list[index].line = own ? own : line;
-    }
-}
-
 /* What starts a module or a thread says nothing. */
 static size_t count_from_own(const struct python_frames *frames)
 {
-    size_t count = frames->count;
+    size_t count = frames->is_cut ? 0 : frames->count;
     while (count && frames->list[count - 1].line->origin != ORIGIN_OWN)
         count--;
     return count ? count : frames->count;
@@ -166,6 +149,24 @@ static size_t enter_package(struct python_thread *own, size_t left, bool is_brie
     return end;
 }
 
+static void note_gap(bool is_cut)
+{
+    state_add_text(TEXT_NOTICE,
+                   is_cut ? "Some Python stacks are more than 10,000 frames deep. They start at "
+                            "\"(frames left out)\" and keep their innermost 48, so the functions "
+                            "further out lack that time, also in whatif"
+                          : "Some Python stacks are more than 96 frames deep. They keep 48 at each "
+                            "end, so a function that stands only in between, among the \"(frames "
+                            "left out)\", lacks that time, also in whatif");
+}
+
+static void tell_of_gap(bool is_cut)
+{
+    static bool is_told[2];
+    if (!LOAD(is_told[is_cut]) && !EXCHANGE(is_told[is_cut], true))
+        SHELTERED(note_gap, is_cut);
+}
+
 static void simplify(struct python_thread *own, bool is_brief)
 {
     own->innermost = own->joined + MOST_JOINED;
@@ -180,6 +181,8 @@ static void simplify(struct python_thread *own, bool is_brief)
         left--;
         if (is_importing)
             continue;
+        if (UNLIKELY(frame.line == own->gap))
+            tell_of_gap(own->frames.is_cut);
         is_importing = frame.line && frame.line->origin == ORIGIN_IMPORT;
         put(own, is_importing ? (struct joined_frame){own->import} : frame);
     }
@@ -198,9 +201,11 @@ struct joined_stack python_join(struct thread *thread, const struct native_frame
     own->frames.count = 0;
     if (may_run_python(own))
         python_frames_read(&own->frames, options & JOIN_AT_REST);
+    if (own->frames.inner_count < own->frames.count)
+        own->frames.list[own->frames.inner_count].line = own->gap;
     if (python.layout.grouping == GROUPS_UNMARKED && own->frames.count)
         match_loops(own);
-    adopt_package(&own->frames);
+    adopt_package(&own->frames, thread->record->id == 0);
     merge(own);
     simplify(own, options & JOIN_BRIEFLY);
     return (struct joined_stack){own->joined + MOST_JOINED - own->innermost, own->innermost};

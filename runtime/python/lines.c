@@ -34,6 +34,19 @@ bool python_file_is_module(const char *path)
                                   ends_with(path, ".pth") || strstr(path, "/__pycache__/"));
 }
 
+/* A folder of the user's may have the name too, as does a clone of mpi4py's sources. */
+static const char *find_mpi4py(const char *path)
+{
+    for (const char *at = path; (at = strstr(at, "/mpi4py/")); at++) {
+        char part[PATH_MAX];
+        if (snprintf(part, sizeof part, "%.*s/mpi4py/MPI.pxd", (int)(at - path), path) <
+                (int)sizeof part &&
+            SYS(faccessat, AT_FDCWD, part, F_OK) == 0)
+            return at + 1;
+    }
+    return NULL;
+}
+
 const char *python_package_of(const char *path)
 {
     static const char *const folders[] = {"/site-packages/", "/dist-packages/", "/lib-dynload/"};
@@ -43,8 +56,7 @@ const char *python_package_of(const char *path)
             return folder + strlen(folders[index]);
     }
     /* It is often built for the machine's MPI, into a folder of its own. */
-    const char *mpi4py = strstr(path, "/mpi4py/");
-    return mpi4py ? mpi4py + 1 : NULL;
+    return find_mpi4py(path);
 }
 
 static bool is_in_standard_library(const char *file)
@@ -67,17 +79,30 @@ static bool is_installed_command(const char *file)
            SYS(faccessat, AT_FDCWD, path, F_OK) == 0;
 }
 
+enum origin python_origin_of(const char *file)
+{
+    if (starts_with(file, "<frozen importlib._bootstrap") || starts_with(file, "<frozen zipimport"))
+        return ORIGIN_IMPORT;
+    if (python_package_of(file))
+        return ORIGIN_PACKAGE;
+    if (!*file || is_in_standard_library(file) || is_installed_command(file))
+        return ORIGIN_STANDARD;
+    return *file == '<' ? ORIGIN_PACKAGE : ORIGIN_OWN;
+}
+
+uint64_t python_package_key(const char *name)
+{
+    uint64_t key = 0;
+    for (; *name && *name != '/' && *name != '.'; name++)
+        key = hash_mix(key, (unsigned char)*name);
+    return key;
+}
+
 static void find_origin(struct python_line *line, const char *file)
 {
-    const char *package = python_package_of(file);
-    if (starts_with(file, "<frozen importlib._bootstrap") || starts_with(file, "<frozen zipimport"))
-        line->origin = ORIGIN_IMPORT;
-    else if (!package && (!*file || is_in_standard_library(file) || is_installed_command(file)))
-        line->origin = ORIGIN_STANDARD;
-    else if (package || *file == '<')
-        line->origin = ORIGIN_PACKAGE;
-    for (package = package ? package : file; *package && *package != '/'; package++)
-        line->package = hash_mix(line->package, (unsigned char)*package);
+    line->origin = python_origin_of(file);
+    const char *package = line->origin == ORIGIN_PACKAGE ? python_package_of(file) : NULL;
+    line->package = python_package_key(package ? package : file);
 }
 
 static struct python_line *create(const struct python_record *model, const char *function,

@@ -16,7 +16,7 @@ enum origin {
 struct python_line {
     const struct python_record *record;
     enum origin origin;
-    uint64_t package; /* tells one from another */
+    uint64_t package; /* from python_package_key */
     struct python_line *as_own;
     struct region *as_caller;
 };
@@ -41,3 +41,9 @@ bool python_file_is_module(const char *path);
 
 /* The name of the installed package that holds this file, up to a dot or a slash; or NULL. */
 const char *python_package_of(const char *path);
+
+/* Tells one package from another, by its name up to a dot or a slash. */
+uint64_t python_package_key(const char *name);
+
+/* In the shelter. */
+enum origin python_origin_of(const char *file);

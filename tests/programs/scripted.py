@@ -69,6 +69,29 @@ def shapes():
     thread.join()
 
 
+def depths():
+    sys.setrecursionlimit(20000)
+    dive(int(sys.argv[2]))
+
+
+def children():
+    import subprocess
+
+    def start():
+        return os.spawnlp(os.P_NOWAIT, "sleep", "sleep", "0.1")
+
+    subprocess.run(["sleep", "0.1"])  # at run
+    start()
+    os.wait3(0)  # at wait3
+    os.wait4(start(), 0)  # at wait4
+    os.waitid(os.P_PID, start(), os.WEXITED)  # at waitid
+    status = os.system("sleep 0.1; exec grep SigBlk /proc/self/status")  # at system
+    try:
+        os.waitpid(-1, 0)
+    except ChildProcessError:
+        print("no child", status, os.system("exit 3") >> 8)
+
+
 def reuse():
     """Each function is freed before the next is made, and all their parts have like sizes."""
     addresses = set()
@@ -157,6 +180,16 @@ def exchange():
     else:
         world.recv(source=0)  # at recv
     world.Barrier()  # at barrier
+
+
+def unexplained():
+    from mpi4py import MPI
+
+    lock = threading.Lock()
+    lock.acquire()
+    for _ in range(5):
+        lock.acquire(timeout=0.1 if MPI.COMM_WORLD.Get_rank() == 0 else 0)  # at rank
+        MPI.COMM_WORLD.Barrier()
 
 
 def rounds(seconds):

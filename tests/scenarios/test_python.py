@@ -86,8 +86,11 @@ def test_functions_of_every_shape_have_their_names_and_lines(linking):
         f"<module>;shapes;{method('Grid', 'relax')};spin",
         f"<module>;shapes;{method('Grid', 'größe_网格')};nap",
         "<module>;shapes;produce;nap",
-        "dive;" * 95 + "nap",
-        "dive_through_c;" * 95 + "nap",
+        "<module>;shapes;" + "dive;" * 46 + "(frames left out);" + "dive;" * 47 + "nap",
+        ";".join(
+            ["<module>", "shapes", *["dive_through_c"] * 46, "(frames left out)"]
+            + [*["dive_through_c"] * 47, "nap"]
+        ),
         "work_beside;spin",
     } <= stacks()
     assert analysis.visits("<module>;shapes;save;write data.bin", thread=0) == 1
@@ -96,6 +99,60 @@ def test_functions_of_every_shape_have_their_names_and_lines(linking):
     place = {"function": "spin", "file": os.path.abspath(script)}
     assert near(seconds_at(AT["loop"], **place) + seconds_at(AT["sum"], **place), 0.3, slack=0.2)
     assert seconds_at(AT["sum"], **place) > 0.1 and seconds_at(AT["nap"], function="nap") > 0.014
+
+
+@pytest.mark.parametrize(
+    "depth, start",
+    [
+        (92, "<module>;depths;" + "dive;" * 46),
+        (93, "<module>;depths;" + "dive;" * 46 + "(frames left out);"),
+        (5000, "<module>;depths;" + "dive;" * 46 + "(frames left out);"),
+        (12000, "(frames left out);"),
+    ],
+    ids=["whole", "one more", "deep", "too deep"],
+)
+def test_a_deep_stack_keeps_both_ends_and_says_what_it_lacks(depth, start):
+    analysis = observe(PYTHON, SCRIPT, "depths", depth)
+    assert start + "dive;" * 47 + "nap" in stacks()
+    if depth < 10000:  # else it depends on whether a sample comes on the way down
+        assert ("more than 96 frames deep" in analysis.notes) == (depth > 92)
+    assert ("more than 10,000 frames deep" in analysis.notes) == (depth > 10000)
+
+
+def write_files(texts):
+    for path, text in texts.items():
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text(text)
+
+
+def test_deep_imports_need_no_note():
+    write_files({f"site-packages/link{at}.py": f"import link{at + 1}" for at in range(40)})
+    write_files({"site-packages/link40.py": "import time; time.sleep(0.01)"})
+    write_files({"own.py": "import link0"})
+    assert "frames deep" not in observe(PYTHON, "own.py", PYTHONPATH="site-packages").notes
+    assert "<module>;import" in stacks()
+
+
+def test_a_wait_for_a_child_belongs_to_its_line():
+    output = observe(PYTHON, SCRIPT, "children").result.stdout
+    assert output.startswith(run(PYTHON, SCRIPT, "children").stdout) and "no child 0 3" in output
+    for call in "run", "wait3", "wait4", "waitid", "system":
+        assert near(seconds_at(AT[call], function="children"), 0.1, slack=0.3), call
+
+
+def test_a_folder_is_mpi4py_by_what_it_holds():
+    wait = "import time\ndef wait():\n    time.sleep(0.05)"
+    write_files(
+        {
+            "mpi4py/__init__.py": "",
+            "mpi4py/own.py": "from mpi4py import util\nutil.wait()",
+            "mpi4py/build/mpi4py/__init__.py": "",
+            "mpi4py/build/mpi4py/MPI.pxd": "",
+            "mpi4py/build/mpi4py/util.py": wait,
+        }
+    )
+    observe(PYTHON, "mpi4py/own.py", PYTHONPATH=os.path.abspath("mpi4py/build"))
+    assert near(seconds_at(2, function="<module>", library_function="wait"), 0.05)
 
 
 def test_code_at_a_reused_address_is_not_taken_for_the_old():
@@ -149,15 +206,15 @@ def test_imports_are_one_frame_and_one_file():
 
 def test_installed_code_is_the_program_only_if_nothing_else_is():
     packages = Path(f"lib/python3.{facts()['minor']}/site-packages").absolute()
-    for path, text in {
-        packages / "helper.py": "import time\ndef wait():\n    time.sleep(0.05)",
-        packages / "tool/__init__.py": "import helper\ndef solve():\n    helper.wait()",
-        packages / "tool/__main__.py": "import tool\ntool.solve()",
-        Path("bin/tool"): "import tool\ntool.solve()",
-        Path("own.py"): "import tool\ntool.solve()",
-    }.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
+    write_files(
+        {
+            packages / "helper.py": "import time\ndef wait():\n    time.sleep(0.05)",
+            packages / "tool/__init__.py": "import helper\ndef solve():\n    helper.wait()",
+            packages / "tool/__main__.py": "import tool\ntool.solve()",
+            "bin/tool": "import tool\ntool.solve()",
+            "own.py": "import tool\ntool.solve()",
+        }
+    )
     for words, line, function, callee in [
         (["-m", "tool"], 3, "solve", "wait"),
         (["bin/tool"], 3, "solve", "wait"),
@@ -166,6 +223,53 @@ def test_installed_code_is_the_program_only_if_nothing_else_is():
         shutil.rmtree("e", ignore_errors=True)
         observe(PYTHON, *words, PYTHONPATH=packages)
         assert near(seconds_at(line, function=function, library_function=callee), 0.05), words
+
+
+@pytest.mark.parametrize("words", [["own.py"], ["-m", "own"], ["-m", "tool"], ["bin/tool"]])
+def test_a_library_that_a_thread_starts_in_stays_a_library(words):
+    packages = Path(f"lib/python3.{facts()['minor']}/site-packages").absolute()
+    spin = "import time\ndef {}():\n    while time.thread_time() < 0.1: pass\n"
+    start = "import helper, threading\nfor work in helper.assist, solve:\n"
+    start += "    threading.Thread(target=work).start()"
+    write_files(
+        {
+            packages / "helper.py": spin.format("assist"),
+            packages / "tool.py": spin.format("solve") + start,
+            "bin/tool": "import tool",
+            "own.py": spin.format("solve") + start,
+        }
+    )
+    analysis = observe(PYTHON, *words, PYTHONPATH=packages)
+    assert any("assist" in stack.split(";") for stack in stacks())
+    assert analysis.paths("*solve") and not analysis.paths("*assist")
+
+
+def test_the_workers_of_a_pool_do_not_take_mpi4py_for_the_program():
+    need_module("mpi4py")
+    Path("own.py").write_text(
+        """if __name__ == "__main__":
+        import time, mpi4py.futures
+        with mpi4py.futures.MPIPoolExecutor() as pool:
+            pool.submit(time.sleep, 0.1).result()"""
+    )
+    analysis = observe(mpirun(), "-n", 2, PYTHON, "-m", "mpi4py.futures", "own.py")
+    assert any("MPI_Iprobe" in row["call"] for row in table("e", "calls"))
+    assert not any("/mpi4py/" in (row["file"] or "") for row in analysis.data["functions"])
+
+
+def test_a_library_s_function_is_called_by_its_bare_name():
+    wrapper = 'exec(compile("def solve(): inner.solve()", "<made internals>", "exec"))'
+    write_files(
+        {
+            "site-packages/inner.py": "import time\ndef solve():\n    time.sleep(0.2)",
+            "site-packages/outer.py": f"import inner\n{wrapper}",
+            "own.py": "import outer\ndef solve():\n    outer.solve()\nsolve()",
+        }
+    )
+    text = observe(PYTHON, "own.py", PYTHONPATH=os.path.abspath("site-packages")).result.stdout
+    assert "solve, calling solve\n" in text and "internals" not in text
+    answer = json.loads(run(WAITLINE, "whatif", "--format", "json", "--speed=solve=2", "e").stdout)
+    assert near(answer["gain_seconds"], 0.1)
 
 
 @pytest.mark.parametrize(
@@ -226,6 +330,13 @@ def test_a_wait_is_told_by_the_call_that_the_user_wrote(module):
     assert near(answer["measured_seconds"] - answer["predicted_seconds"], 0.25)
 
 
+def test_time_without_samples_is_told_by_the_user_s_function():
+    need_module("mpi4py")
+    analysis = observe(mpirun(), "-n", 2, PYTHON, SCRIPT, "unexplained")
+    place = f"unexplained (scripted.py:{AT['rank']})"
+    assert analysis.findings[0]["headline"].startswith(f"The code after the call in {place}")
+
+
 def test_calls_keep_their_lines_under_a_filter_and_inside_the_launcher():
     need_module("mpi4py")
     Path("filter").write_text("SCOREP_REGION_NAMES_BEGIN EXCLUDE MPI_Comm_rank")
@@ -252,6 +363,13 @@ def test_an_interpreter_that_makes_no_sense_gets_native_frames(version, code_siz
     note = f"cannot read the stacks of this Python 3.{int(version[2:4], 16)}"
     assert (note in analysis.notes) == is_refused
     assert ("main;_PyEval_EvalFrameDefault" if is_refused else "main") in stacks()
+
+
+@pytest.mark.parametrize("symbol", ["PyEval_EvalFrameEx", "pypy_main_startup"])
+def test_python_2_and_pypy_get_a_note(symbol):
+    flags = "-rdynamic", f"-D_PyEval_EvalFrameDefault={symbol}", "-DPy_Version=unused"
+    analysis = observe(shutil.copy(plain("python_unknown.c", *flags, compiler="gcc"), "./host"))
+    assert "cannot read the stacks of this Python." in analysis.notes
 
 
 @pytest.mark.skipif("FREE_THREADED_PYTHON" not in os.environ, reason="see tests/matrix/pythons")
