@@ -245,14 +245,18 @@ static void read_host_options(struct command *command, const char *list)
         read_code_option(command, *word);
 }
 
-static void read_input(struct command *command, const char *path, const char *language)
+static void read_input(struct command *command, size_t index, const char *language)
 {
+    const char *path = command->arguments->pdata[index];
+    unsigned languages = language ? language_named(language) : language_of_file(path);
+    if (languages)
+        g_array_append_val(command->sources, index);
     command->has_inputs = true;
     command->reads_stdin |= path[0] == '-';
     command->is_probe |= is_probe_file(path);
     command->names_language |= language != NULL;
     command->offloads |= is_for_device(path, language);
-    command->languages |= language ? language_named(language) : language_of_file(path);
+    command->languages |= languages;
 }
 
 void arguments_read(struct command *command)
@@ -278,6 +282,6 @@ void arguments_read(struct command *command)
         else if (is_header(word, language))
             command->is_query = command->preprocesses = true;
         else
-            read_input(command, word, language);
+            read_input(command, index, language);
     }
 }

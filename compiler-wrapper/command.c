@@ -38,9 +38,13 @@ static bool passes_on(char **words, size_t index)
 
 void command_init(struct command *command, char **words, const char *prefix)
 {
-    *command = (struct command){
-        prefix,       words, .driver_words = 1, .arguments = new_words(), .selectors = new_words(),
-        .links = true};
+    *command = (struct command){prefix,
+                                words,
+                                .driver_words = 1,
+                                .arguments = new_words(),
+                                .selectors = new_words(),
+                                .sources = g_array_new(false, false, sizeof(size_t)),
+                                .links = true};
     while (passes_on(words, command->driver_words - 1))
         command->driver_words++;
     for (char **word = words + command->driver_words; *word; word++)
@@ -53,6 +57,7 @@ void command_deinit(struct command *command)
 {
     g_ptr_array_unref(command->arguments);
     g_ptr_array_unref(command->selectors);
+    g_array_unref(command->sources);
 }
 
 GPtrArray *command_driver(const struct command *command)
@@ -63,12 +68,18 @@ GPtrArray *command_driver(const struct command *command)
     return words;
 }
 
-GPtrArray *command_compiler(const struct command *command)
+static GPtrArray *driver_without_launchers(const struct command *command)
 {
     GPtrArray *words = new_words();
     for (size_t index = 0; index < command->driver_words; index++)
         if (index + 1 == command->driver_words || !is_named(command->words[index], launchers))
             add_words(words, command->words[index], NULL);
+    return words;
+}
+
+GPtrArray *command_compiler(const struct command *command)
+{
+    GPtrArray *words = driver_without_launchers(command);
     add_all_words(words, command->selectors);
     return words;
 }
@@ -78,19 +89,45 @@ char *command_installed(const struct command *command, const char *path)
     return g_build_filename(command->prefix, path, NULL);
 }
 
-GPtrArray *command_for_preprocessing(const struct command *command)
+void command_add_interface(const struct command *command, GPtrArray *words)
 {
-    GPtrArray *words = command_driver(command);
+    g_autofree char *folder = command_installed(command, "include/waitline");
+    add_words(words, "-DWAITLINE_ENABLED", NULL);
+    g_ptr_array_add(words, g_strconcat("-I", folder, NULL));
+}
+
+static bool names_output(const char *word)
+{
+    return g_str_has_prefix(word, "-o") || g_str_has_prefix(word, "-M") ||
+           g_str_has_prefix(word, "-Wp,-M") || g_str_equal(word, "-c");
+}
+
+/* Of the inputs, `only` picks one by its place, unless it is NULL. */
+static void add_without_outputs(const struct command *command, const size_t *only, GPtrArray *words)
+{
     char **arguments = (char **)command->arguments->pdata;
     for (size_t index = 0; index < command->arguments->len; index++) {
         const char *word = arguments[index];
         bool has_value = arguments_have_value(command->arguments, index);
-        bool names_output = g_str_has_prefix(word, "-o") || g_str_has_prefix(word, "-M") ||
-                            g_str_has_prefix(word, "-Wp,-M") || g_str_equal(word, "-c");
+        bool is_other_input = only && index != *only && *word != '-';
         index += has_value;
-        if (!names_output)
+        if (!names_output(word) && !is_other_input)
             add_words(words, word, has_value ? arguments[index] : NULL, NULL);
     }
+    command_add_interface(command, words);
+}
+
+GPtrArray *command_for_preprocessing(const struct command *command)
+{
+    GPtrArray *words = command_driver(command);
+    add_without_outputs(command, NULL, words);
     add_words(words, "-E", "-w", NULL);
+    return words;
+}
+
+GPtrArray *command_for_source(const struct command *command, size_t number)
+{
+    GPtrArray *words = driver_without_launchers(command);
+    add_without_outputs(command, &g_array_index(command->sources, size_t, number), words);
     return words;
 }

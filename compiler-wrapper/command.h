@@ -11,6 +11,7 @@ struct command {
     size_t driver_words;  /* the compiler, and a launcher such as ccache before it */
     GPtrArray *arguments; /* the rest, with response files read in */
     GPtrArray *selectors; /* those of them that change which compiler runs, or what it accepts */
+    GArray *sources;      /* the places of those that it compiles, as size_t */
     unsigned languages;   /* of the sources that it compiles */
     bool names_language;  /* with -x */
     bool has_inputs;
@@ -34,6 +35,12 @@ void command_deinit(struct command *command);
 
 /* The same command, changed to write its preprocessed sources to stdout and nothing else. */
 GPtrArray *command_for_preprocessing(const struct command *command);
+
+/* The compiler with all its options and one of the sources, but with none that names an output. */
+GPtrArray *command_for_source(const struct command *command, size_t number);
+
+/* The option that finds `waitline.h`, and its macro. */
+void command_add_interface(const struct command *command, GPtrArray *words);
 
 /* A new list of strings that starts with the driver's words. */
 GPtrArray *command_driver(const struct command *command);

@@ -8,9 +8,6 @@
 #include "runtime/format/verdicts.h"
 #include "runtime/support/errors.h"
 
-/* The kernel limits the length of one argument. Past this, the runtime does the rest. */
-enum { MAX_LIST_BYTES = 32 << 10 };
-
 /* The index after the last INCLUDE: no rule from there on can be overruled. */
 static size_t first_final_rule(const GArray *rules)
 {
@@ -72,6 +69,17 @@ void filtering_list_functions(struct filter *filter, const struct scan *scan, GS
                  takes_only_excluded(filter, scan, rule->pattern))
             g_string_append_printf(list, ",%s", rule->pattern);
     }
+}
+
+bool filtering_asks_for(const struct filter *filter, const char *name)
+{
+    const GArray *rules = filter->regions.rules;
+    for (size_t index = 0; index < rules->len; index++) {
+        const struct filter_rule *rule = &g_array_index(rules, struct filter_rule, index);
+        if (!rule->excludes && g_ascii_strcasecmp(rule->pattern, name) == 0)
+            return true;
+    }
+    return false;
 }
 
 char *filtering_make_object(const char *filter_path, GError **error)

@@ -7,6 +7,12 @@
 #include "compiler-wrapper/scan.h"
 #include "filters/filter.h"
 
+/* The kernel limits the length of one argument. Past this, the runtime does the rest. */
+enum { MAX_LIST_BYTES = 32 << 10 };
+
+/* Whether an INCLUDE has this very name, and no pattern that happens to match it. */
+bool filtering_asks_for(const struct filter *filter, const char *name);
+
 /* Each appends ",item" to the list. `scan` has no names if the sources were not preprocessed. */
 void filtering_list_files(const struct filter *filter, GString *list);
 void filtering_list_functions(struct filter *filter, const struct scan *scan, GString *list);

@@ -4,6 +4,7 @@
 
 #include "compiler-wrapper/abilities.h"
 #include "compiler-wrapper/filtering.h"
+#include "compiler-wrapper/helpers.h"
 #include "compiler-wrapper/linking.h"
 #include "runtime/format/marks.h"
 
@@ -12,11 +13,14 @@
     ",/usr/include/,/lib/gcc/,/lib64/gcc/,/include/c++/,/include/g++/" \
     ",/openmpi/include/,/ompi/mpi/cxx/,/mpicxx.h"
 
+#define EXCLUDE_FUNCTIONS "-finstrument-functions-exclude-function-list="
+
 struct rewriter {
     const struct command *command;
     const struct wrapping *wrapping;
     struct filter *filter;
     struct scan scan;
+    struct helpers helpers;
     struct compiler compiler;
     struct linker linker;
     GPtrArray *words;
@@ -45,13 +49,6 @@ static bool wants_hooks(const struct rewriter *rewriter)
            !(rewriter->filter && filter_excludes_all(rewriter->filter));
 }
 
-static void add_interface(const struct command *command, GPtrArray *words)
-{
-    g_autofree char *folder = command_installed(command, "include/waitline");
-    add_words(words, "-DWAITLINE_ENABLED", NULL);
-    g_ptr_array_add(words, g_strconcat("-I", folder, NULL));
-}
-
 static void scan_sources(struct rewriter *rewriter)
 {
     const struct command *command = rewriter->command;
@@ -59,10 +56,33 @@ static void scan_sources(struct rewriter *rewriter)
         (!is_optimised(rewriter) && !rewriter->filter))
         return;
     g_autoptr(GPtrArray) words = command_for_preprocessing(command);
-    add_interface(command, words);
     g_autofree char *text = command_output(words);
     if (text)
         scan_init(&rewriter->scan, text);
+}
+
+static GString *list_hookless_files(const struct rewriter *rewriter)
+{
+    GString *files = g_string_new(SYSTEM_HEADERS);
+    if (rewriter->scan.inline_files)
+        g_string_append(files, rewriter->scan.inline_files->str);
+    if (rewriter->filter)
+        filtering_list_files(rewriter->filter, files);
+    return files;
+}
+
+/* Returns whether source hooks can be kept out of all helpers. */
+static bool find_helpers(struct rewriter *rewriter)
+{
+    const struct command *command = rewriter->command;
+    if (rewriter->wrapping->hooks != HOOKS_DEFAULT || !is_optimised(rewriter) ||
+        command->reads_stdin || !can(rewriter, CAN_EXCLUDE) || can(rewriter, NEEDS_XCOMPILER) ||
+        rewriter->compiler.languages & LANGUAGE_CXX)
+        return true;
+    g_autoptr(GPtrArray) functions = helpers_ask(command);
+    g_autoptr(GString) files = list_hookless_files(rewriter);
+    helpers_init(&rewriter->helpers, functions, files->str, rewriter->filter);
+    return rewriter->helpers.is_complete;
 }
 
 static bool prefers_late_hooks(const struct rewriter *rewriter)
@@ -84,29 +104,40 @@ static enum hooks choose_hooks(struct rewriter *rewriter)
     if (has_late_hooks && prefers_late_hooks(rewriter))
         return HOOKS_AFTER_INLINING;
     scan_sources(rewriter);
-    if (!rewriter->scan.has_bare_inline)
-        return HOOKS_SOURCE;
-    if (has_late_hooks)
+    if (rewriter->scan.has_bare_inline && has_late_hooks)
         return HOOKS_AFTER_INLINING;
-    return can(rewriter, CAN_EXCLUDE) && rewriter->scan.inline_files ? HOOKS_SOURCE : HOOKS_NONE;
+    if (rewriter->scan.has_bare_inline &&
+        !(can(rewriter, CAN_EXCLUDE) && rewriter->scan.inline_files))
+        return HOOKS_NONE;
+    bool spares_helpers = find_helpers(rewriter);
+    return spares_helpers || !has_late_hooks ? HOOKS_SOURCE : HOOKS_AFTER_INLINING;
+}
+
+/* Hooks after inlining would lose the name of a function with real work, if GCC inlined it. */
+static void limit_inlining_to_helpers(struct rewriter *rewriter)
+{
+    compiler_pass(&rewriter->compiler, "-fno-inline-functions-called-once", rewriter->words);
+    const char *const limits[] = {"max-inline-insns-single", "max-inline-insns-auto"};
+    for (size_t index = 0; index < G_N_ELEMENTS(limits); index++) {
+        g_autofree char *flag =
+            g_strdup_printf("--param=%s=%u", limits[index], rewriter->helpers.largest_size);
+        compiler_pass(&rewriter->compiler, flag, rewriter->words);
+    }
 }
 
 static void add_exclusions(struct rewriter *rewriter)
 {
-    g_autoptr(GString) files = g_string_new(SYSTEM_HEADERS);
+    g_autoptr(GString) files = list_hookless_files(rewriter);
     g_autoptr(GString) functions = g_string_new("");
-    if (rewriter->scan.inline_files)
-        g_string_append(files, rewriter->scan.inline_files->str);
-    if (rewriter->filter)
-        filtering_list_files(rewriter->filter, files);
+    if (rewriter->helpers.list)
+        compiler_pass_list(&rewriter->compiler, EXCLUDE_FUNCTIONS, rewriter->helpers.list->str,
+                           rewriter->words);
     /* GCC spells C++ names in a way of its own. */
     if (rewriter->filter && !(rewriter->compiler.languages & LANGUAGE_CXX))
         filtering_list_functions(rewriter->filter, &rewriter->scan, functions);
     compiler_pass_list(&rewriter->compiler, "-finstrument-functions-exclude-file-list=", files->str,
                        rewriter->words);
-    compiler_pass_list(&rewriter->compiler,
-                       "-finstrument-functions-exclude-function-list=", functions->str,
-                       rewriter->words);
+    compiler_pass_list(&rewriter->compiler, EXCLUDE_FUNCTIONS, functions->str, rewriter->words);
 }
 
 /* With the shims an object also links without the wrapper, and then says so when it runs. */
@@ -145,6 +176,8 @@ static void add_hooks(struct rewriter *rewriter)
                  rewriter->words);
     if (hooks == HOOKS_SOURCE && can(rewriter, CAN_EXCLUDE))
         add_exclusions(rewriter);
+    if (hooks == HOOKS_AFTER_INLINING && rewriter->helpers.list)
+        limit_inlining_to_helpers(rewriter);
     /* A jump in place of a call would hide the caller, or reach a hook that cannot be taken out. */
     compiler_use(compiler, CAN_KEEP_CALLS, rewriter->words);
     add_shims(rewriter, hooks);
@@ -236,8 +269,9 @@ static bool add_measurement(struct rewriter *rewriter, GError **error)
     if (command->languages || (command->links && command->uses_lto))
         add_hooks(rewriter);
     if (command->languages)
-        add_interface(command, rewriter->words);
+        command_add_interface(command, rewriter->words);
     scan_deinit(&rewriter->scan);
+    helpers_deinit(&rewriter->helpers);
     return true;
 }
 
@@ -249,7 +283,7 @@ GPtrArray *rewrite(const struct command *command, const struct wrapping *wrappin
     if (command->is_query || command->is_probe || !can_load_runtime(&rewriter)) {
         add_arguments(command, words);
         if (command->preprocesses && !command->is_probe)
-            add_interface(command, words);
+            command_add_interface(command, words);
         return g_steal_pointer(&words);
     }
     g_autoptr(Filter) filter = NULL;

@@ -34,7 +34,7 @@ static const char c_program[] = "#ifdef WITH_LIBM\n"
                                 "}\n";
 static const char fortran_program[] = "      program trial\n      print *, 1\n      end\n";
 
-static char *make_folder(void)
+char *trial_make_folder(void)
 {
     const char *const places[] = {g_get_tmp_dir(), "/tmp", "."};
     for (size_t index = 0; index < G_N_ELEMENTS(places); index++) {
@@ -48,7 +48,7 @@ static char *make_folder(void)
 bool trial_init(struct trial *trial, const struct command *command, enum language language,
                 bool is_program)
 {
-    *trial = (struct trial){command, make_folder()};
+    *trial = (struct trial){command, trial_make_folder()};
     if (!trial->folder)
         return false;
     /* Under this name a second wrapper behind the driver stays out of it. */

@@ -12,6 +12,9 @@ typedef struct trial {
     bool is_disturbed; /* some run did not come to its own end */
 } Trial;
 
+/* A new folder for a compiler's output, or NULL. It goes with temporary_remove. */
+char *trial_make_folder(void);
+
 /*
  * Returns false if the source cannot be written; deinit it even then. With -DWITH_LIBM, the program
  * in C needs that library.

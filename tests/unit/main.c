@@ -21,6 +21,8 @@ int main(void)
     srunner_add_suite(runner, groups_suite());
     srunner_add_suite(runner, machine_suite());
     srunner_add_suite(runner, names_suite());
+    srunner_add_suite(runner, outline_suite());
+    srunner_add_suite(runner, random_outlines_suite());
     srunner_add_suite(runner, random_names_suite());
     srunner_add_suite(runner, shuffle_suite());
     srunner_add_suite(runner, small_accesses_suite());

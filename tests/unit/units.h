@@ -12,6 +12,8 @@ Suite *formats_suite(void);
 Suite *groups_suite(void);
 Suite *machine_suite(void);
 Suite *names_suite(void);
+Suite *outline_suite(void);
+Suite *random_outlines_suite(void);
 Suite *random_names_suite(void);
 Suite *shuffle_suite(void);
 Suite *small_accesses_suite(void);
