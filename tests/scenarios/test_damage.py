@@ -111,7 +111,8 @@ def test_a_flipped_bit_is_named_and_gives_no_wrong_number(whole, name, with_summ
 @pytest.mark.parametrize("command", ["score", "report", "export", "export --format folded"])
 def test_every_command_tells_of_damage(whole, command):
     flipped("traces/1.evt", 4000, with_summary=False)
-    result = run(SANITIZED, *command.split(), "e")
+    sources = ["--source-path", KILLED.parents[1]] if command == "report" else []
+    result = run(SANITIZED, *command.split(), *sources, "e")
     assert result.stderr.count("\n") == 1 and "e/traces/1.evt" in result.stderr
 
 
