@@ -90,13 +90,20 @@ char *explain_headline(const struct analysis *analysis)
     return g_string_free(text, false);
 }
 
+static const double NOTABLE_WRITING = 0.005; /* of the run */
+
 char *overhead_text(const struct run *run)
 {
     if (!(run->overhead_seconds > 0))
         return g_strdup("not measured");
-    return g_strdup_printf(
-        "about %s, %s of the run (estimated)", seconds_text(run->overhead_seconds).text,
-        percent_text(MIN(run->overhead_seconds / MAX(run->seconds, 1e-9), 1)).text);
+    GString *text = g_string_new("");
+    g_string_printf(text, "about %s, %s of the run (estimated)",
+                    seconds_text(run->overhead_seconds).text,
+                    percent_text(MIN(run->overhead_seconds / MAX(run->seconds, 1e-9), 1)).text);
+    if (run->writing_seconds >= NOTABLE_WRITING * run->seconds && run->writing_seconds > 0)
+        g_string_append_printf(text, ", and %s after it to write the trace",
+                               seconds_text(run->writing_seconds).text);
+    return g_string_free(text, false);
 }
 
 const char *rate_definition(const struct run *run)

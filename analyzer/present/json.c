@@ -32,13 +32,14 @@ static json_t *run_json(const struct analysis *analysis)
         if (!rank->is_recorded)
             json_array_append_new(absent, json_integer(rank->rank));
     }
-    return json_pack("{ss ss si so so so sI so so so so sb sb sb so}", "program", run->program,
+    return json_pack("{ss ss si so so so sI so so so so so sb sb sb so}", "program", run->program,
                      "command", run->command, "ranks", analysis->run->rank_count, "absent_ranks",
                      absent, "threads", json_count(threads), "hosts", json_strings(run->hosts),
                      "start_unix_seconds", (json_int_t)run->start_unix_seconds, "seconds",
                      json_figure(run->seconds), "traced_seconds", json_figure(run->traced_seconds),
                      "startup_seconds", json_figure(analysis->breakdown.startup_seconds),
-                     "overhead_seconds", json_figure(run->overhead_seconds), "complete",
+                     "overhead_seconds", json_figure(run->overhead_seconds), "writing_seconds",
+                     json_figure(run->writing_seconds > 0 ? run->writing_seconds : NAN), "complete",
                      run->is_complete, "running", run->is_running, "has_trace", run->trace != NULL,
                      "programs", programs_json(run));
 }
@@ -191,11 +192,13 @@ json_t *analysis_outline_json(const struct explanation *explanation)
     const struct analysis *analysis = explanation->analysis;
     json_t *throttled = json_array();
     FOR_EACH_IN (const struct throttled, entry, analysis->run->throttled)
-        json_array_append_new(throttled,
-                              json_pack("{ss si so so}", "function", entry->region->name, "ranks",
-                                        entry->ranks, "calls", json_count(entry->calls),
-                                        "seconds_per_call",
-                                        json_figure(entry->seconds / (double)entry->calls)));
+        json_array_append_new(
+            throttled,
+            json_pack("{ss si so so so}", "function", entry->region->name, "ranks", entry->ranks,
+                      "calls", json_count(entry->calls), "seconds_per_call",
+                      json_figure(entry->seconds / (double)entry->calls), "counted_calls",
+                      entry->region->type == TYPE_MPI ? json_count(entry->counted_calls)
+                                                      : json_null()));
     json_t *clocks = json_array();
     FOR_EACH_IN (const struct clock_shift, shift, analysis->clock_shifts)
         json_array_append_new(

@@ -126,12 +126,14 @@ static void append_throttled(GString *text, const struct analysis *analysis)
     g_string_append(text, "\nThrottled: too small and frequent to record; their time counts as "
                           "their callers'\n");
     struct table table;
-    table_init(&table, "rrrl");
-    table_add(&table, "after calls", "per call", "ranks", "function");
+    table_init(&table, "rrrrl");
+    table_add(&table, "after calls", "of all", "per call", "ranks", "function");
     for (unsigned index = 0; index < MIN(ranking->len, MOST_FUNCTIONS); index++) {
         const struct throttled *entry = g_array_index(ranking, struct ranked, index).item;
         g_autofree char *name = place_text(entry->region);
+        uint64_t all_calls = (entry->calls + entry->counted_calls) / MAX(entry->ranks, 1);
         table_add(&table, number_text(entry->calls / MAX(entry->ranks, 1)).text,
+                  entry->region->type == TYPE_MPI ? number_text(all_calls).text : "-",
                   seconds_text(entry->seconds / (double)MAX(entry->calls, 1)).text,
                   number_text(entry->ranks).text, name);
     }

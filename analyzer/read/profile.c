@@ -38,6 +38,12 @@ void profile_add(struct run *run, const struct path_totals *totals, double rank_
     add_value(run, totals, METRIC_BYTES_RECEIVED, (double)totals->bytes_received);
 }
 
+void profile_add_counted(struct run *run, const struct path_totals *totals, const struct node *node)
+{
+    values_add(run->profile, (struct value){node->id, totals->rank, totals->thread, METRIC_VISITS,
+                                            (double)totals->visits});
+}
+
 void profile_add_transfers(struct run *run, const struct path_totals *totals, uint64_t bytes_put,
                            uint64_t bytes_got)
 {

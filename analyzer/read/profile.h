@@ -24,6 +24,10 @@ struct path_totals {
 /* These two are safe on any thread. `rank_seconds` is all that the rank's main thread recorded. */
 void profile_add(struct run *run, const struct path_totals *totals, double rank_seconds);
 
+/* A throttled MPI function gives its time to its caller, but keeps its visits at this node. */
+void profile_add_counted(struct run *run, const struct path_totals *totals,
+                         const struct node *node);
+
 /* One-sided bytes come from the events alone, since the summaries do not count them. */
 void profile_add_transfers(struct run *run, const struct path_totals *totals, uint64_t bytes_put,
                            uint64_t bytes_got);

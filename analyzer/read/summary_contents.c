@@ -31,7 +31,9 @@ static void add_throttled(const struct summary_reader *reader, const struct regi
                             GUINT_TO_POINTER(number = list->len));
     }
     struct throttled *entry = &g_array_index(list, struct throttled, number - 1);
-    entry->calls += record ? record->totals[0].visits : 0;
+    uint64_t counted = record ? MIN(record->merged_visits, record->totals[0].visits) : 0;
+    entry->calls += record ? record->totals[0].visits - counted : 0;
+    entry->counted_calls += counted;
     entry->seconds += record ? (double)record->totals[0].ticks / reader->rate : 0;
     entry->ranks +=
         !record && (!entry->ranks || entry->last_rank != reader->summary->process->rank);
@@ -67,6 +69,9 @@ static void add_node(const struct summary_reader *reader, const struct node_reco
     const struct divisions *divisions = sharing_find(reader->sharing, totals.node, thread);
     totals.parts = divisions ? divisions->whole : NULL;
     profile_add(run, &totals, run_rank(run, rank)->seconds);
+    if (region && region->traits & TRAIT_THROTTLED && region->type == TYPE_MPI)
+        profile_add_counted(run, &totals,
+                            calltree_child_at(&run->tree, path->node, region, path->site));
 }
 
 static void add_traffic(const struct summary *summary, struct run *run)
@@ -187,8 +192,9 @@ static double overhead_seconds(const struct summary_reader *reader)
         uint32_t thread = summary_thread_number(summary, node->thread);
         if (!region || thread == NO_ID)
             continue;
-        /* Beside its enter and leave, an event costs about what half a call does. */
-        double visits = (double)node->totals[0].visits +
+        /* Beside its enter and leave, an event costs about half a call, and a count a quarter. */
+        double counted = region->traits & TRAIT_THROTTLED ? (double)node->merged_visits : 0;
+        double visits = (double)node->totals[0].visits - 0.75 * counted +
                         (double)node->buffer_bytes / (double)(2 * event_buffer_bytes(EVENT_SEND));
         ticks[thread] += region->type == TYPE_TOOL
                              ? (double)node->totals[0].ticks
@@ -249,6 +255,8 @@ static void add_rank(const struct summary *summary, struct run *run, GHashTable 
     FOR_EACH (const struct schedule_record, schedule, summary->records[RECORD_SCHEDULE])
         add_core_time(&reader, schedule);
     run->overhead_seconds = fmax(run->overhead_seconds, overhead_seconds(&reader));
+    FOR_EACH (const struct thread_record, thread, summary->records[RECORD_THREAD])
+        run->writing_seconds = fmax(run->writing_seconds, thread->writing_ms / 1e3);
     samples_read(summary, run);
     if (!run->is_complete)
         stops_read(summary, paths, sharing, run);

@@ -72,6 +72,8 @@ static void find_crowding(struct run *run)
             run->crowding = (struct crowding){host, cores, crowds[host].threads,
                                               crowds[host].preemptions, crowds[host].has_teams};
             run->is_crowded = true;
+            /* A rank also waits while those that share its core are being measured. */
+            run->overhead_seconds *= (double)crowds[host].threads / cores;
             return;
         }
     }

@@ -50,9 +50,10 @@ struct traffic {
 struct throttled {
     const struct region *region;
     uint32_t ranks;
-    uint32_t last_rank; /* of those */
-    uint64_t calls;     /* recorded, on all ranks */
-    double seconds;     /* of those, with what they called */
+    uint32_t last_rank;     /* of those */
+    uint64_t calls;         /* recorded, on all ranks */
+    double seconds;         /* of those, with what they called */
+    uint64_t counted_calls; /* of an MPI function, since */
 };
 
 struct file_use {
@@ -128,6 +129,7 @@ struct run {
     double seconds;
     double traced_seconds;   /* less than `seconds` if the trace ended early */
     double overhead_seconds; /* on the rank with most; NAN if not known */
+    double writing_seconds;  /* of the trace after the run, likewise; 0 if not known */
     uint32_t sample_hz;
     struct crowding crowding;
 

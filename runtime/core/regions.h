@@ -8,7 +8,7 @@
 
 struct region {
     uint32_t id;
-    bool is_off;    /* excluded or throttled: its hooks record nothing */
+    bool is_off;    /* excluded or throttled: no call of it is recorded */
     bool is_pinned; /* MPI or OpenMP was seen below it, so it is never throttled */
     uint8_t kind;
     struct region_record *record; /* NULL if a filter excludes it */
@@ -17,6 +17,7 @@ struct region {
     /* What the throttle has seen; threads update it now and then. */
     uint64_t samples;
     uint64_t short_samples;
+    uint64_t sampled_ticks; /* of an MPI function, all of whose calls are samples */
 };
 
 static inline bool region_is_openmp(const struct region *region)

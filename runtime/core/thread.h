@@ -151,6 +151,7 @@ struct thread {
     struct python_thread *python;
     struct buffering *buffering;
     struct schedule_record *schedule;
+    struct table known_steps;                          /* of the unwinder */
     struct table known_stacks;                         /* for a program without hooks */
     struct scratch_space call_spaces[MAX_CALL_LEVELS]; /* for the arrays that one MPI call needs */
     struct scratch_space staged_events;

@@ -248,7 +248,7 @@ struct thread_record {
     uint64_t events;      /* set by the writer */
     uint64_t chunks;      /* how many it has begun */
     uint32_t has_crashed; /* it took the signal of PROCESS_CRASHED */
-    uint32_t unused;
+    uint32_t writing_ms;  /* set by the rank's own writer, on one thread: what all of that took */
     uint64_t event_bytes; /* set by the writer: the size of its OTF2 file, or 0 */
     uint64_t event_checksum;
     uint64_t padding; /* keeps other threads' records off this cache line */
@@ -269,7 +269,7 @@ struct node_record {
     uint64_t bytes_received;
     uint64_t buffer_bytes; /* of events other than enter and leave */
     uint64_t otf2_bytes;
-    uint64_t merged_visits; /* polls that have no enter and leave of their own */
+    uint64_t merged_visits; /* polls and throttled MPI calls, which have no enter and leave */
 };
 
 /* See groups.h. */

@@ -5,6 +5,7 @@
 
 enum {
     LEAST_SAMPLES = 20000 / VISITS_PER_SAMPLE + 1,
+    LEAST_MPI_CALLS = 2000,
     SHORT_IN_COSTS = 100, /* hooks add 1% to a call of this length */
     /* The parts of the run so far that one function's hooks, and all hooks, may have cost. */
     OWN_PART = 1000,
@@ -26,8 +27,14 @@ void throttle_init(void)
         least = end - start < least ? end - start : least;
     }
     /* `make bench` shows these factors: a call costs its two clock reads and a part more. */
-    uint64_t tenths = process.settings.mode == MODE_TRACE ? 16 : 13;
+    uint64_t tenths = process.settings.mode == MODE_TRACE ? 13 : 12;
     process.record->visit_cost_ticks = 2 * least * tenths / 10 / READS + 1;
+}
+
+static void switch_off(struct region *region)
+{
+    __atomic_fetch_or(&region->record->flags, REGION_THROTTLED, __ATOMIC_RELAXED);
+    STORE(region->is_off, true);
 }
 
 void throttle_note_visit(struct thread *thread, uint64_t ticks)
@@ -48,7 +55,20 @@ void throttle_note_visit(struct thread *thread, uint64_t ticks)
         totals->ticks / totals->visits >= SHORT_IN_COSTS * cost ||
         samples * VISITS_PER_SAMPLE * cost < allowed)
         return;
-    __atomic_fetch_or(&region->record->flags, REGION_THROTTLED, __ATOMIC_RELAXED);
-    STORE(region->is_off, true);
+    switch_off(region);
     threads_alert(ATTENTION_THROTTLED);
+}
+
+void throttle_note_mpi_call(const struct thread *thread, struct region *function, uint64_t ticks)
+{
+    uint64_t cost = process.record->visit_cost_ticks;
+    uint64_t calls = ADD(function->samples, 1);
+    uint64_t short_calls = ADD(function->short_samples, ticks < SHORT_IN_COSTS * cost);
+    uint64_t all_ticks = ADD(function->sampled_ticks, ticks);
+    /* Without hooks, finding the callers makes a call cost ten times as much. */
+    uint64_t allowed = (thread->record->last_ticks - process.record->start.ticks) /
+                       (thread->has_hooks ? OWN_PART : PART_WHEN_CROWDED);
+    if (calls >= LEAST_MPI_CALLS && short_calls >= calls - calls / 8 &&
+        all_ticks < calls * SHORT_IN_COSTS * cost && calls * cost >= allowed)
+        switch_off(function);
 }

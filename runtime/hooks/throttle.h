@@ -8,3 +8,6 @@ void throttle_init(void);
 
 /* One visit of the thread's innermost function took this long, with all that it called. */
 void throttle_note_visit(struct thread *thread, uint64_t ticks);
+
+/* For each recorded call of an MPI function that only asks, converts or makes a local object. */
+void throttle_note_mpi_call(const struct thread *thread, struct region *function, uint64_t ticks);

@@ -5,6 +5,8 @@
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
+#include "runtime/format/conventions.h"
+#include "runtime/hooks/throttle.h"
 #include "runtime/mpi/origins.h"
 #include "runtime/mpi/unrecorded.h"
 #include "runtime/sampling/callers.h"
@@ -80,6 +82,33 @@ ALWAYS_INLINE void hand_back(struct call *call)
     thread_hand_back(call->thread, call->before);
 }
 
+/* Unwinding would cost most of what the throttle saves, so such a call goes without its callers. */
+static struct node_record *pooled_node(struct thread *thread, struct region *function)
+{
+    static struct region *pool;
+    if (!LOAD(pool))
+        STORE(pool, region_named(REGION_POOL, 0, POOL_REGION_NAME, "", 0));
+    const struct node_record *parent =
+        pool ? stack_child(thread, thread->frames->node, pool) : NULL;
+    return parent ? stack_child(thread, parent, function) : NULL;
+}
+
+/* For a throttled function: no clock is read, and no event is written. */
+static __attribute__((noinline)) void count_only(struct thread *thread, struct region *function,
+                                                 struct caller caller, bool is_nested)
+{
+    if (!is_nested)
+        stack_check(thread, caller.position);
+    struct node_record *node =
+        callers_need_unwinding(thread)
+            ? pooled_node(thread, function)
+            : stack_child(thread, thread->top->node, site_region(thread, function, caller));
+    if (node && !thread->paused) {
+        node->totals[0].visits++;
+        node->merged_visits++;
+    }
+}
+
 /* Opens the callers of a program without hooks, and returns the function's region at this place. */
 ALWAYS_INLINE struct region *reach_site(const struct call *call, struct region *function)
 {
@@ -103,6 +132,11 @@ ALWAYS_INLINE bool prepare(struct call *call, enum mpi_function function, struct
             (!region && (LOAD(mpi.is_refused) || !(region = SHELTERED(define_region, function)))) ||
             (mpi_descriptions[function].flags & MPI_FLAG_INTERNAL &&
              fortran_calls_for_itself(thread, function, caller.address)))) {
+        thread_hand_back(thread, call->before);
+        return false;
+    }
+    if (UNLIKELY(region->is_off)) {
+        count_only(thread, region, caller, call->before);
         thread_hand_back(thread, call->before);
         return false;
     }
@@ -174,6 +208,13 @@ bool call_poll_found(struct call *call, bool found)
     if (!found)
         hand_back(call);
     return found;
+}
+
+void call_note_trivial(const struct call *call)
+{
+    if (call->is_recorded && process.settings.throttle)
+        throttle_note_mpi_call(call->thread, (struct region *)call->region->callee,
+                               call->end_ticks - call->start_ticks);
 }
 
 void call_end(struct call *call)

@@ -42,6 +42,9 @@ struct call {
 bool call_begin(struct call *call, enum mpi_function function, struct caller caller);
 void call_end(struct call *call);
 
+/* Before the end of a call that may be throttled. Its function's later calls are only counted. */
+void call_note_trivial(const struct call *call);
+
 /* A poll is entered only once it is known to have found something. */
 bool call_begin_poll(struct call *call, enum mpi_function function, struct caller caller);
 

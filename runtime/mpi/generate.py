@@ -5,6 +5,7 @@ Usage: generate.py TABLE OUTPUT_DIRECTORY
 
 import re
 import sys
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Dict, Iterator, List, NamedTuple, Tuple
 
@@ -43,7 +44,7 @@ class Function(NamedTuple):
 def read_entries(text: str) -> Iterator[Tuple[str, Dict[str, str]]]:
     """Each entry's head, and its keys."""
     text = re.sub(r"^#.*\n|\\\n", "", text, flags=re.M)
-    for head, body in re.findall(r"^([A-Z:].*)\n((?:    .*\n)*)", text, re.M):
+    for head, body in re.findall(r"^([A-Z:+].*)\n((?:    .*\n)*)", text, re.M):
         keys = dict(re.findall(r"(\w+) +(.*)", body))
         if not KEYS.issuperset(keys):
             sys.exit(f"functions.table: {head} has an unknown key")
@@ -66,6 +67,13 @@ def forms_of(function: Function) -> Iterator[Function]:
             yield variant._replace(name=variant.name + "_c")
 
 
+def with_flag(function: Function, flag: str, patterns: List[str]) -> Function:
+    if not any(fnmatchcase(function.name, pattern) for pattern in patterns):
+        return function
+    flags = f"{function.keys.get('flags', '')} {flag}"
+    return function._replace(keys={**function.keys, "flags": flags})
+
+
 def read_table(text: str) -> Tuple[List[Function], Dict[str, str]]:
     """The functions by name, and the kind of each parameter's name."""
     functions: List[Function] = []
@@ -74,6 +82,10 @@ def read_table(text: str) -> Tuple[List[Function], Dict[str, str]]:
         if head.startswith(":"):
             kind, *names = head[1:].split()
             kinds.update(dict.fromkeys(names, kind))
+            continue
+        if head.startswith("+"):
+            flag, *patterns = head[1:].split()
+            functions = [with_flag(function, flag, patterns) for function in functions]
             continue
         listed, _, rest = head.partition("(")
         parameters: List[str] = []
@@ -142,6 +154,7 @@ def wrapper(function: Function, kinds: Dict[str, str]) -> str:
     lines += [
         f"    if (result == MPI_SUCCEEDED) {{ {keys['after']}; }}" if "after" in keys else "",
         f"    {keys['always']};" if "always" in keys else "",
+        "    call_note_trivial(&call);" if function.has_flag("trivial") else "",
         "    call_end(&call);",
         "    return result;",
         "}",

@@ -22,8 +22,7 @@ static struct region *learn(struct thread *thread, struct region *function, uint
                             uintptr_t position)
 {
     struct stack_frame frames[MOST_STACK_FRAMES];
-    size_t count =
-        is_binding(address) ? unwind_stack(NULL, thread->own_stack, position, NULL, frames) : 0;
+    size_t count = is_binding(address) ? unwind_stack(thread, NULL, position, frames) : 0;
     for (size_t next = 1; is_binding(address); next++) {
         size_t known = site_entry(thread, function, address)->number;
         /* A frame whose size varies would have to be unwound at every call. */

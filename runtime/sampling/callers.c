@@ -19,6 +19,8 @@ struct known_stack {
     size_t count;
     struct native_frame *natives; /* NULL unless Python is followed */
     bool may_have_python;
+    uintptr_t lowest_slot;
+    uintptr_t highest_slot;
     struct known_frame {
         uintptr_t slot;
         uintptr_t return_address;
@@ -64,12 +66,14 @@ ALWAYS_INLINE uintptr_t word_at(struct stack_reader *reader, uintptr_t slot)
 static struct known_stack *learn(struct thread *thread, uint64_t key, uintptr_t position)
 {
     struct stack_frame frames[MOST_STACK_FRAMES];
-    size_t count = unwind_stack(NULL, thread->own_stack, position, NULL, frames);
+    size_t count = unwind_stack(thread, NULL, position, frames);
     struct stack_reader reader = stack_reader_at(thread->own_stack, position);
     struct known_stack *known = make_place(thread, key, count);
     if (!known)
         return NULL;
     known->count = count;
+    known->lowest_slot = UINTPTR_MAX;
+    known->highest_slot = 0;
     /* Many a program links Python and never runs it. */
     known->may_have_python = python.is_program;
     for (size_t index = 0; index < count; index++) {
@@ -87,10 +91,29 @@ static struct known_stack *learn(struct thread *thread, uint64_t key, uintptr_t 
         native.role = native.role == NATIVE_PLAIN && !region ? NATIVE_LEFT_OUT : native.role;
         if (known->natives)
             known->natives[index] = native;
-        uintptr_t slot = frames[index].slot;
+        uintptr_t slot = frames[index].slot % sizeof slot ? 0 : frames[index].slot;
+        known->lowest_slot = slot < known->lowest_slot ? slot : known->lowest_slot;
+        known->highest_slot = slot > known->highest_slot ? slot : known->highest_slot;
         known->frames[index] = (struct known_frame){slot, word_at(&reader, slot), region};
     }
     return known;
+}
+
+/* The first frame from `index` on that has another return address now. */
+ALWAYS_INLINE size_t first_change(const struct known_stack *known, size_t index,
+                                  struct stack_reader *reader)
+{
+    const struct known_frame *frames = known->frames;
+    if (LIKELY(span_holds(reader->known, known->lowest_slot) &&
+               span_holds(reader->known, known->highest_slot)))
+        while (index < known->count &&
+               *(const uintptr_t *)frames[index].slot == frames[index].return_address)
+            index++;
+    else
+        while (index < known->count &&
+               word_at(reader, frames[index].slot) == frames[index].return_address)
+            index++;
+    return index;
 }
 
 /* One call site is reached in many ways. The first word that differs leads to the next place. */
@@ -104,9 +127,7 @@ static const struct known_stack *stack_at(struct thread *thread, uintptr_t posit
         const struct known_stack *known = table_get(&thread->known_stacks, key);
         if (!known)
             return SHELTERED(learn, thread, key, position);
-        while (index < known->count &&
-               word_at(&reader, known->frames[index].slot) == known->frames[index].return_address)
-            index++;
+        index = first_change(known, index, &reader);
         if (index >= known->count)
             return known;
         key = hash_mix(key + index, word_at(&reader, known->frames[index].slot));

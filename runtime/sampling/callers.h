@@ -14,6 +14,11 @@ void callers_init(void);
 const struct python_line *callers_follow(struct thread *thread, uintptr_t position,
                                          uintptr_t address, uint64_t since);
 
+ALWAYS_INLINE bool callers_need_unwinding(const struct thread *thread)
+{
+    return (!thread->has_hooks && callers_are_wanted) || python.is_program;
+}
+
 /*
  * For a call into the runtime from this stack position, that `address` tells from others. Returns
  * the line of Python that stands for the call, if one does.
@@ -21,9 +26,8 @@ const struct python_line *callers_follow(struct thread *thread, uintptr_t positi
 ALWAYS_INLINE const struct python_line *callers_enter(struct thread *thread, uintptr_t position,
                                                       uintptr_t address)
 {
-    return UNLIKELY((!thread->has_hooks && callers_are_wanted) || python.is_program)
-               ? callers_follow(thread, position, address, 0)
-               : NULL;
+    return UNLIKELY(callers_need_unwinding(thread)) ? callers_follow(thread, position, address, 0)
+                                                    : NULL;
 }
 
 /* That line alone, for a call from within another. */

@@ -3,7 +3,6 @@
 
 #include <dwarf.h>
 
-#include "runtime/core/modules.h"
 #include "runtime/core/objects.h"
 #include "runtime/sampling/dwarf_cursor.h"
 
@@ -261,28 +260,4 @@ bool frame_rules_find(uintptr_t address, struct frame_rules *rules)
         return false;
     machine.first_row = rules->row;
     return run(&machine, entry, address);
-}
-
-/* An expression lies in its module, which may be unloaded unseen. */
-static bool has_expression(const struct rule_row *row)
-{
-    bool found = row->base.kind >= RULE_AT_EXPRESSION;
-    for (int number = 0; number < REGISTER_COUNT; number++)
-        found |= row->registers[number].kind >= RULE_AT_EXPRESSION;
-    return found;
-}
-
-const struct frame_rules *frame_rules_get(struct rules_cache *cache, uintptr_t address,
-                                          struct frame_rules *space)
-{
-    uint32_t unload_count = modules_unload_count();
-    struct cached_rules *entry =
-        cache ? &cache->entries[hash_mix(0, address) % LENGTH(cache->entries)] : NULL;
-    if (entry && address && entry->address == address && entry->unload_count == unload_count)
-        return &entry->rules;
-    if (!frame_rules_find(address, space))
-        return NULL;
-    if (entry && !has_expression(&space->row))
-        *entry = (struct cached_rules){address, unload_count, *space};
-    return space;
 }

@@ -20,6 +20,7 @@ enum rule_kind {
 struct rule {
     uint8_t kind;
     uint8_t number;
+    uint8_t target; /* in a frame_step: the register that it gives */
     uint32_t expression_bytes;
     union {
         int64_t offset;
@@ -43,16 +44,3 @@ struct frame_rules {
 
 /* Returns false if the address has no rules, or none that make sense. */
 bool frame_rules_find(uintptr_t address, struct frame_rules *rules);
-
-/* What one thread has looked up before. */
-struct rules_cache {
-    struct cached_rules {
-        uintptr_t address;
-        uint32_t unload_count;
-        struct frame_rules rules;
-    } entries[512];
-};
-
-/* The same through a cache, if that is not NULL. The result is in it or in `space`; or is NULL. */
-const struct frame_rules *frame_rules_get(struct rules_cache *cache, uintptr_t address,
-                                          struct frame_rules *space);

@@ -1,23 +1,13 @@
-/* The kernel's perf events: the clock that drives sampling, and counters. All are per thread. */
+/* The kernel's perf events, and the counters among them. All are per thread. */
 #pragma once
-
-#include <sys/types.h>
 
 #include "runtime/core/settings.h"
 
-/* Signals the calling thread as it uses CPU time: by a perf event, or else by a timer. */
-struct ticker {
-    void *mapping; /* keeps the perf event alive without a descriptor */
-    int timer;     /* the kernel's id plus one */
-};
-
-void ticker_start(struct ticker *ticker, uint32_t hz, int signal);
-
-/* Signals another thread when it next runs. */
-void ticker_signal_once(pid_t tid, int signal);
-
-/* Any thread may call this, and more than once. */
-void ticker_stop(struct ticker *ticker);
+/*
+ * Returns a descriptor, or a negative error. It counts user mode only: that needs no privilege, and
+ * a signal then never interrupts a system call.
+ */
+int perf_open(uint32_t type, uint64_t config, uint64_t period);
 
 struct counter_group {
     size_t count;

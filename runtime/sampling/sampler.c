@@ -14,6 +14,7 @@
 #include "runtime/sampling/perf.h"
 #include "runtime/sampling/sample_tree.h"
 #include "runtime/sampling/stretches.h"
+#include "runtime/sampling/ticker.h"
 #include "runtime/signals/signal_stack.h"
 #include "runtime/system/clock.h"
 
@@ -26,14 +27,14 @@ struct sampler {
     bool has_gap;
     pid_t tid;
     uint64_t user_ns; /* its time in user mode, when it was last signalled */
-    uint64_t cpu_ns;  /* these two: up to where the time has been charged */
+    uint64_t cpu_ns;  /* these three: up to where the time has been charged */
     uint64_t wall_ns;
+    uint64_t kernel_ns;
     uint64_t dropped;  /* since the last sample */
     uint64_t io_ticks; /* saved up */
     uint64_t skipped;  /* since the last sample, which stands for them too */
     uint64_t rests_until;
     struct stack_frame frames[MOST_STACK_FRAMES];
-    struct rules_cache rules;
 };
 
 static struct lock lock; /* keeps a ticker from starting while all are stopped */
@@ -71,40 +72,51 @@ static uint64_t ns_since_last_event(const struct thread *thread)
     return clock_ticks_to_ns(clock_ticks() - thread->record->last_ticks);
 }
 
+static uint64_t read_kernel_ns(const struct sampler *sampler)
+{
+    return clock_ns(clock_of_both_modes(sampler->tid)) - sampler->user_ns;
+}
+
 /*
- * A perf event samples user mode only, so one sample stands for one period. CPU time beyond that
- * was the kernel's, or that of samples that were dropped. The code that is sampled next is the
- * likeliest to have entered the kernel, as by page faults. Only a main thread's time off the CPU is
- * kept: a worker without work is off it all the time.
+ * The kernel's part of the CPU time since the last sample. A perf event samples user mode only, so
+ * each signal stands for one period, and the rest was the kernel's. For a timer the ticks tell.
+ */
+static uint64_t take_kernel_part(struct sampler *sampler, uint64_t cpu_ns, uint64_t signals)
+{
+    if (sampler->ticker.mapping) {
+        uint64_t period_ns = 1000000000 / process.record->sample_hz;
+        return cpu_ns > signals * period_ns + period_ns / 2 ? cpu_ns - signals * period_ns : 0;
+    }
+    uint64_t before_ns = sampler->kernel_ns;
+    sampler->kernel_ns = read_kernel_ns(sampler);
+    return take_part(&cpu_ns, sampler->kernel_ns > before_ns ? sampler->kernel_ns - before_ns : 0);
+}
+
+/*
+ * The code that is sampled is the likeliest to have entered the kernel, as by page faults. Only a
+ * main thread's time off the CPU is kept: a worker without work is off it all the time.
  */
 static void charge(struct thread *thread, struct sample_record *record, uint64_t in_call_ns)
 {
     struct sampler *sampler = thread->sampler;
     int64_t used = (int64_t)(sampler_cpu_ns() - sampler->cpu_ns);
     int64_t passed = (int64_t)(clock_ns(CLOCK_MONOTONIC_RAW) - sampler->wall_ns);
-    uint64_t dropped = __atomic_exchange_n(&sampler->dropped, 0, __ATOMIC_RELAXED);
     uint64_t periods = 1 + EXCHANGE(sampler->skipped, 0);
+    uint64_t signals = periods + __atomic_exchange_n(&sampler->dropped, 0, __ATOMIC_RELAXED);
     sampler->cpu_ns += used;
     sampler->wall_ns += passed;
     charge_counters(sampler, record);
+    uint64_t kernel_ns = take_kernel_part(sampler, used > 0 ? used : 0, signals);
     if (!record || used <= 0)
         return;
-    uint64_t cpu_ns = used;
     uint64_t off_ns = passed > used ? passed - used : 0;
-    uint64_t period_ns = 1000000000 / process.record->sample_hz;
-    uint64_t signals = dropped + periods;
-    uint64_t each_ns = cpu_ns / signals;
-    bool has_kernel_time = sampler->ticker.mapping && each_ns > period_ns + period_ns / 2 / signals;
-    each_ns = has_kernel_time ? period_ns : each_ns;
-    take_part(&cpu_ns, signals * each_ns);
-    uint64_t share_ns = periods * each_ns;
+    uint64_t share_ns = periods * ((used - kernel_ns) / signals);
     take_part(&in_call_ns, share_ns);
     /* What fits into the MPI call at hand was most likely spent there. */
-    uint64_t within_ns = take_part(&cpu_ns, in_call_ns);
+    uint64_t within_ns = take_part(&kernel_ns, in_call_ns);
     within_ns += take_part(&off_ns, in_call_ns - within_ns);
     record->samples++;
     record->ns += share_ns + within_ns;
-    uint64_t kernel_ns = has_kernel_time ? cpu_ns : 0;
     if (record->kind == SAMPLE_CPU) {
         uint64_t own_ns = take_part(&kernel_ns, ns_since_last_event(thread));
         add_stackless(sampler, record, SAMPLE_KERNEL, own_ns);
@@ -125,8 +137,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uintpt
     }
     uintptr_t registers[REGISTER_COUNT];
     arch_context_registers(context, registers);
-    size_t count =
-        unwind_stack(context, thread->own_stack, position, &sampler->rules, sampler->frames);
+    size_t count = unwind_stack(thread, context, position, sampler->frames);
     uintptr_t address = is_in_call ? call->address - 1 : registers[REGISTER_ADDRESS];
     if (!count)
         sampler->frames[count++] = (struct stack_frame){address, address, 0, position};
@@ -214,9 +225,7 @@ static void add_blocked(struct thread *thread, uintptr_t position, const struct 
                         uint64_t ns)
 {
     struct sampler *sampler = thread->sampler;
-    size_t count = thread->paused ? 0
-                                  : unwind_stack(NULL, thread->own_stack, position, &sampler->rules,
-                                                 sampler->frames);
+    size_t count = thread->paused ? 0 : unwind_stack(thread, NULL, position, sampler->frames);
     struct sample_record *record = count ? sample_tree_add(&sampler->tree, thread, sampler->frames,
                                                            count, SAMPLE_BLOCKED, region)
                                          : NULL;
@@ -225,6 +234,13 @@ static void add_blocked(struct thread *thread, uintptr_t position, const struct 
     if (record && !region)
         stretches_add_sample(thread, record, ns);
     sampler->wall_ns += ns;
+}
+
+/* A call that reports its own time has spent its CPU time in the kernel. */
+static void charge_call(struct sampler *sampler, uint64_t cpu_ns)
+{
+    sampler->cpu_ns += cpu_ns;
+    sampler->kernel_ns += cpu_ns;
 }
 
 void sampler_add_sleep(struct thread *thread, uintptr_t position, uint64_t ns,
@@ -239,7 +255,7 @@ void sampler_add_sleep(struct thread *thread, uintptr_t position, uint64_t ns,
         ns = take_part(&ns, now_ns > sampler->wall_ns ? now_ns - sampler->wall_ns : 0);
         cpu_ns_before = sampler->cpu_ns;
     }
-    sampler->cpu_ns += sampler_cpu_ns() - cpu_ns_before;
+    charge_call(sampler, sampler_cpu_ns() - cpu_ns_before);
     /* Outside all regions, another thread sleeps for want of work. */
     if (thread->record->id == 0 || thread->top > thread->frames)
         SHELTERED(add_blocked, thread, position, NULL, ns);
@@ -263,7 +279,7 @@ void sampler_add_io(struct thread *thread, const struct region *region, uint64_t
     uint64_t wall_ns = clock_ns(CLOCK_MONOTONIC_RAW) - sampler->wall_ns;
     ns = ns < wall_ns ? ns : wall_ns;
     if (cpu_ns > wall_ns - ns)
-        sampler->cpu_ns += cpu_ns - (wall_ns - ns);
+        charge_call(sampler, cpu_ns - (wall_ns - ns));
     SHELTERED(add_blocked, thread, thread_position(thread), region, ns);
 }
 
@@ -330,6 +346,7 @@ void sampler_start(struct thread *thread)
     sampler->tree.thread = thread->record->id;
     sampler->tid = (pid_t)SYS(gettid);
     sampler->user_ns = clock_ns(clock_of_user_mode(sampler->tid));
+    sampler->kernel_ns = read_kernel_ns(sampler);
     sampler->cpu_ns = sampler_cpu_ns();
     sampler->wall_ns = clock_ns(CLOCK_MONOTONIC_RAW);
     counters_open(&sampler->counters);

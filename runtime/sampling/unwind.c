@@ -3,7 +3,7 @@
 #include "runtime/core/dynamic.h"
 #include "runtime/core/objects.h"
 #include "runtime/sampling/expression.h"
-#include "runtime/sampling/frame_rules.h"
+#include "runtime/sampling/frame_steps.h"
 #include "runtime/sampling/implied_rules.h"
 
 /* Those within MPI, below the position, count too. */
@@ -59,26 +59,28 @@ static bool is_restored(const struct walk *walk, const struct rule *rule, uintpt
 }
 
 /* Moves on to the caller. */
-static bool step(struct walk *walk, const struct frame_rules *rules)
+static bool take(struct walk *walk, const struct frame_step *step)
 {
     uintptr_t base = 0;
-    if (!follow(walk, &rules->row.base, 0, &base))
+    if (!follow(walk, &step->base, 0, &base))
         return false;
-    uintptr_t caller[REGISTER_COUNT];
-    for (int number = 0; number < REGISTER_COUNT; number++) {
-        const struct rule *rule = &rules->row.registers[number];
-        caller[number] = number == REGISTER_STACK ? base : walk->registers[number];
-        if (!is_restored(walk, rule, base) && !follow(walk, rule, base, &caller[number]))
+    uintptr_t values[REGISTER_COUNT];
+    for (size_t index = 0; index < step->count; index++) {
+        const struct rule *rule = &step->rules[index];
+        values[index] = rule->target == REGISTER_STACK ? base : walk->registers[rule->target];
+        if (!is_restored(walk, rule, base) && !follow(walk, rule, base, &values[index]))
             return false;
     }
-    for (int number = 0; number < REGISTER_COUNT; number++)
-        walk->registers[number] = caller[number];
-    walk->registers[REGISTER_ADDRESS] = arch_plain_address(caller[rules->return_register]);
-    if (CALL_PUSH_BYTES == 0) {
-        const struct rule *saved = &rules->row.registers[rules->return_register];
-        walk->slot = saved->kind == RULE_AT_OFFSET ? base + saved->offset : 0;
+    walk->registers[REGISTER_STACK] = base;
+    walk->slot = 0;
+    for (size_t index = 0; index < step->count; index++) {
+        const struct rule *rule = &step->rules[index];
+        walk->registers[rule->target] = values[index];
+        if (rule->target == step->return_register && rule->kind == RULE_AT_OFFSET)
+            walk->slot = base + rule->offset;
     }
-    walk->is_interrupted = rules->is_signal_frame;
+    walk->registers[REGISTER_ADDRESS] = arch_plain_address(walk->registers[step->return_register]);
+    walk->is_interrupted = step->is_signal_frame;
     return true;
 }
 
@@ -87,13 +89,15 @@ static uintptr_t slot_of(const struct walk *walk)
     return CALL_PUSH_BYTES > 0 ? walk->registers[REGISTER_STACK] - CALL_PUSH_BYTES : walk->slot;
 }
 
-static const struct frame_rules *rules_at(struct walk *walk, uintptr_t address,
-                                          struct rules_cache *cache, struct frame_rules *space)
+static const struct frame_step *step_at(struct walk *walk, uintptr_t address, struct table *known,
+                                        struct frame_step *space)
 {
-    const struct frame_rules *rules = implied_rules_of_signal(address, space);
-    rules = rules ? rules : frame_rules_get(cache, address, space);
-    return rules || !walk->is_interrupted ? rules
-                                          : implied_rules_of_stub(address, &walk->reader, space);
+    __attribute__((unused)) struct frame_rules rules;
+    const struct frame_step *step = frame_step_of(implied_rules_of_signal(address, &rules), space);
+    step = step ? step : frame_step_at(known, address, walk->is_interrupted, space);
+    return step || !walk->is_interrupted
+               ? step
+               : frame_step_of(implied_rules_of_stub(address, &walk->reader, &rules), space);
 }
 
 static bool is_in_libc(uintptr_t address)
@@ -104,11 +108,11 @@ static bool is_in_libc(uintptr_t address)
     return found;
 }
 
-size_t unwind_stack(const ucontext_t *context, struct span own_stack, uintptr_t position,
-                    struct rules_cache *cache, struct stack_frame frames[MOST_STACK_FRAMES])
+size_t unwind_stack(struct thread *thread, const ucontext_t *context, uintptr_t position,
+                    struct stack_frame frames[MOST_STACK_FRAMES])
 {
     struct walk walk = {.is_interrupted = context != NULL,
-                        .reader = stack_reader_at(own_stack, position)};
+                        .reader = stack_reader_at(thread->own_stack, position)};
     if (context)
         arch_context_registers(context, walk.registers);
     else
@@ -117,23 +121,23 @@ size_t unwind_stack(const ucontext_t *context, struct span own_stack, uintptr_t 
     for (int steps = 0; steps < MOST_STEPS && count < MOST_STACK_FRAMES; steps++) {
         uintptr_t address = walk.registers[REGISTER_ADDRESS] - !walk.is_interrupted;
         uintptr_t pointer = walk.registers[REGISTER_STACK];
-        struct frame_rules space;
-        const struct frame_rules *rules = rules_at(&walk, address, cache, &space);
-        if (!rules)
+        struct frame_step space;
+        const struct frame_step *step = step_at(&walk, address, &thread->known_steps, &space);
+        if (!step)
             break;
         bool is_own = span_holds(own_code, address);
         if (!is_own && (count || pointer >= position))
             frames[count++] =
-                (struct stack_frame){address, rules->function, slot_of(&walk), pointer};
-        if (rules->row.registers[rules->return_register].kind == RULE_UNDEFINED) {
+                (struct stack_frame){address, step->function, slot_of(&walk), pointer};
+        if (step->is_outermost) {
             count -= count > 1;
             break;
         }
         /* Where a call pushes nothing, a function that makes none needs no frame. */
         uintptr_t least = pointer + (CALL_PUSH_BYTES > 0 || !walk.is_interrupted);
         /* Only a signal and the shelter lead to another stack. */
-        if (!step(&walk, rules) ||
-            (walk.registers[REGISTER_STACK] < least && !is_own && !rules->is_signal_frame))
+        if (!take(&walk, step) ||
+            (walk.registers[REGISTER_STACK] < least && !is_own && !step->is_signal_frame))
             break;
     }
     while (count > 1 && is_in_libc(frames[count - 1].address))

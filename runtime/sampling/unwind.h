@@ -1,10 +1,10 @@
 /*
- * Walks the calling thread's stack by its unwind tables, in the shelter. It takes no lock, and
- * tables that are wrong or missing only cut the stack short.
+ * Walks the calling thread's stack by its unwind tables, in the shelter. It takes none of the
+ * loader's locks, and tables that are wrong or missing only cut the stack short.
  */
 #pragma once
 
-#include "runtime/sampling/frame_rules.h"
+#include "runtime/core/thread.h"
 
 enum { MOST_STACK_FRAMES = 96 };
 
@@ -22,5 +22,5 @@ void unwind_init(void);
  * out, and so are those that start the process or the thread. The walk starts from the `context` of
  * a signal, if that is not NULL.
  */
-size_t unwind_stack(const ucontext_t *context, struct span own_stack, uintptr_t position,
-                    struct rules_cache *cache, struct stack_frame frames[MOST_STACK_FRAMES]);
+size_t unwind_stack(struct thread *thread, const ucontext_t *context, uintptr_t position,
+                    struct stack_frame frames[MOST_STACK_FRAMES]);

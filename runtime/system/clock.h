@@ -27,7 +27,7 @@ static inline uint64_t clock_ticks(void)
     return __builtin_expect(clock_is_counter, 1) ? arch_counter() : clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
-/* The kernel's clocks of another's CPU time: a process's, a thread's, and that in user mode. */
+/* The kernel's clocks of another's CPU time: a process's, and a thread's. */
 static inline clockid_t clock_of_process(pid_t pid)
 {
     return (clockid_t)(~(unsigned)pid << 3 | 2);
@@ -36,6 +36,12 @@ static inline clockid_t clock_of_process(pid_t pid)
 static inline clockid_t clock_of_thread(pid_t tid)
 {
     return (clockid_t)(~(unsigned)tid << 3 | 6);
+}
+
+/* These two count the kernel's ticks that met the thread: all, and those in user mode. */
+static inline clockid_t clock_of_both_modes(pid_t tid)
+{
+    return (clockid_t)(~(unsigned)tid << 3 | 4);
 }
 
 static inline clockid_t clock_of_user_mode(pid_t tid)

@@ -166,8 +166,17 @@ static bool save_own_summary(const struct raw_rank *rank, const struct summary *
     return false;
 }
 
+static void note_writing_time(struct summary *summary, int64_t start_us)
+{
+    const GPtrArray *threads = summary->records[RECORD_THREAD];
+    if (threads->len && !(summary->process->flags & PROCESS_WINDOW_CLOSED))
+        ((struct thread_record *)threads->pdata[0])->writing_ms =
+            (g_get_monotonic_time() - start_us) / 1000;
+}
+
 struct summary *rank_write_own(struct raw_rank *rank, const char *experiment, GError **error)
 {
+    int64_t start_us = g_get_monotonic_time();
     g_autofree char *path = raw_path(rank, RAW_STATE);
     int state = open_own_state(path, error);
     if (state < 0)
@@ -187,10 +196,11 @@ struct summary *rank_write_own(struct raw_rank *rank, const char *experiment, GE
         return written;
     }
     g_autofree char *raw = g_build_filename(experiment, RAW_DIRECTORY, NULL);
-    return is_read && write_events(&contents, raw, true, error) &&
-                   save_own_summary(rank, contents.summary, error)
-               ? g_steal_pointer(&contents.summary)
-               : NULL;
+    if (!is_read || !write_events(&contents, raw, true, error))
+        return NULL;
+    note_writing_time(contents.summary, start_us);
+    return save_own_summary(rank, contents.summary, error) ? g_steal_pointer(&contents.summary)
+                                                           : NULL;
 }
 
 static bool read_others(struct contents *contents, struct raw_rank *rank, GError **error)

@@ -21,8 +21,37 @@ struct symbols {
     GStringChunk *strings;
 };
 
+static bool has_linked_file(const char *path, const char *link)
+{
+    g_autofree char *real = realpath(path, NULL);
+    const char *const paths[] = {path, real ? real : path};
+    bool found = false;
+    for (size_t index = 0; index < G_N_ELEMENTS(paths); index++) {
+        g_autofree char *folder = g_path_get_dirname(paths[index]);
+        const char *const places[][2] = {{"", ""}, {"", ".debug"}, {"/usr/lib/debug", ""}};
+        for (size_t place = 0; place < G_N_ELEMENTS(places); place++) {
+            g_autofree char *file =
+                g_build_filename(places[place][0], folder, places[place][1], link, NULL);
+            found |= g_file_test(file, G_FILE_TEST_EXISTS);
+        }
+    }
+    return found;
+}
+
+/* Where the standard search finds nothing it loads debuginfod's client, which takes 10 ms. */
+static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                          const char *path, const char *link, GElf_Word crc, char **found)
+{
+    g_autofree char *base_name = g_path_get_basename(path ? path : "");
+    g_autofree char *usual_link = g_strconcat(base_name, ".debug", NULL);
+    bool is_worth_it = !path || g_getenv("DEBUGINFOD_URLS") || (link && strchr(link, '/')) ||
+                       has_linked_file(path, link ? link : usual_link);
+    return (is_worth_it ? dwfl_standard_find_debuginfo : dwfl_build_id_find_debuginfo)(
+        module, data, name, base, path, link, crc, found);
+}
+
 static const Dwfl_Callbacks callbacks = {
-    .find_debuginfo = dwfl_standard_find_debuginfo,
+    .find_debuginfo = find_debuginfo,
     .section_address = dwfl_offline_section_address,
 };
 

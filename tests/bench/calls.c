@@ -1,7 +1,7 @@
 /*
  * The benchmark's small loops. Each prints its nanoseconds for one round.
  *
- * Usage: calls calls|clock|messages ROUNDS
+ * Usage: calls calls|clock|deep|messages|queries ROUNDS
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,7 +31,30 @@ __attribute__((noinline)) static void read_clock_twice(long rounds)
         sink = (long)__builtin_ia32_rdtsc();
 }
 
+/* A loop whose speed hardly varies, below twenty frames. */
+// NOLINTNEXTLINE(misc-no-recursion)
+__attribute__((noinline)) static void descend(long rounds, int depth)
+{
+    if (depth)
+        descend(rounds, depth - 1);
+    long value = sink;
+    for (long round = 0; !depth && round < rounds; round++)
+        value = (value * value + round) % 1000003;
+    sink = value;
+}
+
+static void compute_deep_down(long rounds)
+{
+    descend(rounds, 20);
+}
+
 #ifdef WITH_MPI
+__attribute__((noinline)) static void ask_rank(long rounds)
+{
+    for (long round = 0; round < rounds; round++)
+        MPI_Comm_rank(MPI_COMM_WORLD, &(int){0});
+}
+
 __attribute__((noinline)) static void send_to_self(long rounds)
 {
     int data[2] = {0};
@@ -54,18 +77,26 @@ static void measure(void (*loop)(long), long rounds)
     printf("ns %.3f\n", ns / (double)(rounds ? rounds : 1));
 }
 
+static const struct {
+    const char *name;
+    void (*loop)(long);
+} loops[] = {
+    {"calls", call_often},      {"clock", read_clock_twice}, {"deep", compute_deep_down},
+#ifdef WITH_MPI
+    {"messages", send_to_self}, {"queries", ask_rank},
+#endif
+};
+
 int main(int argc, char **argv)
 {
-    long rounds = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
 #ifdef WITH_MPI
     MPI_Init(&argc, &argv);
-    if (rounds && strcmp(argv[1], "messages") == 0) {
-        measure(send_to_self, rounds);
-        rounds = 0;
-    }
+#endif
+    for (size_t index = 0; argc == 3 && index < sizeof loops / sizeof *loops; index++)
+        if (strcmp(argv[1], loops[index].name) == 0)
+            measure(loops[index].loop, strtol(argv[2], NULL, 10));
+#ifdef WITH_MPI
     MPI_Finalize();
 #endif
-    if (rounds)
-        measure(strcmp(argv[1], "clock") == 0 ? read_clock_twice : call_often, rounds);
     return 0;
 }

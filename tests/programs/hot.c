@@ -50,6 +50,12 @@ static void one_rank(void)
         asks_mpi();
 }
 
+static void asking(void)
+{
+    for (int count = 0; count < 100000; count++)
+        asks_mpi();
+}
+
 static void threads(void)
 {
     pthread_t handles[4];
@@ -64,7 +70,7 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    RUN_ONE_OF(SCENARIO(one_rank), SCENARIO(threads));
+    RUN_ONE_OF(SCENARIO(one_rank), SCENARIO(asking), SCENARIO(threads));
     MPI_Finalize();
     return 0;
 }

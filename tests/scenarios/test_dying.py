@@ -38,6 +38,14 @@ def progress(rank):
     return struct.unpack("ll", data) if data else None
 
 
+def is_alive(pid):
+    """mpirun may end before its ranks do."""
+    try:
+        return " Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
+
+
 def launch(ranks, *arguments, prefix=(), wrapper=(), **settings):
     program = build("dying.c", wrapper=wrapper)
     job = start(*prefix, "mpirun", "-n", ranks, program, *arguments, output="e", **settings)
@@ -121,6 +129,7 @@ def test_deadlocks_are_diagnosed(scenario, ranks, verdict, detail):
     time.sleep(0.6)
     job.terminate()
     finish(job)
+    wait_until(lambda: not any(is_alive(progress(rank)[0]) for rank in range(ranks)))
     analysis = recovered()
     assert analysis.findings[0]["kind"] == "deadlock"
     assert verdict in analysis.findings[0]["headline"] and detail in analysis.told()

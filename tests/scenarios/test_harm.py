@@ -210,7 +210,7 @@ def test_the_program_notices_nothing(scenario, is_wrapped):
 
 @pytest.mark.parametrize("scenario", ["waits_for_signal", "reads_signal", "looks_around"])
 def test_nor_when_it_is_sampled_by_a_timer(scenario):
-    analysis = observe(plain("unharmed.c"), scenario, prefix=denying("perf"))
+    analysis = observe("--sample-hz", 2000, plain("unharmed.c"), scenario, prefix=denying("perf"))
     assert "taken by a timer" in analysis.notes
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, WAITLINE, build, measure, run
+from harness import PROGRAMS, WAITLINE, build, entered, measure, observe, plain, run
 from test_functions import AFTER_INLINING, ON_ARM, SOURCE, each_hook
 
 PROTECTED = ("-mbranch-protection=standard",) if ON_ARM else ("-fcf-protection", "-Wl,-z,ibtplt")
@@ -25,6 +25,28 @@ def test_throttled_on_one_rank_is_folded_on_all(how):
     assert ("--hooks=after-inlining" in analysis.notes) == (how == SOURCE)
     text = Path("e/analysis.txt").read_text()
     assert "after calls" in text and "Overhead:   about" in text
+
+
+def test_a_trivial_mpi_call_is_counted_and_no_longer_traced():
+    analysis = measure(build("hot.c"), "one_rank", ranks=2)
+    entry = throttled(analysis)["MPI_Comm_rank"]
+    assert entry["calls"] + entry["counted_calls"] == analysis.visits("*MPI_Comm_rank") == 200002
+    assert 4000 <= entry["calls"] == entered().count("MPI_Comm_rank") < 100000
+    assert throttled(analysis)["tiny"]["counted_calls"] is None
+    assert analysis.sum("time", "*MPI_Comm_rank") == 0
+    assert "100,001" in Path("e/analysis.txt").read_text()
+
+
+def test_without_hooks_such_a_call_loses_its_callers_and_not_its_count():
+    analysis = observe("mpirun", "-n", 2, plain("hot.c"), "one_rank")
+    counted = throttled(analysis)["MPI_Comm_rank"]["counted_calls"]
+    assert analysis.visits("(other call paths);MPI_Comm_rank") == counted > 100000
+    assert analysis.visits("*;asks_mpi;MPI_Comm_rank") == 200000 - counted
+
+
+def test_trivial_mpi_calls_are_traced_without_throttling():
+    analysis = measure(build("hot.c"), "asking", ranks=1, throttle="off")
+    assert not throttled(analysis) and entered().count("MPI_Comm_rank") == 100001
 
 
 @pytest.mark.parametrize("flags", [(), ("-fno-plt",), PROTECTED])

@@ -26,6 +26,9 @@ size_t arch_signal_frame_bytes(void);
 
 #define ARCH_COUNTER_NAME "arch_sys_counter"
 
+/* Linux has CONFIG_POSIX_CPU_TIMERS_TASK_WORK here since 5.16. */
+#define ARCH_GENTLE_TIMERS_SINCE 5016
+
 /* Without the barrier, the processor may read the counter before the work that is to be timed. */
 static inline uint64_t arch_counter(void)
 {

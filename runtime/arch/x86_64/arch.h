@@ -44,6 +44,9 @@ static inline size_t arch_signal_frame_bytes(void)
 
 #define ARCH_COUNTER_NAME "tsc"
 
+/* Linux has CONFIG_POSIX_CPU_TIMERS_TASK_WORK here since 5.9. */
+#define ARCH_GENTLE_TIMERS_SINCE 5009
+
 static inline uint64_t arch_counter(void)
 {
     return __builtin_ia32_rdtsc();
