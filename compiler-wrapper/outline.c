@@ -20,10 +20,12 @@ struct reader {
 
 void outline_add_flags(GPtrArray *words)
 {
-    /* With -flto the compilation ends before the costly passes. */
+    /* With -flto the compilation ends before the costly passes. Slim dumps have no tables of data.
+     */
     add_words(words, "-S", "-flto", "-fno-fat-lto-objects", "-g0", "-w", "-fno-early-inlining",
-              "-fno-partial-inlining", "-fno-ipa-sra", "-fdump-tree-lower-lineno=stdout",
-              "-fdump-tree-profile_estimate=stdout", "-fdump-tree-local-fnsummary2=stdout", NULL);
+              "-fno-partial-inlining", "-fno-ipa-sra", "-fdump-tree-lower-lineno-slim=stdout",
+              "-fdump-tree-profile_estimate-slim=stdout",
+              "-fdump-tree-local-fnsummary2-slim=stdout", NULL);
 }
 
 static void free_function(void *pointer)

@@ -110,22 +110,41 @@ static double slowdown_of(const struct divisions *divisions, int class)
     return is_long ? divisions->working_slowdown : divisions->slowdown;
 }
 
-/*
- * Whether the stretches are longer than chance and the want of a core can explain. They were then
- * blocked, in a function that nothing tells. Samples come at even steps, so each stretch gains or
- * loses one at most.
- */
-static bool is_blocked(const struct divisions *divisions, const struct pool *pool, int class)
+static double samples_of(const struct divisions *divisions, const struct pool *pool)
+{
+    return pool->all.sampled_seconds / divisions->sample_seconds;
+}
+
+/* In samples. Those come at about even steps, so each stretch gains or loses about one at most. */
+static double chance_of(const struct divisions *divisions, const struct pool *pool, int class)
 {
     enum { DOUBTED_ERRORS = 3 };
-    double samples = pool->all.sampled_seconds / divisions->sample_seconds;
+    double samples = samples_of(divisions, pool);
     double stretches = class == STRETCH_UNSORTED
                            ? samples
                            : pool->seconds * divisions->ticks_per_second / exp2(class - 1);
-    double most = samples + DOUBTED_ERRORS * (sqrt(MIN(samples, stretches)) + 1);
+    return DOUBTED_ERRORS * (sqrt(MIN(samples, stretches)) + 1);
+}
+
+/*
+ * Whether the stretches are longer than chance and the want of a core can explain. They were then
+ * blocked, in a function that nothing tells.
+ */
+static bool is_blocked(const struct divisions *divisions, const struct pool *pool, int class)
+{
+    double most = samples_of(divisions, pool) + chance_of(divisions, pool, class);
     return divisions->is_idle_by_default || awake_seconds(pool) > 1.05 * most *
                                                                       divisions->sample_seconds *
                                                                       slowdown_of(divisions, class);
+}
+
+/* A short period may be blocked just as its neighbour is, and yet too short to prove it. */
+static bool is_less_blocked(const struct divisions *divisions, const struct pool *pool,
+                            const struct pool *other, int class)
+{
+    return !is_blocked(divisions, pool, class) && is_blocked(divisions, other, class) &&
+           samples_of(divisions, pool) - chance_of(divisions, pool, class) >
+               samples_of(divisions, other) * awake_seconds(pool) / awake_seconds(other);
 }
 
 /* In samples. */
@@ -164,7 +183,8 @@ static void join_phases(struct divisions *divisions, int class)
     for (struct pool *next = phase + 1, *end = phase + pools->len; next < end; next++) {
         struct pool taken = *next;
         *next = (struct pool){0};
-        if (is_blocked(divisions, phase, class) != is_blocked(divisions, &taken, class) ||
+        if (is_less_blocked(divisions, phase, &taken, class) ||
+            is_less_blocked(divisions, &taken, phase, class) ||
             has_more(divisions, phase, &taken) || has_more(divisions, &taken, phase)) {
             *++phase = taken;
             continue;

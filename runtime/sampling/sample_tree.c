@@ -61,14 +61,37 @@ static struct sample_record *child_of(struct sample_tree *tree, const struct sam
     return record;
 }
 
+/* The record of the innermost caller, or NULL. */
+static const struct sample_record *add_callers(struct sample_tree *tree, const struct stack *stack)
+{
+    uint32_t unload_count = modules_unload_count();
+    if (stack->joined || tree->unload_count != unload_count)
+        tree->caller_count = 0;
+    tree->unload_count = unload_count;
+    const struct sample_record *parent = NULL;
+    for (size_t depth = 0; depth + 1 < stack->count; depth++) {
+        size_t index = stack->count - 1 - depth;
+        if (depth < tree->caller_count &&
+            tree->callers[depth].address == stack->natives[index].address) {
+            parent = tree->callers[depth].record;
+            continue;
+        }
+        parent =
+            child_of(tree, parent, place_in(stack, index), SAMPLE_FRAME, NULL, MOST_NESTED_RECORDS);
+        if (!parent)
+            break;
+        if (!stack->joined) {
+            tree->callers[depth] = (struct known_caller){stack->natives[index].address, parent};
+            tree->caller_count = depth + 1;
+        }
+    }
+    return parent;
+}
+
 static struct sample_record *add(struct sample_tree *tree, const struct stack *stack,
                                  enum sample_kind kind, const struct region *region)
 {
-    const struct sample_record *parent = NULL;
-    for (size_t index = stack->count; index-- > 1;)
-        if (!(parent = child_of(tree, parent, place_in(stack, index), SAMPLE_FRAME, NULL,
-                                MOST_NESTED_RECORDS)))
-            break;
+    const struct sample_record *parent = add_callers(tree, stack);
     struct place place = place_in(stack, 0);
     struct sample_record *record = child_of(tree, parent, place, kind, region, MOST_NESTED_RECORDS);
     return record ? record : child_of(tree, NULL, place, kind, region, MOST_RECORDS);

@@ -7,6 +7,13 @@
 struct sample_tree {
     uint32_t thread;
     struct table records;
+    /* The callers of the last native stack, outermost first. Most stay from sample to sample. */
+    struct known_caller {
+        uintptr_t address;
+        const struct sample_record *record;
+    } callers[MOST_STACK_FRAMES];
+    size_t caller_count;
+    uint32_t unload_count; /* when they were seen */
     struct native_frame natives[MOST_STACK_FRAMES];
 };
 

@@ -19,7 +19,8 @@ struct walk {
 static struct span own_code;
 static struct span libc_code[LIBC_PARTS];
 
-static bool follow(struct walk *walk, const struct rule *rule, uintptr_t base, uintptr_t *value)
+ALWAYS_INLINE bool follow(struct walk *walk, const struct rule *rule, uintptr_t base,
+                          uintptr_t *value)
 {
     switch (rule->kind) {
     case RULE_AT_OFFSET:

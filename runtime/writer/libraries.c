@@ -30,6 +30,12 @@ static bool is_python_package(const char *path)
     return strstr(path, "-packages/") || strstr(path, "/lib-dynload/");
 }
 
+bool library_is_the_systems(const char *path)
+{
+    static const char *const folders[] = {"/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/", NULL};
+    return has_any_prefix(path, folders);
+}
+
 static bool is_installed(const char *path)
 {
     static const char *const folders[] = {"/usr/", "/lib/", "/lib64/", "/bin/", "/opt/", NULL};

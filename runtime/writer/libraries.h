@@ -9,6 +9,8 @@
 /* `calls_mpi` tells an installed program's own shared object from those that it merely uses. */
 bool library_has_module(const char *path, const char *executable, bool calls_mpi);
 
+bool library_is_the_systems(const char *path);
+
 /* For what a compiler has put into the program from a header. */
 bool library_has_source(const char *file);
 

@@ -200,6 +200,9 @@ static struct question ask(struct naming *naming, uint32_t module_id, uint64_t o
         known->is_library = library_has_module(module ? module->path : "",
                                                summary_text(naming->summary, TEXT_EXECUTABLE),
                                                symbols_calls_mpi(known->symbols));
+        /* Unpacking glibc's would add 60 ms to the job, for lines that nobody can change. */
+        if (known->is_library && library_is_the_systems(module ? module->path : ""))
+            symbols_ignore_dwarf(known->symbols);
         g_hash_table_insert(naming->modules, GUINT_TO_POINTER(module_id), known);
     }
     return (struct question){known->symbols, offset, kind, known->is_library};

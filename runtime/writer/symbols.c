@@ -221,6 +221,12 @@ static const char *keep(struct symbols *symbols, char *text)
     return kept;
 }
 
+void symbols_ignore_dwarf(struct symbols *symbols)
+{
+    if (!symbols->debug)
+        symbols->debug = debug_index_create(NULL);
+}
+
 static struct debug_index *debug_of(struct symbols *symbols)
 {
     Dwarf_Addr bias;

@@ -34,6 +34,9 @@ typedef struct symbols Symbols;
 
 /* Always succeeds. A file that is missing, or rebuilt since `module` was recorded, has no names. */
 struct symbols *symbols_open(const char *path, const struct module_record *module);
+
+/* Functions then have no file, no line and nothing inlined into them. */
+void symbols_ignore_dwarf(struct symbols *symbols);
 void symbols_close(struct symbols *symbols);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Symbols, symbols_close)
 

@@ -4,10 +4,12 @@ import json
 import statistics
 from pathlib import Path
 
-from timing import HERE, PRELOAD, ROUNDS, SAMPLED, duel, if_installed, race, shell, show
+from timing import HERE, PRELOAD, ROUNDS, SAMPLED
+from timing import duel, if_installed, race, shell, show, warm_memory
 
 UFTRACE = "uftrace record --no-event -d out"
 UFTRACE_HOOKS = f"{UFTRACE} --no-libcall"
+LEAST_HZ = 10  # a run without samples would also save the naming of them
 # The suffix of each one's commands in Debian, which is also EZTrace's name for it.
 MPIS = {"Open MPI": "openmpi", "MPICH": "mpich"}
 WORKLOADS = {
@@ -43,7 +45,8 @@ def calls():
                 if build_with_scorep(source)
                 else {}
             ),
-        }
+        },
+        prepare=warm_memory,
     )
     base = "two clock reads"
     show("A recorded call", each, "ns", base, "1.3 x")
@@ -96,7 +99,8 @@ def mpi():
                         "uftrace", {"uftrace": f"{start} {UFTRACE} --force ./plain {work}"}
                     ),
                     **({"Score-P trace": scorep} if has_scorep else {}),
-                }
+                },
+                prepare=warm_memory,
             )
             show(f"{title}, {name}", each, "ns", "plain", target)
 
@@ -120,18 +124,22 @@ def sample():
     print("\nA sample of 20 frames, by the CPU time that it adds (target: 15 us)")
     for hz in (200, 2000):
         seconds = duel(
-            {rate: f"{SAMPLED} {work}".replace("HZ=200", f"HZ={rate}") for rate in (0, hz)}
+            {rate: f"{SAMPLED} {work}".replace("HZ=200", f"HZ={rate}") for rate in (LEAST_HZ, hz)}
         )
-        count = analysis_of("out-1")["samples"]["count"]
+        few, many = (analysis_of(f"out-{index}")["samples"]["count"] for index in (0, 1))
+        count = many - few
         costs = sorted(1e6 * (more - less) / count for less, more in zip(*seconds.values()))
         print(
             f"  at {hz:4} Hz {statistics.median(costs):8.1f} us ({costs[0]:.1f} to {costs[-1]:.1f})"
         )
 
 
-def stated_seconds(experiment):
-    run = analysis_of(experiment)["run"]
-    return run["overhead_seconds"] + (run["writing_seconds"] or 0)
+def stated_ratio(command):
+    """From a run of its own, since a rival on the same core would lengthen the tool's time too."""
+    race({"alone": command}, 1)
+    run = analysis_of("out")["run"]
+    whole = run["seconds"] + (run["writing_seconds"] or 0)
+    return whole / (run["seconds"] - run["overhead_seconds"])
 
 
 def workloads():
@@ -147,12 +155,12 @@ def workloads():
         seconds = duel(commands)
         plain = statistics.median(seconds["plain"])
         print(f"\n{name}, {plain:.2f} s (target: 1.02 x plain, and stated within 2 points)")
-        for index, rival in list(enumerate(commands))[1:]:
+        for rival, command in list(commands.items())[1:]:
             ratios = sorted(own / base for own, base in zip(seconds[rival], seconds["plain"]))
             print(
                 f"  {rival:28} {statistics.median(ratios):6.3f} x plain"
                 f" ({ratios[0]:.3f} to {ratios[-1]:.3f});"
-                f" stated {1 + stated_seconds(f'out-{index}') / plain:.3f}",
+                f" stated {stated_ratio(command):.3f}",
                 flush=True,
             )
         # Without the least time it would write gigabytes.

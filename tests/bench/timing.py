@@ -12,6 +12,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("WAITLINE_BUILD", HERE.parents[1] / "build"))
 ROUNDS = int(os.environ.get("ROUNDS", 7))
+BALLAST_BYTES = 600 << 20
 PRELOAD = f"LD_PRELOAD={BUILD}/lib/waitline/libwaitline.so.1"
 # What `waitline run` does before its report.
 SAMPLED = f"WAITLINE_SAMPLE_HZ=200 {PRELOAD} WAITLINE_RUN_PID=$$ exec"
@@ -35,8 +36,14 @@ def remove_outputs():
         shutil.rmtree(stale)
 
 
+def warm_memory():
+    """A virtual machine may hand free pages back to its host, and then pays to touch them again."""
+    Path("ballast").write_bytes(bytes(BALLAST_BYTES))
+    Path("ballast").unlink()
+
+
 def duel(commands, rounds=ROUNDS):
-    """The CPU seconds of each command in each round. The experiments of the last stay, as out-N.
+    """The CPU seconds of each command in each round. The last experiments stay, as out-N.
 
     They run at the same time on one core, so the machine's changing speed meets them all alike.
     """
@@ -60,12 +67,13 @@ def duel(commands, rounds=ROUNDS):
     return results
 
 
-def race(commands, rounds=ROUNDS):
+def race(commands, rounds=ROUNDS, prepare=lambda: None):
     """The medians of each command: its seconds, its own figure in ns, and its megabytes."""
     results = {name: [] for name in commands}
     for _ in range(rounds):
         for name, command in commands.items():
             remove_outputs()
+            prepare()
             seconds, megabytes, output = shell(command)
             own = re.search(r"^ns (\S+)", output, re.M)
             results[name].append((seconds, float(own[1]) if own else 0, megabytes))
