@@ -99,7 +99,8 @@ void command_add_interface(const struct command *command, GPtrArray *words)
 static bool names_output(const char *word)
 {
     return g_str_has_prefix(word, "-o") || g_str_has_prefix(word, "-M") ||
-           g_str_has_prefix(word, "-Wp,-M") || g_str_equal(word, "-c");
+           g_str_has_prefix(word, "-Wp,-M") || g_str_has_prefix(word, "-save-temps") ||
+           g_str_equal(word, "-c");
 }
 
 /* Of the inputs, `only` picks one by its place, unless it is NULL. */

@@ -5,12 +5,14 @@
 
 #include "compiler-wrapper/filtering.h"
 #include "compiler-wrapper/trial.h"
+#include "runtime/support/loops.h"
 #include "runtime/support/whole_files.h"
 
 enum {
     /* A call of this length is far below those that the throttle takes out. */
     MAX_HELPER_CYCLES = 600,
     MAX_DEPTH = 64,
+    CALL_SIZE = 8, /* GCC limits the growth by inlining, and a call has a size too */
 };
 
 /* These have no effect beside their result, and an outline counts the bytes of a copy. */
@@ -19,15 +21,21 @@ enum {
     "sincos|exp(2|10|m1)|log(2|10|1p)|powi|cbrt|hypot|erfc?|f(abs|min|max|mod|ma|dim)|remainder|" \
     "copysign|trunc|(i|l|ll)?(floor|ceil|round|rint)|nearbyint|ldexp|scalbn|frexp|modf)[fl]?)$"
 
+/* GCC does not tell a cold path that ends the program from one that is merely rare. */
+#define ENDINGS "abort|assert|exit|stop|error|fail|fatal|panic|die|trap|unreachable|longjmp"
+
 struct cost {
     double cycles; /* infinite unless all that it calls is small too */
-    unsigned size;
+    unsigned size; /* these two: with the helpers that it calls */
+    unsigned calls;
     bool is_in_loop;
+    bool is_called;
 };
 
 struct survey {
     GHashTable *costs; /* by function */
     GRegex *small_calls;
+    GRegex *endings;
 };
 
 GPtrArray *helpers_ask(const struct command *command)
@@ -50,6 +58,15 @@ GPtrArray *helpers_ask(const struct command *command)
     return functions;
 }
 
+static bool has_cold_ending(const struct survey *survey, const struct outline_function *function)
+{
+    bool found = false;
+    FOR_EACH_IN (const struct outline_call, call, function->calls) {
+        found |= call->frequency == 0 && g_regex_match(survey->endings, call->name, 0, NULL);
+    }
+    return found;
+}
+
 static struct cost *cost_of(struct survey *survey, const struct outline_function *function,
                             int depth)
 {
@@ -63,16 +80,20 @@ static struct cost *cost_of(struct survey *survey, const struct outline_function
     if (!function->is_inlinable || function->is_open_ended || depth == MAX_DEPTH)
         return cost;
     double cycles = function->cycles;
+    bool ignores_cold_calls = has_cold_ending(survey, function);
     for (size_t index = 0; index < function->calls->len && cycles <= MAX_HELPER_CYCLES; index++) {
         const struct outline_call *call =
             &g_array_index(function->calls, struct outline_call, index);
-        if (call->frequency == 0)
+        cost->calls += !call->callee && !call->is_instruction;
+        if (call->frequency == 0 && ignores_cold_calls)
             continue;
         if (call->callee) {
             const struct cost *inner = cost_of(survey, call->callee, depth + 1);
-            cycles += call->frequency * inner->cycles;
+            cycles += isinf(inner->cycles) ? INFINITY : call->frequency * inner->cycles;
             cost->size += inner->size;
-        } else if (!g_regex_match(survey->small_calls, call->name, 0, NULL)) {
+            cost->calls += inner->calls;
+        } else if (!call->is_instruction &&
+                   !g_regex_match(survey->small_calls, call->name, 0, NULL)) {
             return cost;
         }
     }
@@ -95,9 +116,9 @@ static void mark_in_loop(struct survey *survey, const struct outline_function *f
 static void mark_callees(struct survey *survey, const struct outline_function *function,
                          bool is_in_loop)
 {
-    for (size_t index = 0; index < function->calls->len; index++) {
-        const struct outline_call *call =
-            &g_array_index(function->calls, struct outline_call, index);
+    FOR_EACH_IN (const struct outline_call, call, function->calls) {
+        if (call->callee)
+            cost_of(survey, call->callee, 0)->is_called = true;
         if (call->callee && (is_in_loop || call->is_in_loop))
             mark_in_loop(survey, call->callee);
     }
@@ -111,46 +132,83 @@ static bool can_have_hooks(const struct outline_function *function, char **hookl
     return function->name != NULL;
 }
 
+static bool is_called(const struct survey *survey, const struct outline_function *function)
+{
+    return ((const struct cost *)g_hash_table_lookup(survey->costs, function))->is_called;
+}
+
+static bool is_as_small(const struct helpers *helpers, struct survey *survey,
+                        const struct outline_function *function)
+{
+    unsigned size = function->size;
+    unsigned calls = 0;
+    FOR_EACH_IN (const struct outline_call, call, function->calls) {
+        const struct cost *inner = call->callee ? cost_of(survey, call->callee, 0) : NULL;
+        bool is_helper = inner && !isinf(inner->cycles);
+        size += is_helper ? inner->size : 0;
+        calls += is_helper ? inner->calls : !call->is_instruction;
+    }
+    size -= MIN(size, CALL_SIZE);
+    return size <= helpers->largest_size || size * (calls + 1) <= helpers->largest_weight;
+}
+
+static void list_helper(struct helpers *helpers, struct survey *survey, const char *name,
+                        const GPtrArray *kept)
+{
+    GString *list = helpers->list;
+    FOR_EACH (const struct outline_function, function, kept) {
+        if (!strstr(function->name, name))
+            continue;
+        list = helpers->ambiguous;
+        if (!helpers->endangered && function->is_inlinable && is_called(survey, function) &&
+            is_as_small(helpers, survey, function)) {
+            helpers->endangered = g_strdup(function->name);
+            helpers->namesake = g_strdup(name);
+        }
+    }
+    if (list->len < MAX_LIST_BYTES)
+        g_string_append_printf(list, ",%s", name);
+}
+
 void helpers_init(struct helpers *helpers, const GPtrArray *functions, const char *hookless_files,
                   const struct filter *filter)
 {
     g_autoptr(GHashTable) costs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GRegex) small_calls = g_regex_new(SMALL_LIBRARY_CALLS, G_REGEX_RAW, 0, NULL);
-    struct survey survey = {costs, small_calls};
-    for (size_t index = 0; index < functions->len; index++) {
-        const struct outline_function *function = functions->pdata[index];
+    g_autoptr(GRegex) endings = g_regex_new(ENDINGS, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    struct survey survey = {costs, small_calls, endings};
+    FOR_EACH (const struct outline_function, function, functions) {
         if (function->is_always_inlined)
             mark_in_loop(&survey, function);
         mark_callees(&survey, function, false);
     }
 
     g_auto(GStrv) files = g_strsplit(hookless_files, ",", -1);
-    g_autoptr(GString) kept = g_string_new("");
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
     g_autoptr(GPtrArray) unwanted = g_ptr_array_new();
-    for (size_t index = 0; index < functions->len; index++) {
-        struct outline_function *function = functions->pdata[index];
+    *helpers = (struct helpers){g_string_new(""), g_string_new("")};
+    FOR_EACH (struct outline_function, function, functions) {
         if (!can_have_hooks(function, files))
             continue;
         const struct cost *cost = cost_of(&survey, function, 0);
-        if (isinf(cost->cycles) || (filter && filtering_asks_for(filter, function->name)))
-            g_string_append_printf(kept, ",%s", function->name);
-        else if (cost->is_in_loop)
+        if (isinf(cost->cycles) || (filter && filtering_asks_for(filter, function->name))) {
+            g_ptr_array_add(kept, function);
+        } else if (cost->is_in_loop) {
             g_ptr_array_add(unwanted, function);
+            helpers->largest_size = MAX(helpers->largest_size, cost->size);
+            helpers->largest_weight = MAX(helpers->largest_weight, cost->size * (cost->calls + 1));
+        }
     }
-
-    *helpers = (struct helpers){g_string_new(""), true};
-    for (size_t index = 0; index < unwanted->len; index++) {
-        const struct outline_function *function = unwanted->pdata[index];
-        helpers->largest_size = MAX(helpers->largest_size, cost_of(&survey, function, 0)->size);
-        if (strstr(kept->str, function->name) || helpers->list->len > MAX_LIST_BYTES)
-            helpers->is_complete = false;
-        else
-            g_string_append_printf(helpers->list, ",%s", function->name);
-    }
+    FOR_EACH (const struct outline_function, helper, unwanted)
+        list_helper(helpers, &survey, helper->name, kept);
 }
 
 void helpers_deinit(struct helpers *helpers)
 {
-    if (helpers->list)
-        g_string_free(helpers->list, true);
+    if (!helpers->list)
+        return;
+    g_string_free(helpers->list, true);
+    g_string_free(helpers->ambiguous, true);
+    g_free(helpers->endangered);
+    g_free(helpers->namesake);
 }

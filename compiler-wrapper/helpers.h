@@ -10,11 +10,16 @@
 struct helpers {
     GString *list; /* for GCC's exclude list, as ",name,name" */
     /*
-     * That list matches parts of names. So it lacks a helper such as `at` beside a function with
-     * real work such as `update`.
+     * That list matches parts of names, so `flux` would also take the hooks of `compute_fluxes`.
+     * Such helpers stand apart, likewise.
      */
-    bool is_complete;
+    GString *ambiguous;
     unsigned largest_size; /* in GCC's instructions, with what is inlined into it */
+    unsigned
+        largest_weight; /* that size times one more than its calls, as the early inliner has it */
+    /* Of those that would lose their hooks so: one that is as small as a helper, and its helper. */
+    char *endangered;
+    char *namesake;
 };
 
 /* Asks the compiler about each of the command's sources. One that it refuses has no functions. */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { BYTES_PER_CYCLE = 8 };
+enum { BYTES_PER_CYCLE = 8, LEAST_CALL_CYCLES = 10 };
 
 /* GCC takes no loop to run more than 100 times, so one that ends this seldom may be of any size. */
 #define LONG_LOOP_EXIT_PERCENT 1.0
@@ -114,7 +114,9 @@ static void read_statement(struct reader *reader, const char *text)
         const char *length = memrchr(text, '[', array_type - text);
         function->cycles += length ? number_after(length, "[") / BYTES_PER_CYCLE : 0;
     } else if (g_str_has_suffix(text, " = {};")) {
-        function->is_open_ended |= !reader->has_stack;
+        /* A whole variable that is not on the stack, and whose size is not told. */
+        function->is_open_ended |= !reader->has_stack && text[strcspn(text, " *[-.")] == ' ' &&
+                                   !g_str_has_prefix(text, "MEM");
     }
 }
 
@@ -132,6 +134,7 @@ static void read_call_details(GArray *calls, const char *text)
     struct outline_call *call = &g_array_index(calls, struct outline_call, calls->len - 1);
     call->frequency = number_after(text, "freq:");
     call->is_in_loop = number_after(text, "loop depth:") > 0;
+    call->is_instruction = after(text, "time:") && number_after(text, "time:") < LEAST_CALL_CYCLES;
 }
 
 static void read_summary_line(struct reader *reader, const char *line, const char *text)

@@ -9,9 +9,10 @@
 struct outline_call {
     char *name;
     struct outline_function *callee; /* NULL if the source does not define it */
-    double frequency;                /* for each call of the caller; 0 on the way to an abort */
+    double frequency;                /* for each call of the caller; 0 on a cold path */
     bool is_in_loop;
-    unsigned symbol; /* GCC's number for the callee */
+    bool is_instruction; /* a built-in function, such as __builtin_expect */
+    unsigned symbol;     /* GCC's number for the callee */
 };
 
 struct outline_function {

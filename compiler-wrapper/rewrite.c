@@ -32,6 +32,14 @@ static const char *compiler_name(const struct command *command)
     return command->words[command->driver_words - 1];
 }
 
+static G_GNUC_PRINTF(2, 3) void tell(struct rewriter *rewriter, const char *format, ...)
+{
+    va_list list;
+    va_start(list, format);
+    g_ptr_array_add(rewriter->notices, g_strdup_vprintf(format, list));
+    va_end(list);
+}
+
 static bool can(const struct rewriter *rewriter, unsigned abilities)
 {
     return rewriter->compiler.abilities & abilities;
@@ -71,18 +79,16 @@ static GString *list_hookless_files(const struct rewriter *rewriter)
     return files;
 }
 
-/* Returns whether source hooks can be kept out of all helpers. */
-static bool find_helpers(struct rewriter *rewriter)
+static void find_helpers(struct rewriter *rewriter)
 {
     const struct command *command = rewriter->command;
     if (rewriter->wrapping->hooks != HOOKS_DEFAULT || !is_optimised(rewriter) ||
         command->reads_stdin || !can(rewriter, CAN_EXCLUDE) || can(rewriter, NEEDS_XCOMPILER) ||
         rewriter->compiler.languages & LANGUAGE_CXX)
-        return true;
+        return;
     g_autoptr(GPtrArray) functions = helpers_ask(command);
     g_autoptr(GString) files = list_hookless_files(rewriter);
     helpers_init(&rewriter->helpers, functions, files->str, rewriter->filter);
-    return rewriter->helpers.is_complete;
 }
 
 static bool prefers_late_hooks(const struct rewriter *rewriter)
@@ -94,35 +100,57 @@ static bool prefers_late_hooks(const struct rewriter *rewriter)
            (rewriter->compiler.languages & LANGUAGE_CXX && is_optimised(rewriter));
 }
 
+/* GCC's hooks after inlining are gprof's own. */
+static bool has_late_hooks(const struct rewriter *rewriter)
+{
+    return can(rewriter, CAN_HOOK_LATE_AS_LLVM) ||
+           (can(rewriter, CAN_HOOK_LATE_AS_GCC) && !rewriter->command->uses_gprof);
+}
+
 static enum hooks choose_hooks(struct rewriter *rewriter)
 {
     if (!wants_hooks(rewriter) || !can(rewriter, ANY_HOOKS))
         return HOOKS_NONE;
-    /* GCC's hooks after inlining are gprof's own. */
-    bool has_late_hooks = can(rewriter, CAN_HOOK_LATE_AS_LLVM) ||
-                          (can(rewriter, CAN_HOOK_LATE_AS_GCC) && !rewriter->command->uses_gprof);
-    if (has_late_hooks && prefers_late_hooks(rewriter))
+    if (has_late_hooks(rewriter) && prefers_late_hooks(rewriter))
         return HOOKS_AFTER_INLINING;
     scan_sources(rewriter);
-    if (rewriter->scan.has_bare_inline && has_late_hooks)
+    if (rewriter->scan.has_bare_inline && has_late_hooks(rewriter))
         return HOOKS_AFTER_INLINING;
     if (rewriter->scan.has_bare_inline &&
         !(can(rewriter, CAN_EXCLUDE) && rewriter->scan.inline_files))
         return HOOKS_NONE;
-    bool spares_helpers = find_helpers(rewriter);
-    return spares_helpers || !has_late_hooks ? HOOKS_SOURCE : HOOKS_AFTER_INLINING;
+    find_helpers(rewriter);
+    return HOOKS_SOURCE;
 }
 
-/* Hooks after inlining would lose the name of a function with real work, if GCC inlined it. */
-static void limit_inlining_to_helpers(struct rewriter *rewriter)
+/*
+ * Leaves out the helpers whose names are parts of others. Those others then have only hooks after
+ * inlining, and so must not be inlined. Where a function has both kinds, the runtime drops one.
+ */
+static bool add_both_hooks(struct rewriter *rewriter)
 {
-    compiler_pass(&rewriter->compiler, "-fno-inline-functions-called-once", rewriter->words);
-    const char *const limits[] = {"max-inline-insns-single", "max-inline-insns-auto"};
-    for (size_t index = 0; index < G_N_ELEMENTS(limits); index++) {
-        g_autofree char *flag =
-            g_strdup_printf("--param=%s=%u", limits[index], rewriter->helpers.largest_size);
-        compiler_pass(&rewriter->compiler, flag, rewriter->words);
-    }
+    const struct compiler *compiler = &rewriter->compiler;
+    const struct helpers *helpers = &rewriter->helpers;
+    if (!helpers->list || !helpers->ambiguous->len || !has_late_hooks(rewriter))
+        return false;
+    compiler_pass_list(compiler, EXCLUDE_FUNCTIONS, helpers->ambiguous->str, rewriter->words);
+    compiler_use(compiler, LATE_HOOKS, rewriter->words);
+    add_words(rewriter->words, "-fno-inline-functions-called-once", "-Wno-inline", NULL);
+    const struct {
+        const char *name;
+        unsigned value;
+    } limits[] = {{"max-inline-insns-single", helpers->largest_size},
+                  {"max-inline-insns-auto", helpers->largest_size},
+                  {"early-inlining-insns", helpers->largest_weight}};
+    for (size_t index = 0; index < G_N_ELEMENTS(limits); index++)
+        g_ptr_array_add(rewriter->words,
+                        g_strdup_printf("--param=%s=%u", limits[index].name, limits[index].value));
+    if (helpers->endangered)
+        tell(rewriter,
+             "%s may count as its caller, since GCC cannot leave %s without hooks and keep them in "
+             "a name that holds its own. To keep both apart, rename %s",
+             helpers->endangered, helpers->namesake, helpers->namesake);
+    return true;
 }
 
 static void add_exclusions(struct rewriter *rewriter)
@@ -176,19 +204,10 @@ static void add_hooks(struct rewriter *rewriter)
                  rewriter->words);
     if (hooks == HOOKS_SOURCE && can(rewriter, CAN_EXCLUDE))
         add_exclusions(rewriter);
-    if (hooks == HOOKS_AFTER_INLINING && rewriter->helpers.list)
-        limit_inlining_to_helpers(rewriter);
+    bool has_both = add_both_hooks(rewriter);
     /* A jump in place of a call would hide the caller, or reach a hook that cannot be taken out. */
     compiler_use(compiler, CAN_KEEP_CALLS, rewriter->words);
-    add_shims(rewriter, hooks);
-}
-
-static G_GNUC_PRINTF(2, 3) void tell(struct rewriter *rewriter, const char *format, ...)
-{
-    va_list list;
-    va_start(list, format);
-    g_ptr_array_add(rewriter->notices, g_strdup_vprintf(format, list));
-    va_end(list);
+    add_shims(rewriter, has_both ? HOOKS_AFTER_INLINING : hooks);
 }
 
 /* What holds for every file is said at the link step, and so once for a program. */

@@ -123,6 +123,14 @@ static bool fail_to_find(const struct run *run, const struct change *change, GEr
                 change->name);
 }
 
+static bool has_own_time(const GPtrArray *regions)
+{
+    bool found = false;
+    FOR_EACH (const struct region, region, regions)
+        found |= !(region->traits & TRAIT_THROTTLED);
+    return found;
+}
+
 static bool add_to_question(struct question *question, const struct change *change, GError **error)
 {
     FOR_EACH (const struct region, region, change->regions) {
@@ -153,7 +161,7 @@ static bool ask(void *context, const struct run *run, GError **error)
         question->kept_shares[region->id] = NAN;
     FOR_EACH_IN (const struct change, change, changes->functions) {
         find_regions(&run->tree, change->name, change->regions);
-        if (!change->regions->len)
+        if (!has_own_time(change->regions))
             return fail_to_find(run, change, error);
         if (!add_to_question(question, change, error))
             return false;

@@ -235,6 +235,9 @@ static void add_variance(GHashTable *variances, const struct region *region, dou
         g_hash_table_insert(variances, (void *)region, variance = g_new0(double, 1));
     double share = (own_samples + 1) / (all_samples + 2);
     *variance += seconds * seconds * share * (1 - share) / (all_samples + 3);
+    /* What rests on a sample or two may as well be nothing. */
+    double one_sample = seconds / MAX(all_samples, 1);
+    *variance = own_samples < 3 ? MAX(*variance, one_sample * one_sample) : *variance;
 }
 
 static GArray *divide(const struct divisions *divisions, const struct pool *pool, int class,

@@ -34,6 +34,8 @@ static void add_throttled(const struct summary_reader *reader, const struct regi
     uint64_t counted = record ? MIN(record->merged_visits, record->totals[0].visits) : 0;
     entry->calls += record ? record->totals[0].visits - counted : 0;
     entry->counted_calls += counted;
+    if (record && entry->ranks && entry->last_rank == reader->summary->process->rank)
+        entry->calls_before += record->totals[0].visits - counted;
     entry->seconds += record ? (double)record->totals[0].ticks / reader->rate : 0;
     entry->ranks +=
         !record && (!entry->ranks || entry->last_rank != reader->summary->process->rank);
@@ -54,13 +56,14 @@ static void add_node(const struct summary_reader *reader, const struct node_reco
     uint64_t visits = record->totals[0].visits;
     uint64_t written =
         region && region->type == TYPE_TOOL ? 0 : visits - MIN(visits, record->merged_visits);
+    bool is_counted = region && region->traits & TRAIT_THROTTLED && region->type == TYPE_MPI;
     struct path_totals totals = {
         .node = record->totals[0].ticks ? recorded_path_own(path, &run->tree) : path->node,
         .region = region,
         .rank = rank,
         .thread = thread,
         .seconds = (double)record->totals[0].ticks / reader->rate,
-        .visits = visits,
+        .visits = is_counted ? written : visits,
         .bytes_sent = record->bytes_sent,
         .bytes_received = record->bytes_received,
         .buffer_bytes = record->buffer_bytes + written * visit_buffer_bytes(),
@@ -69,7 +72,8 @@ static void add_node(const struct summary_reader *reader, const struct node_reco
     const struct divisions *divisions = sharing_find(reader->sharing, totals.node, thread);
     totals.parts = divisions ? divisions->whole : NULL;
     profile_add(run, &totals, run_rank(run, rank)->seconds);
-    if (region && region->traits & TRAIT_THROTTLED && region->type == TYPE_MPI)
+    totals.visits = visits;
+    if (is_counted)
         profile_add_counted(run, &totals,
                             calltree_child_at(&run->tree, path->node, region, path->site));
 }

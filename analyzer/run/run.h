@@ -54,6 +54,7 @@ struct throttled {
     uint64_t calls;         /* recorded, on all ranks */
     double seconds;         /* of those, with what they called */
     uint64_t counted_calls; /* of an MPI function, since */
+    uint64_t calls_before;  /* recorded, on the ranks that throttled it */
 };
 
 struct file_use {

@@ -6,7 +6,7 @@
 #include "runtime/hooks/throttle.h"
 
 /* An exit that keeps coming without its entry belongs to a function that is off. */
-enum { MISSES_BEFORE_MUTING = 64, PROLOGUE_BYTES = 16 };
+enum { MISSES_BEFORE_MUTING = 64, PROLOGUE_BYTES = 16, MOST_BYTES_TO_LATE_HOOK = 32 };
 
 struct region muted_region;
 
@@ -24,6 +24,23 @@ static bool is_outlined(const struct hook *hook, const struct frame *top)
 {
     return top->region && region_is_openmp(top->region) &&
            hook->key - top->call_site < PROLOGUE_BYTES;
+}
+
+/*
+ * In a function with both kinds of hook the one after inlining comes first. The source hook takes
+ * its frame over, and it is switched off.
+ */
+static bool takes_over(struct frame *top, const struct hook *hook, struct region *region)
+{
+    struct region *late = top->region;
+    if (!hook->call_site || top->call_site || !late || late == region ||
+        late->kind != REGION_FUNCTION || !late->record ||
+        late->record->module != region->record->module ||
+        late->record->offset - region->record->offset >= MOST_BYTES_TO_LATE_HOOK)
+        return false;
+    STORE(late->is_off, true);
+    *top = (struct frame){top->node, region, hook->token, hook->position, hook->call_site};
+    return true;
 }
 
 static void enter(struct thread *thread, const struct hook *hook, struct region *region)
@@ -63,7 +80,7 @@ void hook_enter_slowly(const struct hook *hook)
         region->is_off = true;
     if (region && region->is_off)
         mute(thread, hook);
-    else if (region)
+    else if (region && !takes_over(thread->top, hook, region))
         enter(thread, hook, region);
     thread_release(thread);
 }

@@ -100,7 +100,7 @@ static __attribute__((noinline)) void count_only(struct thread *thread, struct r
     if (!is_nested)
         stack_check(thread, caller.position);
     struct node_record *node =
-        callers_need_unwinding(thread)
+        callers_need_unwinding(thread) && !(process.record->flags & PROCESS_HAS_HOOKS)
             ? pooled_node(thread, function)
             : stack_child(thread, thread->top->node, site_region(thread, function, caller));
     if (node && !thread->paused) {

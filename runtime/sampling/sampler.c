@@ -18,6 +18,8 @@
 #include "runtime/signals/signal_stack.h"
 #include "runtime/system/clock.h"
 
+enum { SIGNS_PER_REVIEW = 8 };
+
 struct sampler {
     struct sample_tree tree;
     struct ticker ticker;
@@ -34,6 +36,9 @@ struct sampler {
     uint64_t io_ticks; /* saved up */
     uint64_t skipped;  /* since the last sample, which stands for them too */
     uint64_t rests_until;
+    bool sleeps_often;
+    unsigned signs; /* samples and sleeps */
+    long sleeps;    /* the kernel's count, at the last review */
     struct stack_frame frames[MOST_STACK_FRAMES];
 };
 
@@ -193,6 +198,34 @@ static uint64_t resting_ticks(uint64_t sample_ticks)
     return sample_ticks < longest ? sample_ticks : longest;
 }
 
+/* In the shelter. The first review only counts, since MPI_Init sleeps too. */
+static void review_ticker(struct sampler *sampler)
+{
+    struct rusage usage = {0};
+    SYS(getrusage, RUSAGE_THREAD, &usage);
+    long sleeps = usage.ru_nvcsw - sampler->sleeps;
+    sampler->sleeps = usage.ru_nvcsw;
+    bool is_often = sleeps >= (sampler->sleeps_often ? 1 : SIGNS_PER_REVIEW / 4);
+    if (sampler->signs == SIGNS_PER_REVIEW || is_often == sampler->sleeps_often ||
+        !ticker_has_choice(process.record->sample_hz))
+        return;
+    sampler->sleeps_often = is_often;
+    lock_take(&lock);
+    if (LOAD(signal_is_on_loan) && (sampler->ticker.timer || sampler->ticker.mapping)) {
+        ticker_stop(&sampler->ticker);
+        ticker_start(&sampler->ticker, process.record->sample_hz, SAMPLE_SIGNAL, is_often);
+        sampler->user_ns = clock_ns(clock_of_user_mode(sampler->tid));
+        sampler->kernel_ns = read_kernel_ns(sampler);
+    }
+    lock_release(&lock);
+}
+
+static void note_sign(struct sampler *sampler)
+{
+    if (++sampler->signs % SIGNS_PER_REVIEW == 0)
+        SHELTERED(review_ticker, sampler);
+}
+
 static void on_signal(siginfo_t *details, ucontext_t *context)
 {
     uint64_t start = clock_ticks();
@@ -214,6 +247,8 @@ static void on_signal(siginfo_t *details, ucontext_t *context)
                         before);
             sampler->rests_until = clock_ticks() + resting_ticks(clock_ticks() - start);
         }
+        if (borrowed)
+            note_sign(sampler);
         if (thread->record->id == 0)
             ADD(process.record->tool_ticks, clock_ticks() - start);
     }
@@ -256,6 +291,7 @@ void sampler_add_sleep(struct thread *thread, uintptr_t position, uint64_t ns,
         cpu_ns_before = sampler->cpu_ns;
     }
     charge_call(sampler, sampler_cpu_ns() - cpu_ns_before);
+    note_sign(sampler);
     /* Outside all regions, another thread sleeps for want of work. */
     if (thread->record->id == 0 || thread->top > thread->frames)
         SHELTERED(add_blocked, thread, position, NULL, ns);
@@ -347,6 +383,8 @@ void sampler_start(struct thread *thread)
     sampler->tid = (pid_t)SYS(gettid);
     sampler->user_ns = clock_ns(clock_of_user_mode(sampler->tid));
     sampler->kernel_ns = read_kernel_ns(sampler);
+    sampler->sleeps_often = false;
+    sampler->signs = 0;
     sampler->cpu_ns = sampler_cpu_ns();
     sampler->wall_ns = clock_ns(CLOCK_MONOTONIC_RAW);
     counters_open(&sampler->counters);
@@ -355,7 +393,7 @@ void sampler_start(struct thread *thread)
     lock_take(&lock);
     if (LOAD(signal_is_on_loan) && has_stack) {
         loan_reach_thread();
-        ticker_start(&sampler->ticker, process.record->sample_hz, SAMPLE_SIGNAL);
+        ticker_start(&sampler->ticker, process.record->sample_hz, SAMPLE_SIGNAL, false);
     }
     lock_release(&lock);
 }

@@ -41,7 +41,7 @@ static int start_timer(pid_t tid, int signal, struct itimerspec times)
 }
 
 /* A newer kernel sends a timer's signal on the way back to user mode, and so interrupts no call. */
-static bool timer_is_as_good(long period_ns)
+bool ticker_has_choice(uint32_t hz)
 {
     struct utsname system;
     struct timespec tick;
@@ -50,13 +50,13 @@ static bool timer_is_as_good(long period_ns)
     char *minor;
     long major = strtol(system.release, &minor, 10);
     return 1000 * major + strtol(minor + (*minor == '.'), NULL, 10) >= ARCH_GENTLE_TIMERS_SINCE &&
-           tick.tv_sec == 0 && tick.tv_nsec <= period_ns;
+           tick.tv_sec == 0 && tick.tv_nsec <= BILLION / hz;
 }
 
-void ticker_start(struct ticker *ticker, uint32_t hz, int signal)
+void ticker_start(struct ticker *ticker, uint32_t hz, int signal, bool sleeps_often)
 {
     long period_ns = BILLION / hz;
-    if (!timer_is_as_good(period_ns)) {
+    if (sleeps_often || !ticker_has_choice(hz)) {
         if (start_event(ticker, period_ns, signal))
             return;
         process_set_flag(PROCESS_SAMPLED_BY_TIMER);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -14,8 +15,14 @@ struct ticker {
     int timer;     /* the kernel's id plus one */
 };
 
-/* For the calling thread. */
-void ticker_start(struct ticker *ticker, uint32_t hz, int signal);
+/*
+ * For the calling thread. One that sleeps often may keep time with the tick, which would then meet
+ * it at the same point of its work every time. It gets a perf event.
+ */
+void ticker_start(struct ticker *ticker, uint32_t hz, int signal, bool sleeps_often);
+
+/* Whether a timer is as good as a perf event, for a thread that keeps running. */
+bool ticker_has_choice(uint32_t hz);
 
 /* Signals another thread when it next runs. */
 void ticker_signal_once(pid_t tid, int signal);

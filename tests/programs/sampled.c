@@ -131,9 +131,37 @@ static void bad_tables(void)
         sloppy(1000000);
 }
 
+/* Two halves of a frame that repeats in time with the kernel's tick. */
+KEEP static void first_half(void)
+{
+    FOR_CPU_SECONDS (0.001)
+        for (volatile int index = 0; index < 20000; index++)
+            continue;
+}
+
+KEEP static void second_half(void)
+{
+    FOR_CPU_SECONDS (0.001)
+        for (volatile int index = 20000; index > 0; index--)
+            continue;
+}
+
+static void paced(void)
+{
+    struct timespec due;
+    clock_gettime(CLOCK_MONOTONIC, &due);
+    for (int frame = 0; frame < 500; frame++) {
+        first_half();
+        second_half();
+        due.tv_nsec += 4000000;
+        due = (struct timespec){due.tv_sec + due.tv_nsec / 1000000000, due.tv_nsec % 1000000000};
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+    }
+}
+
 int main(int argc, char **argv)
 {
-    RUN_ONE_OF(SCENARIO(split), SCENARIO(kinds), SCENARIO(sleeps), SCENARIO(memory),
-               SCENARIO(bad_tables));
+    RUN_ONE_OF(SCENARIO(split), SCENARIO(kinds), SCENARIO(sleeps), SCENARIO(paced),
+               SCENARIO(memory), SCENARIO(bad_tables));
     return 0;
 }

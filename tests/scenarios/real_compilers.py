@@ -62,7 +62,7 @@ def test_planted_values(name: str, suffix: str, hooks: tuple[str, ...]) -> None:
 def test_wide_numbers_huge_data_and_traps(name: str, suffix: str) -> None:
     flags = ["-O2", *HUGE, *(WIDE if suffix == ".F90" else [])]
     if "gcc" in name and suffix == ".F90":
-        flags.append("-ffpe-trap=invalid,zero,overflow")
+        flags += ["-ffpe-trap=invalid,zero,overflow", "-fno-inline"]
     build_planted(DRIVERS[suffix], suffix, *flags, **behind_open_mpi(name, suffix))
     assert_hooked(sample_hz=1000)
 

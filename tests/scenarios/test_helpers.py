@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, SANITIZED, WAITLINE, build, measure, run
+from harness import PROGRAMS, ROOT, SANITIZED, WAITLINE, build, measure, run
 
 BENCH = ROOT / "tests/bench"
 HELPERS = {"element", "magnitude", "forced"}
@@ -50,9 +50,34 @@ def test_a_filter_keeps_the_helper_that_it_names():
     assert functions(build("helpers.c", wrapper=wrapper)) == {"main", "magnitude"}
 
 
-def test_a_helper_whose_name_is_part_of_another_takes_no_other_hook_along():
-    found = functions(build("helpers.c", "-DELEMENT=at"))
-    assert {"main", "update", "kept_apart"} <= found and not found & {"at", "magnitude"}
+@pytest.mark.parametrize("level", ["-O2", "-O3"])
+def test_a_helper_whose_name_is_part_of_another_takes_no_other_hook_along(level):
+    analysis = measure(build("helpers.c", "-DELEMENT=at", level, "-Winline", "-Werror"))
+    assert {name for name in analysis.functions() if "MPI_" not in name} == OTHERS
+    assert analysis.visits("main") == analysis.visits("main;update") == 1
+    assert analysis.visits("main;update;above_mpi;meet;MPI_Barrier") == 10
+    assert analysis.visits("main;update;kept_apart") == 10
+
+
+def test_the_wrapper_tells_where_it_cannot_keep_a_name():
+    result = run(WAITLINE, "mpicc", "-O2", "-c", "-DELEMENT=mee", PROGRAMS / "helpers.c")
+    assert "meet may count as its caller" in result.stderr and "rename mee" in result.stderr
+
+
+def test_built_in_functions_are_small_and_rare_calls_are_not():
+    Path("rare.c").write_text(
+        """struct point { double x, y, z; };
+        __attribute__((cold)) void checkpoint(void);
+        static int bits(int x) { return __builtin_expect(x < 0, 0) ? 0 : __builtin_popcount(x); }
+        static void clear(struct point *point) { *point = (struct point){0}; }
+        static void seldom(int step) { if (step % 10 == 0) checkpoint(); }
+        int all(struct point *points, int count) {
+            int sum = 0;
+            for (int i = 0; i < count; i++) { sum += bits(i); clear(points + i); seldom(i); }
+            return sum;
+        }"""
+    )
+    assert excluded("gcc", "-O2", "-c", "rare.c") == {"bits", "clear"}
 
 
 def test_such_a_helper_is_still_vectorised():
@@ -91,7 +116,7 @@ def test_whole_arrays_are_real_work():
 
 
 def test_asking_leaves_no_file_and_no_message():
-    flags = ["-O2", "-Wall", "-MD", "-fstack-usage", "--coverage", "-c", BENCH / "stencil.c"]
-    assert run(WAITLINE, "gcc", *flags).stderr == ""
-    assert {path.suffix for path in Path().iterdir()} == {".o", ".d", ".su", ".gcno"}
+    flags = ["-O2", "-Wall", "-MD", "-fstack-usage", "--coverage", "-save-temps=cwd"]
+    assert run(WAITLINE, "gcc", *flags, "-c", BENCH / "stencil.c").stderr == ""
+    assert {path.suffix for path in Path().iterdir()} == {".o", ".d", ".su", ".gcno", ".i", ".s"}
     assert {path.stem for path in Path().iterdir()} == {"stencil"}

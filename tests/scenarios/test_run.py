@@ -107,6 +107,14 @@ def test_sleeps_are_whole_and_show(denied):
     assert not denied or "taken by a timer" in analysis.notes
 
 
+def test_work_that_keeps_time_with_the_tick_is_sampled_fairly():
+    analysis = observe(plain("sampled.c"), "paced")
+    if "taken by a timer" in analysis.notes:
+        pytest.skip("perf events are denied")
+    first, second = (sampled(analysis)[f"{name}_half"]["max_seconds"] for name in ("first", "second"))
+    assert near(first / (first + second), 0.5, slack=0.3)
+
+
 def test_sampling_through_the_loader_malloc_and_throws():
     run("gcc", "-shared", "-fPIC", PROGRAMS / "library.c", "-o", "libfirst.so")
     analysis = observe("--sample-hz", 1000, plain("churn.cpp"))

@@ -35,6 +35,12 @@ def test_a_trivial_mpi_call_is_counted_and_no_longer_traced():
     assert throttled(analysis)["tiny"]["counted_calls"] is None
     assert analysis.sum("time", "*MPI_Comm_rank") == 0
     assert "100,001" in Path("e/analysis.txt").read_text()
+    for name in ("MPI_Comm_rank", "tiny"):
+        refusal = run(WAITLINE, "whatif", "--speed", f"{name}=2", "e", status=1)
+        assert f"{name} was throttled" in refusal.stderr
+    # Rank 1 has recorded 1,000 calls, and has not throttled it.
+    before = throttled(analysis)["tiny"]["calls"] - 1000
+    assert f" {before:,} " in Path("e/analysis.txt").read_text()
 
 
 def test_without_hooks_such_a_call_loses_its_callers_and_not_its_count():
