@@ -5,6 +5,7 @@
 #include "analyzer/present/csv.h"
 #include "analyzer/present/json.h"
 #include "analyzer/shuffle/cluster.h"
+#include "analyzer/steps/steps.h"
 
 enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
 
@@ -31,9 +32,9 @@ bool command_analyze(struct invocation *invocation, GError **error)
         {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "text (the default), csv or json",
          "FORMAT"},
         {"table", 0, 0, G_OPTION_ARG_STRING, &table_name,
-         "For csv: metrics (the default), calls, files, lines or messages", "TABLE"},
+         "For csv: metrics (the default), calls, files, lines, messages or steps", "TABLE"},
         {"no-causes", 0, 0, G_OPTION_ARG_NONE, &skips_causes,
-         "Skip the critical path, the delay costs and the replay", NULL},
+         "Skip the critical path, the delay costs, the replay and the steps", NULL},
         {0}};
     if (!invocation_parse(invocation, "Says who waits, for whom, and which code to fix.", entries,
                           error))
@@ -49,9 +50,11 @@ bool command_analyze(struct invocation *invocation, GError **error)
         format == FORMAT_CSV ? csv_table_named(table_name ? table_name : "metrics") : NULL;
     if (table_name && !table)
         return usage_error(
-            error,
-            "--table takes one of metrics, calls, files, lines, messages, and needs --format csv");
+            error, "--table takes one of metrics, calls, files, lines, messages, steps, and needs "
+                   "--format csv");
     invocation->request.purposes = FOR_METRICS | (skips_causes ? 0 : FOR_CAUSES | FOR_GAINS);
+    if (table && g_str_equal(table->name, "steps"))
+        invocation->request.purposes |= FOR_STEPS | FOR_STEP_ROWS;
     if (!invocation_open(invocation, error) || !invocation_analyse(invocation, error))
         return false;
     if (cluster_self() > 0)
@@ -73,5 +76,9 @@ bool command_analyze(struct invocation *invocation, GError **error)
         print_notice("The lines of calls were not recorded in this experiment.");
     if (table && g_str_equal(table->name, "files") && !analysis->run->watched_io)
         print_notice("File I/O was not measured in this run.");
+    const struct steps *steps = steps_of(&analysis->results);
+    if (table && g_str_equal(table->name, "steps") && !(steps && steps->marker))
+        print_notice(steps ? "No main loop was found. A region named `step` marks the steps."
+                           : "Steps need a trace.");
     return write_output(NULL, write_tables, &(struct request){explanation, table}, error);
 }

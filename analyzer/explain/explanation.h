@@ -4,6 +4,7 @@
 #include "analyzer/analysis/analysis.h"
 #include "analyzer/explain/notes.h"
 #include "analyzer/run/source_files.h"
+#include "analyzer/steps/history.h"
 
 struct finding {
     const char *kind;
@@ -19,6 +20,9 @@ struct finding {
     const struct program *program; /* NULL unless the run is coupled */
     enum metric metric;
     uint32_t rank; /* or NO_ID */
+    enum phase phase;
+    uint64_t first_step; /* these two for PHASE_SOME_STEPS */
+    uint64_t last_step;
 };
 
 /* A hot function whose source was found. */

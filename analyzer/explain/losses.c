@@ -1,6 +1,7 @@
 #include "analyzer/explain/losses.h"
 
 #include "analyzer/explain/coupling.h"
+#include "analyzer/explain/episodes.h"
 #include "analyzer/explain/hot_spots.h"
 #include "analyzer/explain/idling.h"
 #include "analyzer/explain/imbalance.h"
@@ -37,6 +38,7 @@ void explain_losses(struct explanation *explanation)
     g_autoptr(GArray) no_blames = LIST_OF(blame);
     struct telling telling = {explanation, analysis, tried ? tried : estimated,
                               causes ? causes->blames : no_blames};
+    telling.has_stops = explanation->findings->len > 0;
     const struct choice *choice = &telling.fixes->choice;
     FOR_EACH_IN (const struct remedy, remedy, choice->remedies) {
         telling.remedy = remedy;
@@ -46,6 +48,7 @@ void explain_losses(struct explanation *explanation)
             finding_set_program(explanation->findings->pdata[explanation->findings->len - 1],
                                 telling.fix->program);
     }
+    telling.has_episodes = tell_history(&telling);
     tell_outlook(&telling);
     if (choice->left_out)
         notes_add(&explanation->notes, "%s left out; the tables have them.",

@@ -61,7 +61,11 @@ static void tell_balance(const struct telling *telling)
                    !matters(analysis, telling->fixes->choice.noise_seconds, LARGE_NOISE);
     if (analysis_is_serial(analysis))
         return;
-    if (is_known && is_even)
+    if (telling->has_episodes)
+        outlook_add(
+            telling->explanation,
+            "No wait or imbalance is worth fixing throughout the run, but some steps stand out.");
+    else if (is_known && is_even)
         outlook_add(telling->explanation,
                     "The run is well balanced: no wait or imbalance is worth fixing.");
     else
@@ -131,12 +135,13 @@ void tell_outlook(const struct telling *telling)
 {
     const struct choice *choice = &telling->fixes->choice;
     /* Where a job stopped is all the news. */
-    bool has_stops = telling->explanation->findings->len > choice->remedies->len;
+    bool has_stops = telling->has_stops;
     if (choice->is_balanced && !has_stops)
         tell_balance(telling);
     tell_cancelling(telling);
     if (choice->is_balanced && !has_stops) {
-        tell_noise(telling);
+        if (!telling->has_episodes)
+            tell_noise(telling);
         if (choice->remedies->len) {
             outlook_add(telling->explanation, "Faster code would shorten the run.");
             note_want_of_samples(telling);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/analysis/rankings.h"
+#include "analyzer/explain/episodes.h"
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/machine.h"
 #include "analyzer/explain/paths.h"
@@ -90,6 +91,9 @@ static void describe_run(GArray *facts, const struct analysis *analysis)
         add_fact(facts, "Recorded", "%s", count_of(run_recorded_ranks(run), "rank").text);
     add_fact(facts, "Started", "%s", date);
     add_fact(facts, "Duration", "%s", seconds_text(run->seconds).text);
+    g_autofree char *steps = steps_text(analysis);
+    if (steps)
+        add_fact(facts, "Steps", "%s", steps);
     add_fact(facts, "Overhead", "%s", overhead);
     add_fact(facts, "Record", "%s %s%s",
              run->is_running    ? "snapshot of a running"

@@ -13,6 +13,8 @@ struct telling {
     const GArray *blames; /* empty if the causes are not known */
     const struct remedy *remedy;
     const struct fix *fix; /* its first */
+    bool has_stops;        /* a finding tells where the job stopped */
+    bool has_episodes;     /* one tells of steps that stand out */
 };
 
 /* Adds the remedy's finding. Takes the headline. */

@@ -17,7 +17,8 @@ enum graph_part {
     GRAPH_POSTINGS = 1 << 3,         /* an EDGE_POSTING for every message */
     GRAPH_MEMBERSHIPS = 1 << 4,      /* an EDGE_MEMBERSHIP for every member of every collective */
     GRAPH_SYNCHRONISATIONS = 1 << 5, /* of whole groups: MPI_Init, barriers, N-to-N and teams */
-    GRAPH_LINKS = 1 << 6,            /* see links.h; the stretches then tell where visits end */
+    GRAPH_LINKS = 1 << 6,            /* see links.h; they include the next */
+    GRAPH_VISITS = 1 << 7,           /* the stretches tell where visits end */
     GRAPH_EDGES = GRAPH_WAITS | GRAPH_MESSAGES | GRAPH_POSTINGS | GRAPH_MEMBERSHIPS,
 };
 

@@ -8,11 +8,24 @@
 #include "analyzer/graph/window.h"
 #include "analyzer/run/run.h"
 
+/* What a command can ask for. It gets every pass that serves that. */
+enum purpose {
+    FOR_METRICS = 1 << 0,
+    FOR_CAUSES = 1 << 1, /* the metrics that --no-causes leaves out */
+    FOR_TIMELINE = 1 << 2,
+    FOR_EXCERPT = 1 << 3,
+    FOR_GAINS = 1 << 4,
+    FOR_WHATIF = 1 << 5,
+    FOR_STEPS = 1 << 6,
+    FOR_STEP_ROWS = 1 << 7, /* beside the last */
+};
+
 struct pass_input {
     const struct run *run;
     const struct graph *graph; /* with the parts that the pass's row asks for */
     struct window window;
-    const void *options;             /* what the command gives its passes; may be NULL */
+    const void *options; /* what the command gives its passes; may be NULL */
+    unsigned purposes;
     const struct results *earlier;   /* has those of the passes that the row names */
     bool has_readers;                /* a later pass will read this one's result */
     const struct analysis *analysis; /* the earlier values summed up, if the row asks for that */

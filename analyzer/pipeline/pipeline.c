@@ -24,6 +24,7 @@ struct analysis *analyse(struct experiment *experiment, const struct pass *table
     g_autoptr(Graph) graph = draft ? match(run, draft, request->repairs_clocks) : NULL;
     g_clear_pointer(&draft, draft_destroy);
     g_autoptr(Analysis) analysis =
-        schedule_run(schedule, (struct pass_input){run, graph, request->window, request->options});
+        schedule_run(schedule, (struct pass_input){run, graph, request->window, request->options,
+                                                   request->purposes});
     return check_records(error) ? g_steal_pointer(&analysis) : NULL;
 }

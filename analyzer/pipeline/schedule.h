@@ -5,16 +5,6 @@
 
 enum { MOST_EARLIER_PASSES = 4 };
 
-/* What a command can ask for. It gets every pass that serves that. */
-enum purpose {
-    FOR_METRICS = 1 << 0,
-    FOR_CAUSES = 1 << 1, /* the metrics that --no-causes leaves out */
-    FOR_TIMELINE = 1 << 2,
-    FOR_EXCERPT = 1 << 3,
-    FOR_GAINS = 1 << 4,
-    FOR_WHATIF = 1 << 5,
-};
-
 /* A row of a table of passes. A row of zeros ends the table. */
 struct pass {
     pass_function *function;

@@ -4,6 +4,7 @@
 #include "analyzer/passes/causes.h"
 #include "analyzer/passes/waits.h"
 #include "analyzer/replay/whatif.h"
+#include "analyzer/steps/history.h"
 #include "analyzer/timeline/drawing.h"
 #include "analyzer/timeline/excerpt.h"
 
@@ -13,6 +14,12 @@ const struct pass pass_table[] = {
         .purpose = FOR_METRICS,
         .parts = GRAPH_WAITS,
         .read_once = GRAPH_WAITS,
+    },
+    {
+        .function = find_steps,
+        .purpose = FOR_STEPS,
+        .parts = GRAPH_STRETCHES | GRAPH_VISITS,
+        .earlier = {measure_waits},
     },
     {
         .function = find_causes,
@@ -39,6 +46,13 @@ const struct pass pass_table[] = {
         .function = try_fixes,
         .purpose = FOR_GAINS,
         .parts = REPLAY_PARTS,
+        .reads_analysis = true,
+    },
+    {
+        .function = trace_history,
+        .purpose = FOR_GAINS,
+        .parts = GRAPH_STRETCHES,
+        .earlier = {find_steps, try_fixes},
         .reads_analysis = true,
     },
     {

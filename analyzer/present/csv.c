@@ -4,6 +4,7 @@
 
 #include "analyzer/analysis/calls.h"
 #include "analyzer/present/path_values.h"
+#include "analyzer/steps/steps.h"
 
 /* A spreadsheet takes a field that starts with one of these for a formula. */
 #define FORMULA_STARTS "=+-@\t\r"
@@ -124,13 +125,22 @@ static void write_messages(FILE *out, const struct analysis *analysis)
                 row->bytes);
 }
 
+static void write_steps(FILE *out, const struct analysis *analysis)
+{
+    fputs("step,rank,begin_seconds,seconds,waiting_seconds\r\n", out);
+    const struct steps *steps = steps_of(&analysis->results);
+    if (!steps)
+        return;
+    FOR_EACH_ROW (const struct step_row, row, steps->rows)
+        fprintf(out, "%" PRIu64 ",%u,%.9f,%.9f,%.9f\r\n", row->step, row->rank,
+                to_seconds(row->begin_ns), to_seconds(row->ns), to_seconds(row->waiting_ns));
+}
+
 const struct csv_table *csv_table_named(const char *name)
 {
-    static const struct csv_table tables[] = {{"metrics", write_metrics},
-                                              {"files", write_files},
-                                              {"lines", write_lines},
-                                              {"calls", write_calls},
-                                              {"messages", write_messages}};
+    static const struct csv_table tables[] = {{"metrics", write_metrics},   {"files", write_files},
+                                              {"lines", write_lines},       {"calls", write_calls},
+                                              {"messages", write_messages}, {"steps", write_steps}};
     for (size_t index = 0; index < G_N_ELEMENTS(tables); index++)
         if (g_ascii_strcasecmp(name, tables[index].name) == 0)
             return &tables[index];

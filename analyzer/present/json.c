@@ -54,8 +54,34 @@ static json_t *wait_json(const struct node *node)
                      site ? site->line : 0);
 }
 
+static json_t *finding_steps_json(const struct finding *finding)
+{
+    return finding->phase == PHASE_SOME_STEPS
+               ? json_pack("[oo]", json_count(finding->first_step), json_count(finding->last_step))
+               : json_null();
+}
+
+static json_t *steps_json(const struct analysis *analysis)
+{
+    const struct steps *steps = steps_of(&analysis->results);
+    if (!steps || !steps->marker)
+        return json_null();
+    const struct history *history = history_of(&analysis->results);
+    g_autofree char *path = node_callpath(steps->marker);
+    g_autofree double *seconds = steps_list_seconds(steps, analysis->run);
+    return json_pack(
+        "{so ss si so so so so}", "count", json_count(steps->loop.step_count), "callpath", path,
+        "calls_per_step", steps->loop.period, "begin_seconds",
+        json_figure((double)steps->blocks[0].begin_ns / 1e9), "end_seconds",
+        json_figure((double)steps->blocks[steps->block_count].begin_ns / 1e9), "median_seconds",
+        json_figure(median_of(seconds, steps->block_count)), "first_steady_step",
+        history ? json_count(steps_first_of(steps, history->first_steady_block)) : json_null());
+}
+
 static json_t *findings_json(const struct explanation *explanation)
 {
+    static const char *const phases[] = {
+        [PHASE_START_UP] = "start-up", [PHASE_SOME_STEPS] = "steps", [PHASE_AFTER_STEPS] = "end"};
     json_t *list = json_array();
     FOR_EACH (const struct finding, finding, explanation->findings) {
         g_autofree char *path = node_callpath(finding->node);
@@ -63,17 +89,18 @@ static json_t *findings_json(const struct explanation *explanation)
         const struct site *site = site_of_call(finding->node);
         json_array_append_new(
             list,
-            json_pack("{ss ss so ss? so so so ss ss ss si ss so ss? so sb}", "kind", finding->kind,
-                      "headline", finding->headline, "details", json_strings(finding->details),
-                      "next_step", finding->next_step, "stake_seconds",
-                      json_figure(finding->stake_seconds), "gain_seconds",
+            json_pack("{ss ss so ss? so so so ss ss ss si ss so ss? so sb so ss?}", "kind",
+                      finding->kind, "headline", finding->headline, "details",
+                      json_strings(finding->details), "next_step", finding->next_step,
+                      "stake_seconds", json_figure(finding->stake_seconds), "gain_seconds",
                       json_figure(finding->gain_seconds), "functions",
                       json_strings(finding->functions), "callpath", path, "function", region->name,
                       "file", site ? site->file : region->file, "line",
                       site ? site->line : region->line, "metric", metrics[finding->metric].name,
                       "rank", finding->rank == NO_ID ? json_null() : json_integer(finding->rank),
                       "program", finding->program ? finding->program->name : NULL, "wait",
-                      wait_json(finding->wait), "estimated", !!(region->traits & TRAIT_ESTIMATED)));
+                      wait_json(finding->wait), "estimated", !!(region->traits & TRAIT_ESTIMATED),
+                      "steps", finding_steps_json(finding), "phase", phases[finding->phase]));
     }
     return list;
 }
@@ -208,18 +235,19 @@ json_t *analysis_outline_json(const struct explanation *explanation)
                       "wander_seconds", json_figure(shift->wander_seconds), "pieces", shift->pieces,
                       "uncertainty_seconds", json_figure(shift->uncertainty_seconds)));
     g_autofree char *headline = explain_headline(analysis);
-    return json_pack(
-        "{si ss ss so so so so so so so so so so so so so so}", "format_version",
-        JSON_FORMAT_VERSION, "headline", headline, "outlook", explanation->outlook->str,
-        "measured_seconds", json_figure(explanation->measured_seconds), "predicted_seconds",
-        json_figure(explanation->predicted_seconds), "run", run_json(analysis), "findings",
-        findings_json(explanation), "notes", json_strings(explanation->notes.all), "seconds",
-        shares_json(analysis->run, &analysis->breakdown.all), "main_thread_seconds",
-        shares_json(analysis->run, &analysis->breakdown.main), "efficiency",
-        efficiency_json(&analysis->breakdown.efficiency), "counts", counts_json(analysis), "clocks",
-        clocks, "functions", functions_json(analysis), "throttled", throttled, "samples",
-        samples_json(analysis), "message_sizes",
-        json_counts(analysis->run->message_sizes, SIZE_CLASSES));
+    return json_pack("{si ss ss so so so so so so so so so so so so so so so}", "format_version",
+                     JSON_FORMAT_VERSION, "headline", headline, "outlook",
+                     explanation->outlook->str, "measured_seconds",
+                     json_figure(explanation->measured_seconds), "predicted_seconds",
+                     json_figure(explanation->predicted_seconds), "run", run_json(analysis),
+                     "steps", steps_json(analysis), "findings", findings_json(explanation), "notes",
+                     json_strings(explanation->notes.all), "seconds",
+                     shares_json(analysis->run, &analysis->breakdown.all), "main_thread_seconds",
+                     shares_json(analysis->run, &analysis->breakdown.main), "efficiency",
+                     efficiency_json(&analysis->breakdown.efficiency), "counts",
+                     counts_json(analysis), "clocks", clocks, "functions", functions_json(analysis),
+                     "throttled", throttled, "samples", samples_json(analysis), "message_sizes",
+                     json_counts(analysis->run->message_sizes, SIZE_CLASSES));
 }
 
 static json_t *file_json(const struct file_use *file)

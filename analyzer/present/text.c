@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/analysis/rankings.h"
+#include "analyzer/explain/episodes.h"
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/paths.h"
 #include "analyzer/explain/words.h"
@@ -131,8 +132,8 @@ static void append_throttled(GString *text, const struct analysis *analysis)
     for (unsigned index = 0; index < MIN(ranking->len, MOST_FUNCTIONS); index++) {
         const struct throttled *entry = g_array_index(ranking, struct ranked, index).item;
         g_autofree char *name = place_text(entry->region);
-        uint64_t all_calls = (entry->calls + entry->counted_calls) / MAX(entry->ranks, 1);
-        table_add(&table, number_text(entry->calls / MAX(entry->ranks, 1)).text,
+        uint64_t all_calls = (entry->calls_before + entry->counted_calls) / MAX(entry->ranks, 1);
+        table_add(&table, number_text(entry->calls_before / MAX(entry->ranks, 1)).text,
                   entry->region->type == TYPE_MPI ? number_text(all_calls).text : "-",
                   seconds_text(entry->seconds / (double)MAX(entry->calls, 1)).text,
                   number_text(entry->ranks).text, name);
@@ -215,6 +216,9 @@ GString *analysis_text(const struct explanation *explanation)
     g_autofree char *efficiency = efficiency_text(analysis);
     g_autofree char *overhead = overhead_text(analysis->run);
     append_paragraph(g_string_append_c(text, '\n'), "Efficiency: ", efficiency);
+    g_autofree char *steps = steps_text(analysis);
+    if (steps)
+        append_paragraph(text, "Steps:      ", steps);
     append_usage(text, analysis);
     append_paragraph(text, "Overhead:   ", overhead);
     return text;

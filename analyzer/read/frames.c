@@ -398,7 +398,8 @@ void frames_begin(struct reader *reader)
         NO_TIME;
     bool keeps_stretches = reader->draft && reader->draft->graph->parts & GRAPH_STRETCHES;
     reader->stretches.shuffle = keeps_stretches ? reader->draft->graph->stretches : NULL;
-    reader->marks_visits = keeps_stretches && graph_has_links(reader->draft->graph);
+    reader->marks_visits =
+        keeps_stretches && reader->draft->graph->parts & (GRAPH_LINKS | GRAPH_VISITS);
     reader->stretches.start = 0;
     reader->stretches.header =
         (struct record_head){.rank = reader->rank, .group = reader->location};

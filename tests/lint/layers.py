@@ -14,8 +14,8 @@ BASE = ["runtime/format", "runtime/support"]
 OUTSIDE = [*BASE, "filters"]
 SOURCES = ["signals", "python", "sampling", "io", "hooks", "mpi", "openmp", "user"]
 ANALYZER = """
-    shuffle run names graph read match passes timeline score analysis replay fixes pipeline
-    explain present commands
+    shuffle run names graph read match passes timeline score analysis replay fixes steps
+    pipeline explain present commands
 """
 LAYERS = [
     [*BASE, *(f"runtime/{name}" for name in ["arch", "system", "attendant", "core", *SOURCES])]

@@ -24,6 +24,7 @@ int main(void)
     srunner_add_suite(runner, outline_suite());
     srunner_add_suite(runner, random_outlines_suite());
     srunner_add_suite(runner, random_names_suite());
+    srunner_add_suite(runner, shapes_suite());
     srunner_add_suite(runner, shuffle_suite());
     srunner_add_suite(runner, small_accesses_suite());
     srunner_add_suite(runner, settings_suite());

@@ -15,6 +15,7 @@ Suite *names_suite(void);
 Suite *outline_suite(void);
 Suite *random_outlines_suite(void);
 Suite *random_names_suite(void);
+Suite *shapes_suite(void);
 Suite *shuffle_suite(void);
 Suite *small_accesses_suite(void);
 Suite *settings_suite(void);
