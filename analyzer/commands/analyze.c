@@ -36,6 +36,7 @@ bool command_analyze(struct invocation *invocation, GError **error)
         {"no-causes", 0, 0, G_OPTION_ARG_NONE, &skips_causes,
          "Skip the critical path, the delay costs, the replay and the steps", NULL},
         {0}};
+    invocation->takes_selection = true;
     if (!invocation_parse(invocation, "Says who waits, for whom, and which code to fix.", entries,
                           error))
         return false;
@@ -55,7 +56,8 @@ bool command_analyze(struct invocation *invocation, GError **error)
     invocation->request.purposes = FOR_METRICS | (skips_causes ? 0 : FOR_CAUSES | FOR_GAINS);
     if (table && g_str_equal(table->name, "steps"))
         invocation->request.purposes |= FOR_STEPS | FOR_STEP_ROWS;
-    if (!invocation_open(invocation, error) || !invocation_analyse(invocation, error))
+    if (!invocation_open(invocation, error) || !invocation_select(invocation, error) ||
+        !invocation_analyse(invocation, error))
         return false;
     if (cluster_self() > 0)
         return true;
@@ -68,7 +70,7 @@ bool command_analyze(struct invocation *invocation, GError **error)
     if (format == FORMAT_CSV)
         FOR_EACH (const char, note, explanation->notes.all)
             print_notice(note);
-    if (table && g_str_equal(table->name, "lines") && !analysis->run->samples)
+    if (table && g_str_equal(table->name, "lines") && !analysis->run->sample_hz)
         print_notice("Lines were not measured: the run was not sampled. Use `waitline run`, or set "
                      "WAITLINE_SAMPLE_HZ.");
     if (table && g_str_equal(table->name, "calls") && analysis->run->uses_mpi &&

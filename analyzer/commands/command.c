@@ -1,7 +1,9 @@
 #include "analyzer/commands/command.h"
 
+#include "analyzer/commands/selecting.h"
 #include "analyzer/explain/gaps.h"
 #include "analyzer/explain/words.h"
+#include "analyzer/read/restriction.h"
 #include "analyzer/shuffle/cluster.h"
 #include "runtime/support/quantities.h"
 #include "runtime/support/shortage.h"
@@ -42,6 +44,9 @@ bool invocation_parse(struct invocation *invocation, const char *summary,
     g_option_context_set_description(
         context, "EXPERIMENT is an experiment directory or an OTF2 anchor file.");
     g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(SelectionWords) selected = {0};
+    if (invocation->takes_selection)
+        selection_add_options(context, &selected);
     g_option_context_add_main_entries(context, common, NULL);
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, &invocation->words, &cause))
@@ -54,6 +59,8 @@ bool invocation_parse(struct invocation *invocation, const char *summary,
         return usage_error(error, "--memory takes a size of 64kB or more, such as 512MB");
     if (workers < 1 || workers > MOST_WORKERS)
         return usage_error(error, "-j takes a number from 1 to %d", MOST_WORKERS);
+    if (!selection_parse(&selected, &invocation->selection, error))
+        return false;
     invocation->path = paths[0];
     invocation->request.window = WHOLE_RUN;
     invocation->request.repairs_clocks = !keeps_clocks;
@@ -69,19 +76,43 @@ bool invocation_require_one_process(GError **error)
            usage_error(error, "this command runs as one process; start it without a launcher");
 }
 
-bool invocation_open(struct invocation *invocation, GError **error)
+bool invocation_open_as(const struct invocation *invocation, struct experiment *experiment,
+                        GError **error)
 {
-    invocation->experiment = experiment_create();
-    bool is_open = experiment_open(invocation->experiment, invocation->path, error);
+    bool is_open = experiment_open(experiment, invocation->path, error);
     if (!cluster_agree(is_open))
         return is_open && fail(error, "not all processes can read %s", invocation->path);
     return true;
 }
 
+bool invocation_open(struct invocation *invocation, GError **error)
+{
+    invocation->experiment = experiment_create();
+    return invocation_open_as(invocation, invocation->experiment, error);
+}
+
+bool invocation_select(struct invocation *invocation, GError **error)
+{
+    if (!selection_is_part(&invocation->selection))
+        return true;
+    g_autoptr(GArray) windows = selection_find_windows(invocation, &(struct time_span){0}, error);
+    if (windows)
+        restriction_begin(invocation->experiment->run, windows, &invocation->selection);
+    return windows != NULL;
+}
+
 bool invocation_analyse(struct invocation *invocation, GError **error)
 {
     invocation->analysis = analyse(invocation->experiment, pass_table, &invocation->request, error);
-    return invocation->analysis != NULL;
+    if (!invocation->analysis)
+        return false;
+    const struct run *run = invocation->analysis->run;
+    int64_t end = 0;
+    FOR_EACH_IN (const struct rank_facts, rank, run->ranks)
+        end = MAX(end, rank->last_time);
+    return !selection_is_part(&run->selection) || run->seconds > 0 ||
+           usage_error(error, "nothing was recorded in this window; the trace ends at %s",
+                       seconds_text(to_seconds(end)).text);
 }
 
 void invocation_tell(const struct invocation *invocation, const char *error)

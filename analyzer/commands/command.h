@@ -17,6 +17,8 @@ struct invocation {
     struct analysis_request request;
     struct analysis *analysis;
     struct experiment *experiment;
+    bool takes_selection; /* set before parsing */
+    struct selection selection;
     bool has_store;
     bool shows_notes; /* else the warnings among them go to stderr */
 };
@@ -27,6 +29,11 @@ bool invocation_parse(struct invocation *invocation, const char *summary,
 
 bool invocation_require_one_process(GError **error);
 bool invocation_open(struct invocation *invocation, GError **error);
+bool invocation_open_as(const struct invocation *invocation, struct experiment *experiment,
+                        GError **error);
+
+/* Restricts the open experiment to the selection, if there is one. */
+bool invocation_select(struct invocation *invocation, GError **error);
 
 /* Only process 0 has the result. */
 bool invocation_analyse(struct invocation *invocation, GError **error);

@@ -1,8 +1,8 @@
 #include "analyzer/commands/export.h"
 
+#include "analyzer/commands/selecting.h"
 #include "analyzer/present/folded.h"
 #include "analyzer/present/perfetto.h"
-#include "runtime/support/quantities.h"
 #include "runtime/support/rank_lists.h"
 
 enum format { FORMAT_PERFETTO, FORMAT_FOLDED };
@@ -31,30 +31,32 @@ static void write_perfetto(FILE *out, const void *data)
     perfetto_finish(&perfetto, is_walked ? excerpt_of(&invocation->analysis->results) : NULL);
 }
 
-static bool parse_time(const char *option, const char *text, int64_t *ns, GError **error)
+/* Perfetto shows all ranks over one span of time. */
+static bool choose_span(struct invocation *invocation, GError **error)
 {
-    return !text || seconds_parse(text, (uint64_t *)ns) ||
-           usage_error(error, "%s takes seconds, such as 2.5", option);
+    struct time_span span = invocation->selection.times;
+    g_autoptr(GArray) windows = NULL;
+    if (invocation->selection.has_steps &&
+        !(windows = selection_find_windows(invocation, &span, error)))
+        return false;
+    invocation->request.window.from_ns = MAX(span.from, 0);
+    invocation->request.window.until_ns = span.until;
+    return true;
 }
 
 bool command_export(struct invocation *invocation, GError **error)
 {
     g_autofree char *format_name = NULL;
     g_autofree char *output = NULL;
-    g_autofree char *from = NULL;
-    g_autofree char *to = NULL;
     g_autofree char *ranks = NULL;
     const GOptionEntry entries[] = {
         {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "perfetto (the default) or folded",
          "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write to this file, not to stdout",
          "FILE"},
-        {"from", 0, 0, G_OPTION_ARG_STRING, &from,
-         "For perfetto: start this long after the run's start", "SECONDS"},
-        {"to", 0, 0, G_OPTION_ARG_STRING, &to, "For perfetto: end this long after the run's start",
-         "SECONDS"},
         {"ranks", 0, 0, G_OPTION_ARG_STRING, &ranks, "Only these ranks, such as 0,8-15", "LIST"},
         {0}};
+    invocation->takes_selection = true;
     if (!invocation_parse(invocation,
                           "Writes a trace for Perfetto, or folded stacks for a flame graph.",
                           entries, error))
@@ -64,19 +66,15 @@ bool command_export(struct invocation *invocation, GError **error)
     g_autoptr(GError) cause = NULL;
     struct export_job job = {invocation, &cause};
     struct window *window = &invocation->request.window;
-    *window = (struct window){0, INT64_MAX, ranks ? ranks : ""};
-    if (format < 0 || !parse_time("--from", from, &window->from_ns, error) ||
-        !parse_time("--to", to, &window->until_ns, error))
+    window->ranks = ranks ? ranks : "";
+    if (format < 0)
         return false;
     if (!rank_list_is_valid(window->ranks))
         return usage_error(error, "--ranks takes a list such as 0,8-15");
-    if (window->from_ns >= window->until_ns || ((from || to) && format == FORMAT_FOLDED))
-        return usage_error(error,
-                           "--from must come before --to, and both are for --format perfetto");
     if (!invocation_require_one_process(error) || !invocation_open(invocation, error))
         return false;
     if (format == FORMAT_FOLDED)
-        return invocation_analyse(invocation, error) &&
+        return invocation_select(invocation, error) && invocation_analyse(invocation, error) &&
                write_output(output, write_folded, &job, error);
     if (!invocation->experiment->run->trace)
         return fail(error, "%s has no trace; use --format folded, or run with WAITLINE_MODE=trace",
@@ -84,6 +82,6 @@ bool command_export(struct invocation *invocation, GError **error)
     if (invocation->experiment->run->has_estimates)
         print_notice("Without hooks, the functions between two calls are shares that the samples "
                      "give. Their order and their places in time were not measured.");
-    return write_output(output, write_perfetto, &job, error) &&
+    return choose_span(invocation, error) && write_output(output, write_perfetto, &job, error) &&
            (!cause || fail(error, "%s", cause->message));
 }

@@ -10,11 +10,14 @@
 #include "analyzer/present/layout.h"
 #include "analyzer/present/report_text.h"
 #include "runtime/format/layout.h"
+#include "runtime/support/rank_lists.h"
 
-/* The working directory stands in for an experiment that is in use or read-only. */
+/* The working directory stands in for an experiment that is in use or read-only. The report
+ * of a window must not take the place of the run's. */
 static char *default_path(const struct experiment *experiment)
 {
-    if (experiment->directory && access(experiment->directory, W_OK) == 0)
+    if (experiment->directory && !selection_is_part(&experiment->run->selection) &&
+        access(experiment->directory, W_OK) == 0)
         return g_build_filename(experiment->directory, REPORT_FILE, NULL);
     return unused_name("waitline-report", "html");
 }
@@ -69,6 +72,7 @@ bool command_report(struct invocation *invocation, GError **error)
     g_autofree char *output = NULL;
     g_auto(GStrv) folders = NULL;
     g_auto(GStrv) maps = NULL;
+    g_autofree char *ranks = NULL;
     gboolean hides_source = false;
     gboolean prints = false;
     const GOptionEntry entries[] = {
@@ -80,19 +84,25 @@ bool command_report(struct invocation *invocation, GError **error)
          "Look for source files in and below it; repeatable [" SOURCE_PATH_VARIABLE "]", "DIR"},
         {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &maps,
          "What was built in OLD is now in NEW; repeatable [" SOURCE_MAP_VARIABLE "]", "OLD=NEW"},
+        {"ranks", 0, 0, G_OPTION_ARG_STRING, &ranks,
+         "Draw these ranks in the timeline, such as 0,8-15", "LIST"},
         {"print", 0, 0, G_OPTION_ARG_NONE, &prints, "Also print what `waitline analyze` prints",
          NULL},
         {0}};
+    invocation->takes_selection = true;
     if (!invocation_parse(
             invocation,
             "Writes one HTML file that opens offline, and its first screen as " REPORT_TEXT_FILE
             ".",
             entries, error))
         return false;
+    invocation->request.options = ranks;
+    if (ranks && !rank_list_is_valid(ranks))
+        return usage_error(error, "--ranks takes a list such as 0,8-15");
     invocation->request.purposes = FOR_METRICS | FOR_CAUSES | FOR_GAINS | FOR_TIMELINE;
     if (!invocation_require_one_process(error) ||
         !open_with_sources(invocation, folders, maps, error) ||
-        !invocation_analyse(invocation, error))
+        !invocation_select(invocation, error) || !invocation_analyse(invocation, error))
         return false;
     g_autoptr(Explanation) explanation = explain(invocation->analysis);
     invocation->shows_notes = prints;

@@ -244,6 +244,7 @@ bool command_whatif(struct invocation *invocation, GError **error)
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write to this file, not to stdout",
          "FILE"},
         {0}};
+    invocation->takes_selection = true;
     if (!invocation_parse(
             invocation,
             "Replays the run with these changes made, and tells its time. FUNCTION is "
@@ -262,7 +263,8 @@ bool command_whatif(struct invocation *invocation, GError **error)
     for (char **text = speeds; text && *text; text++)
         if (!parse_speed(*text, &changes, error))
             return false;
-    if (!invocation_open(invocation, error) || !replay_with(invocation, &changes, error))
+    if (!invocation_open(invocation, error) || !invocation_select(invocation, error) ||
+        !replay_with(invocation, &changes, error))
         return false;
     if (cluster_self() > 0)
         return true;

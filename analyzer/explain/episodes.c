@@ -268,6 +268,8 @@ static void put_in_order(const struct narration *narration)
 static double start_up_seconds(const struct analysis *analysis, const struct steps *steps)
 {
     const struct history *history = history_of(&analysis->results);
+    if (selection_is_part(&analysis->run->selection))
+        return 0;
     return MAX(seconds_at(steps, history ? history->first_steady_block : 0) -
                    to_seconds(steps->start_ns),
                0);
@@ -307,14 +309,18 @@ char *steps_text(const struct analysis *analysis)
     if (!steps->marker)
         return g_strdup("none found. A region named `step` marks them.");
     const struct main_loop *loop = &steps->loop;
-    g_autofree double *seconds = steps_list_seconds(steps, analysis->run);
     g_autofree char *path = path_text(&analysis->run->tree, steps->marker, 2);
+    uint64_t within = steps_within(steps, steps->first_block, steps->end_block);
+    if (!within)
+        return g_strdup("none lies wholly within this window");
     GString *text = g_string_new("");
-    g_string_printf(text, "%s of typically %s, each %s %s of %s.",
-                    number_text(loop->step_count).text,
-                    seconds_text(median_of(seconds, steps->block_count)).text,
-                    loop->begins_early ? "with" : "begun by",
-                    loop->period > 1 ? count_of(loop->period, "call").text : "a call", path);
+    if (within < loop->step_count)
+        g_string_printf(text, "%s of the run's ", number_text(within).text);
+    g_string_append_printf(text, "%s, typically %s long, each %s %s of %s.",
+                           number_text(loop->step_count).text,
+                           seconds_text(steps_median_seconds(steps, analysis->run)).text,
+                           loop->begins_early ? "with" : "begun by",
+                           loop->period > 1 ? count_of(loop->period, "call").text : "a call", path);
     const struct history *history = history_of(&analysis->results);
     uint64_t slow = history ? steps_first_of(steps, history->first_steady_block) : 0;
     if (matters(analysis, start_up_seconds(analysis, steps), LEAST_PART))

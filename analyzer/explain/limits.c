@@ -181,6 +181,11 @@ static void note_polling(const struct analysis *analysis, struct notes *notes)
 void explain_limits(const struct analysis *analysis, struct notes *notes)
 {
     const struct run *run = analysis->run;
+    if (selection_is_part(&run->selection) && run->is_ours)
+        notes_add(
+            notes,
+            "All figures are of this window. Those by line and by file, memory, CPU time and the "
+            "machine's faults are kept only for the whole run, and are left out.");
     if (!run->is_complete)
         notes_add(
             notes, "%s%s",

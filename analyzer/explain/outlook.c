@@ -125,7 +125,7 @@ static void note_want_of_samples(const struct telling *telling)
 {
     static const double LEAST_SECONDS = 0.5;
     const struct run *run = telling->analysis->run;
-    if (run->has_hooks && !run->samples && working_seconds(telling->analysis) >= LEAST_SECONDS)
+    if (run->has_hooks && !run->sample_hz && working_seconds(telling->analysis) >= LEAST_SECONDS)
         notes_add(&telling->explanation->notes,
                   "A function's time includes libraries, and what was inlined without hooks. Put "
                   "`waitline run` before the command to see those, and the hot lines.");

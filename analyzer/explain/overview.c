@@ -361,6 +361,10 @@ struct overview *overview_create(const struct explanation *explanation)
     describe_io(overview, analysis);
     describe_threads(overview, analysis);
     describe_memory(overview, analysis);
+    static const enum panel_topic whole_run_topics[] = {PANEL_CPU, PANEL_IO, PANEL_MEMORY};
+    for (size_t index = 0; index < G_N_ELEMENTS(whole_run_topics); index++)
+        if (selection_is_part(&analysis->run->selection))
+            overview->panels[whole_run_topics[index]].absence = "Kept only for the whole run.";
     for (int topic = 0; topic < PANEL_COUNT; topic++)
         advise(overview->gauges, topic, overview->panels[topic].advice);
     return overview;

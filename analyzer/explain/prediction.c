@@ -23,10 +23,11 @@ char *outcome_text(const struct explanation *explanation)
 {
     const struct run *run = explanation->analysis->run;
     const struct rank_facts *rank = run_rank(run, 0);
-    const char *span = run->is_windowed                  ? "of the run, its pauses included,"
-                       : rank->init_leave == NO_TIME     ? "of the run"
-                       : rank->finalize_enter == NO_TIME ? "traced after MPI_Init"
-                                                         : "between MPI_Init and MPI_Finalize";
+    const char *span = selection_is_part(&run->selection) ? "of this window"
+                       : run->is_windowed                 ? "of the run, its pauses included,"
+                       : rank->init_leave == NO_TIME      ? "of the run"
+                       : rank->finalize_enter == NO_TIME  ? "traced after MPI_Init"
+                                                          : "between MPI_Init and MPI_Finalize";
     double measured = explanation->measured_seconds;
     double added = explanation->predicted_seconds - measured;
     if (fabs(added) <= 0.0005 * measured)

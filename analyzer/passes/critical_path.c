@@ -16,9 +16,10 @@ static void charge_location(const struct charging_job *job, struct merge *spans,
     struct stretch_reader stretch = {packs, index};
     for (; merge_is_in(spans, index); merge_advance(spans)) {
         const struct critical_span *span = (const void *)spans->record;
+        struct time_span part = span_common((struct time_span){span->head.order, span->end},
+                                            run_rank(run, location->rank)->window);
         do
-            sums[stretch.node] +=
-                MAX(MIN(stretch.end, span->end) - MAX(stretch.start, span->head.order), 0);
+            sums[stretch.node] += span_overlap(part, stretch.start, stretch.end);
         while (stretch.end < span->end && stretches_next(&stretch));
     }
     bool has_outside = run_works_outside_regions(run);

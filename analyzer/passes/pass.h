@@ -18,6 +18,7 @@ enum purpose {
     FOR_WHATIF = 1 << 5,
     FOR_STEPS = 1 << 6,
     FOR_STEP_ROWS = 1 << 7, /* beside the last */
+    FOR_WINDOWS = 1 << 8,
 };
 
 struct pass_input {

@@ -135,6 +135,17 @@ static void hand_in_costs(struct sweeper *sweeper)
     lookup_init(&sweeper->costs, g_free);
 }
 
+/* Only that part of a wait has a cost. Its causes may lie before the window. */
+static double part_in_window(const struct sweeper *sweeper, const struct interval *waiter)
+{
+    const struct run *run = sweeper->job->run;
+    if (G_LIKELY(!selection_is_part(&run->selection)))
+        return 1;
+    return (double)span_overlap(run_rank(run, rank_of(sweeper, waiter->waiter))->window,
+                                waiter->time - waiter->waited_ns, waiter->time) /
+           (double)MAX(waiter->waited_ns, 1);
+}
+
 static void pass_cost(struct sweeper *sweeper, struct wait wait)
 {
     double waited_ns = (double)wait.waiter->waited_ns;
@@ -144,9 +155,9 @@ static void pass_cost(struct sweeper *sweeper, struct wait wait)
     double total_ns = (double)wait.causer->waited_ns;
     for (size_t index = 0; index < count; index++)
         total_ns += MAX(sweeper->excess[sweeper->causes[index]], 0);
-    if (total_ns <= 0)
+    if (total_ns <= 0 || (inherited_ns == 0 && part_in_window(sweeper, wait.waiter) == 0))
         return;
-    double direct = MIN(1, waited_ns / total_ns);
+    double direct = MIN(1, waited_ns / total_ns) * part_in_window(sweeper, wait.waiter);
     double indirect = inherited_ns / total_ns;
     for (size_t index = 0; index < count; index++) {
         uint32_t node = sweeper->causes[index];

@@ -26,6 +26,7 @@ struct settler {
     const struct waits_job *job;
     uint32_t rank;
     uint32_t location;
+    struct time_span window;
     uint32_t serial;
     struct lookup sums;    /* nanoseconds by node and metric */
     GArray *interruptions; /* of struct span: the regions within the call at hand */
@@ -139,21 +140,39 @@ static int64_t own_ns(const struct settler *settler, struct span span, uint32_t 
     return MAX(ns, 0);
 }
 
+static struct span within_window(const struct settler *settler, struct span span)
+{
+    int64_t start = MAX(span.start, settler->window.from);
+    return (struct span){start, start + span_overlap(settler->window, span.start, span.end)};
+}
+
+/* Without the time for which the waiter flushed. */
+static int64_t waited_ns(const struct settler *settler, struct span span)
+{
+    int64_t ns = own_ns(settler, span, NO_ID);
+    return G_LIKELY(!settler->job->run->flushes->len)
+               ? ns
+               : ns - MIN(ns, own_ns(settler, span, settler->location));
+}
+
 static void charge_completion(struct settler *settler, const struct inner_span *completion)
 {
     if (completion->ns)
-        *sum_of(settler, completion->node, completion->metric) += own_ns(
-            settler, (struct span){completion->end - completion->ns, completion->end}, NO_ID);
+        *sum_of(settler, completion->node, completion->metric) +=
+            own_ns(settler,
+                   within_window(settler,
+                                 (struct span){completion->end - completion->ns, completion->end}),
+                   NO_ID);
 }
 
 static void charge(struct settler *settler, const struct edge *wait, bool continues)
 {
     const struct waits_job *job = settler->job;
-    struct span span = {edge_wait_start(wait), edge_wait_start(wait) + wait->wait_ns};
-    int64_t ns = own_ns(settler, span, NO_ID);
+    struct span whole = {edge_wait_start(wait), edge_wait_start(wait) + wait->wait_ns};
+    struct span span = within_window(settler, whole);
+    int64_t ns = waited_ns(settler, span);
     int64_t tool_ns = 0;
     if (G_UNLIKELY(job->run->flushes->len)) {
-        ns -= MIN(ns, own_ns(settler, span, settler->location));
         tool_ns = MIN(ns, own_ns(settler, span, wait->source.location));
         *sum_of(settler, wait->node, METRIC_FLUSH_WAIT) += tool_ns;
     }
@@ -165,7 +184,9 @@ static void charge(struct settler *settler, const struct edge *wait, bool contin
         settler->latest_sent = MAX(settler->latest_sent, wait->ready);
     }
     if (job->settled)
-        keep_wait(settler, wait, ns, continues);
+        keep_wait(settler, wait,
+                  span.end - span.start == wait->wait_ns ? ns : waited_ns(settler, whole),
+                  continues);
 }
 
 /* Of one call's waits only the longest counts, and a late receiver only if there is no other. */
@@ -239,6 +260,7 @@ static void settle_rank(uint32_t rank, void *data)
         struct settler settler = {.job = job,
                                   .rank = rank,
                                   .location = merge.record->group,
+                                  .window = run_rank(job->run, rank)->window,
                                   .interruptions = interruptions,
                                   .latest_sent = NO_TIME};
         lookup_init(&settler.sums, g_free);

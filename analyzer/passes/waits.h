@@ -6,7 +6,8 @@
 
 #include "analyzer/passes/pass.h"
 
-/* It gives the wait states as values. If later passes read it, it also keeps every wait. */
+/* It gives the wait states as values. Those are of the window. If later passes read it, it also
+ * keeps every wait of the run, whole. */
 pass_function measure_waits;
 
 /* A wait, seen from the call that waited (SYNC_WAITER) or the one that ended it (SYNC_CAUSER). */

@@ -16,8 +16,11 @@ struct analysis *analyse(struct experiment *experiment, const struct pass *table
 {
     g_autoptr(GPtrArray) schedule = schedule_create(table, request->purposes);
     const struct trace *trace = experiment->run->trace;
+    bool is_part = selection_is_part(&experiment->run->selection);
     g_autoptr(Draft) draft =
-        trace && schedule->len ? draft_create(trace, schedule_parts(schedule, 0)) : NULL;
+        trace && (schedule->len || is_part)
+            ? draft_create(trace, schedule_parts(schedule, 0) | (is_part ? GRAPH_STRETCHES : 0))
+            : NULL;
     const struct run *run = experiment_read(experiment, draft, error);
     if (!run || (request->prepare && !request->prepare(request->context, run, error)))
         return NULL;

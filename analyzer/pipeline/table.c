@@ -5,6 +5,7 @@
 #include "analyzer/passes/waits.h"
 #include "analyzer/replay/whatif.h"
 #include "analyzer/steps/history.h"
+#include "analyzer/steps/windows.h"
 #include "analyzer/timeline/drawing.h"
 #include "analyzer/timeline/excerpt.h"
 
@@ -20,6 +21,10 @@ const struct pass pass_table[] = {
         .purpose = FOR_STEPS,
         .parts = GRAPH_STRETCHES | GRAPH_VISITS,
         .earlier = {measure_waits},
+    },
+    {
+        .function = find_windows,
+        .purpose = FOR_WINDOWS,
     },
     {
         .function = find_causes,

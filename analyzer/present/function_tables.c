@@ -155,11 +155,16 @@ static void append_sampled_functions(GString *text, const struct analysis *analy
 static const struct sampled_function *samples_behind(const struct run *run,
                                                      const struct region *region)
 {
-    return region->traits & TRAIT_ESTIMATED ? samples_find_function(run->samples, region) : NULL;
+    return run->samples && region->traits & TRAIT_ESTIMATED
+               ? samples_find_function(run->samples, region)
+               : NULL;
 }
 
+/* A window has no count of its own. */
 static struct phrase basis_text(const struct samples *samples)
 {
+    if (!samples)
+        return (struct phrase){"samples"};
     return samples->working_count ? count_of(samples->working_count, "sample")
                                   : (struct phrase){"timed sleeps"};
 }
@@ -182,7 +187,7 @@ void append_functions(GString *text, const struct analysis *analysis)
     }
     if (!shown->len)
         return;
-    bool has_samples = has_estimates && !run->has_hooks;
+    bool has_samples = has_estimates && run_prefers_samples(run);
     g_string_append_printf(text, "\nTime by function (%s", scope_text(run));
     if (has_estimates)
         g_string_append_printf(text, "; ~ %s estimated from %s", has_samples ? "and CPU are" : "is",

@@ -22,6 +22,20 @@ static json_t *programs_json(const struct run *run)
     return list;
 }
 
+static json_t *window_json(const struct selection *selection)
+{
+    if (!selection_is_part(selection))
+        return json_null();
+    return json_pack(
+        "{so so so}", "from_seconds", json_figure(to_seconds(MAX(selection->times.from, 0))),
+        "to_seconds",
+        json_figure(selection->times.until < INT64_MAX ? to_seconds(selection->times.until) : NAN),
+        "steps",
+        selection->has_steps
+            ? json_pack("[oo]", json_count(selection->first_step), json_count(selection->last_step))
+            : json_null());
+}
+
 static json_t *run_json(const struct analysis *analysis)
 {
     const struct run *run = analysis->run;
@@ -32,16 +46,17 @@ static json_t *run_json(const struct analysis *analysis)
         if (!rank->is_recorded)
             json_array_append_new(absent, json_integer(rank->rank));
     }
-    return json_pack("{ss ss si so so so sI so so so so so sb sb sb so}", "program", run->program,
-                     "command", run->command, "ranks", analysis->run->rank_count, "absent_ranks",
-                     absent, "threads", json_count(threads), "hosts", json_strings(run->hosts),
-                     "start_unix_seconds", (json_int_t)run->start_unix_seconds, "seconds",
-                     json_figure(run->seconds), "traced_seconds", json_figure(run->traced_seconds),
-                     "startup_seconds", json_figure(analysis->breakdown.startup_seconds),
-                     "overhead_seconds", json_figure(run->overhead_seconds), "writing_seconds",
+    return json_pack("{ss ss si so so so sI so so so so so sb sb sb so so}", "program",
+                     run->program, "command", run->command, "ranks", analysis->run->rank_count,
+                     "absent_ranks", absent, "threads", json_count(threads), "hosts",
+                     json_strings(run->hosts), "start_unix_seconds",
+                     (json_int_t)run->start_unix_seconds, "seconds", json_figure(run->seconds),
+                     "traced_seconds", json_figure(run->traced_seconds), "startup_seconds",
+                     json_figure(analysis->breakdown.startup_seconds), "overhead_seconds",
+                     json_figure(run->overhead_seconds), "writing_seconds",
                      json_figure(run->writing_seconds > 0 ? run->writing_seconds : NAN), "complete",
                      run->is_complete, "running", run->is_running, "has_trace", run->trace != NULL,
-                     "programs", programs_json(run));
+                     "programs", programs_json(run), "window", window_json(&run->selection));
 }
 
 static json_t *wait_json(const struct node *node)
@@ -68,13 +83,12 @@ static json_t *steps_json(const struct analysis *analysis)
         return json_null();
     const struct history *history = history_of(&analysis->results);
     g_autofree char *path = node_callpath(steps->marker);
-    g_autofree double *seconds = steps_list_seconds(steps, analysis->run);
     return json_pack(
         "{so ss si so so so so}", "count", json_count(steps->loop.step_count), "callpath", path,
         "calls_per_step", steps->loop.period, "begin_seconds",
         json_figure((double)steps->blocks[0].begin_ns / 1e9), "end_seconds",
         json_figure((double)steps->blocks[steps->block_count].begin_ns / 1e9), "median_seconds",
-        json_figure(median_of(seconds, steps->block_count)), "first_steady_step",
+        json_figure(steps_median_seconds(steps, analysis->run)), "first_steady_step",
         history ? json_count(steps_first_of(steps, history->first_steady_block)) : json_null());
 }
 

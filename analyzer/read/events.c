@@ -141,7 +141,9 @@ static void add_cell(const struct reader *reader, const struct cell *cell, uint3
     /* Only our traces say that time outside all regions is the program's. */
     if (is_outside && !reader->trace->is_ours)
         return;
-    if (!reader->summaries)
+    if (selection_is_part(&reader->run->selection))
+        totals.seconds = 0;
+    if (reader->counts)
         profile_add(reader->run, &totals, reader->facts.seconds);
     profile_add_transfers(reader->run, &totals, cell->put, cell->got);
 }
@@ -177,6 +179,7 @@ static void read_rank(uint32_t rank, void *data)
     const uint32_t *first = &job->run->trace->first_locations[rank];
     g_autofree struct reader *reader = g_new0(struct reader, 1);
     reader->summaries = job->summaries;
+    reader->counts = !job->summaries || selection_is_part(&job->run->selection);
     reader->trace = job->run->trace;
     reader->run = job->run;
     reader->draft = job->draft;

@@ -6,6 +6,7 @@
 #include "analyzer/names/naming.h"
 #include "analyzer/read/archive.h"
 #include "analyzer/read/events.h"
+#include "analyzer/read/restriction.h"
 #include "analyzer/read/summary_contents.h"
 #include "analyzer/read/whole_run.h"
 #include "analyzer/shuffle/cluster.h"
@@ -134,6 +135,8 @@ const struct run *experiment_read(struct experiment *experiment, struct draft *d
     struct run *run = experiment->run;
     if (run->trace && (draft || !experiment->summaries)) {
         events_read(run, experiment->summaries, draft);
+        if (selection_is_part(&run->selection))
+            restriction_add_times(run, draft->graph);
         whole_run_gather(run);
     }
     if (!run_recorded_ranks(run)) {
@@ -159,7 +162,7 @@ void experiment_destroy(struct experiment *experiment)
 
 void experiment_save(const struct experiment *experiment, const char *name, const GString *text)
 {
-    if (!experiment->directory)
+    if (!experiment->directory || selection_is_part(&experiment->run->selection))
         return;
     g_autofree char *path = g_build_filename(experiment->directory, name, NULL);
     file_replace(path, text->str, text->len, NULL);

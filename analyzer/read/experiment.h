@@ -22,10 +22,11 @@ bool experiment_open(struct experiment *experiment, const char *path, GError **e
 
 /*
  * Reads the rest, once, and returns the facts, which the experiment owns; NULL after an error.
- * `draft` is NULL if no graph is wanted.
+ * `draft` is NULL if no graph is wanted; for a window it must have the stretches.
  */
 const struct run *experiment_read(struct experiment *experiment, struct draft *draft,
                                   GError **error);
 
-/* Saves a result beside the data. A place that cannot be written to is passed over. */
+/* Saves a result beside the data. That of a window is not saved, and a place that cannot be
+ * written to is passed over. */
 void experiment_save(const struct experiment *experiment, const char *name, const GString *text);

@@ -220,7 +220,9 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
     if (G_UNLIKELY(OTF2_AttributeList_GetNumberOfElements(attributes)) && reader->trace->is_ours)
         calls = read_calls(reader, attributes, frame, cell);
     /* After a pause the open regions are entered again. */
-    cell->visits += G_UNLIKELY(reader->now == reader->resumed_time && cell->visits) ? 0 : calls;
+    if (G_LIKELY(reader_is_in_window(reader) &&
+                 (reader->now != reader->resumed_time || !cell->visits)))
+        cell->visits += calls;
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -344,7 +346,7 @@ static OTF2_CallbackCode on_flush(EVENT_PARAMETERS, OTF2_TimeStamp end_ticks)
     if (!reader_advance(reader, ticks) && ticks > reader->last_ticks)
         return OTF2_CALLBACK_INTERRUPT;
     struct cell *cell = child_of(reader, reader->top->parent, reader->run->tree.flush, NO_ID);
-    cell->visits++;
+    cell->visits += reader_is_in_window(reader);
     struct flush flush = {reader->location, push(reader, cell, cell, NULL)->enter, 0};
     reader_advance(reader, MIN(end_ticks, reader->trace->end_ticks));
     flush.end = reader->now;

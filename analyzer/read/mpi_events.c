@@ -37,7 +37,7 @@ static inline OTF2_CallbackCode note(struct reader *reader, uint64_t ticks, stru
         workers_add(&reader->run->tallies[TALLY_FOREIGN], 1);
         return OTF2_CALLBACK_SUCCESS;
     }
-    if (is_in_call && !reader->summaries)
+    if (is_in_call && reader->counts && reader_is_in_window(reader))
         traffic_count_message(reader, &event);
     if (event.kind == EVENT_COLLECTIVE_BEGIN)
         top->collective_begin = reader->trace->is_ours ? top->enter : reader->now;

@@ -1,7 +1,10 @@
 #include "analyzer/read/profile.h"
 
-/* Less time than this outside all functions is the loader's, and is not shown. */
-static const double LEAST_OUTSIDE_SHARE = 0.01;
+bool profile_shows_outside(double outside_seconds, double rank_seconds)
+{
+    static const double LEAST_SHARE = 0.01;
+    return outside_seconds >= LEAST_SHARE * rank_seconds;
+}
 
 static void add_value(struct run *run, const struct path_totals *totals, enum metric metric,
                       double amount)
@@ -29,7 +32,7 @@ void profile_add(struct run *run, const struct path_totals *totals, double rank_
                                                     totals->thread, METRIC_TIME, seconds});
     }
     if (totals->node == run->tree.root &&
-        (totals->thread > 0 || outside_seconds < LEAST_OUTSIDE_SHARE * rank_seconds))
+        (totals->thread > 0 || !profile_shows_outside(outside_seconds, rank_seconds)))
         return;
     bool has_visits = region && !(region->traits & (TRAIT_CALLER | TRAITS_FOLDED));
     add_value(run, totals, METRIC_TIME, outside_seconds);
@@ -52,13 +55,19 @@ void profile_add_transfers(struct run *run, const struct path_totals *totals, ui
 }
 
 /* Returns whether the rank, whose values these are, has any workers. */
-static bool add_idle_workers(struct run *run, const GArray *values)
+static bool add_idle_workers(struct run *run, uint32_t rank, const GArray *values)
 {
     g_autoptr(GHashTable) workers = g_hash_table_new(NULL, NULL);
     FOR_EACH_IN (const struct value, value, values)
         if (value->thread > 0 &&
             calltree_node(&run->tree, value->node)->region->traits & TRAIT_PARALLEL)
             g_hash_table_add(workers, GUINT_TO_POINTER(value->thread));
+    if (selection_is_part(&run->selection))
+        for (uint32_t index = run->trace->first_locations[rank];
+             index < run->trace->first_locations[rank + 1]; index++)
+            if (trace_location(run->trace, index)->joins_teams)
+                g_hash_table_add(workers,
+                                 GUINT_TO_POINTER(trace_location(run->trace, index)->thread));
     g_autoptr(GList) threads = g_hash_table_get_keys(workers);
     FOR_EACH_IN (const struct value, value, values) {
         if (value->metric != METRIC_TIME || value->thread > 0 || !threads ||
@@ -75,5 +84,5 @@ static bool add_idle_workers(struct run *run, const GArray *values)
 void profile_add_idle_threads(struct run *run)
 {
     FOR_EACH_PAGE (page, run->profile)
-        run_rank_to_fill(run, page.key)->has_teams = add_idle_workers(run, page.rows);
+        run_rank_to_fill(run, page.key)->has_teams = add_idle_workers(run, page.key, page.rows);
 }

@@ -34,3 +34,6 @@ void profile_add_transfers(struct run *run, const struct path_totals *totals, ui
 
 /* Once all ranks are added: finds the ranks with OpenMP workers, and the time that those idled. */
 void profile_add_idle_threads(struct run *run);
+
+/* A little time outside all functions is the loader's. */
+bool profile_shows_outside(double outside_seconds, double rank_seconds);

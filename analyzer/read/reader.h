@@ -70,7 +70,8 @@ struct reader {
     const struct trace *trace;
     struct run *run;
     struct draft *draft;               /* NULL if only the profile is wanted */
-    const struct summaries *summaries; /* NULL unless they have given the profile already */
+    const struct summaries *summaries; /* may be NULL */
+    bool counts;                       /* visits and bytes, which the summaries have not given */
     uint32_t rank;
     struct rank_facts facts;
     struct summary *summary;       /* NULL unless filters hid messages */
@@ -114,6 +115,11 @@ struct reader {
 static inline int64_t reader_start(const struct reader *reader)
 {
     return reader->facts.first_time == NO_TIME ? reader->first_time : reader->facts.first_time;
+}
+
+static inline bool reader_is_in_window(const struct reader *reader)
+{
+    return span_has(reader->facts.window, reader->now);
 }
 
 /* Charges the time up to this event to the open region. Returns false if time runs backwards. */

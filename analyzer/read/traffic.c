@@ -20,8 +20,8 @@ static OTF2_CallbackCode note_transfer(struct reader *reader, enum event_kind ki
                                        uint32_t peer, uint64_t put, uint64_t got)
 {
     struct cell *cell = reader->top->cell;
-    cell->put += put;
-    cell->got += got;
+    cell->put += reader_is_in_window(reader) ? put : 0;
+    cell->got += reader_is_in_window(reader) ? got : 0;
     cell->buffer_bytes += event_buffer_bytes(kind);
     cell->otf2_bytes +=
         event_otf2_bytes(&(struct event){.kind = kind, .request = UINT16_MAX, .bytes = put + got});

@@ -111,4 +111,6 @@ void whole_run_conclude(struct run *run)
     if (run->trace && !run->is_trace_cut)
         run->traced_seconds = run->seconds;
     find_crowding(run);
+    if (selection_is_part(&run->selection))
+        g_array_set_size(run->usage, 0);
 }

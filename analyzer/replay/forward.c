@@ -20,6 +20,7 @@ struct sweeper {
     struct yard yard;
     struct track *tracks;
     struct lookup hubs;
+    struct time_span *windows; /* by location, aligned; NULL for the whole run */
 };
 
 static struct open_hub *hub_of(struct sweeper *sweeper, uint64_t key)
@@ -54,10 +55,28 @@ static void arrive(struct sweeper *sweeper, const struct arrival *arrival)
     use_hub(sweeper, hub, arrival->hub, arrival->uses);
 }
 
-/* The source was entered at `ready`, and in the replay `shifts` later. */
+/* Returns false if the call lies outside its window. */
+static bool cut_to_window(struct time_span window, struct link *link, int64_t *ready)
+{
+    if (link->leave <= window.from || link->enter >= window.until)
+        return false;
+    link->enter = MAX(link->enter, window.from);
+    link->leave = MIN(link->leave, window.until);
+    *ready = MIN(*ready, link->leave);
+    return true;
+}
+
+/* The source was entered at `ready`, and in the replay `shifts` later. May return NULL. */
 static struct pending_call *lead_to_call(struct sweeper *sweeper, const struct link *link,
                                          const double *shifts, int64_t ready)
 {
+    struct link part;
+    if (G_UNLIKELY(sweeper->windows)) {
+        memcpy(&part, link, link->head.size);
+        link = &part;
+        if (!cut_to_window(sweeper->windows[link->location], &part, &ready))
+            return NULL;
+    }
     const struct stage *stage = sweeper->stage;
     const struct lanes *lanes = &sweeper->yard.lanes;
     struct track *track = &sweeper->tracks[link->location];
@@ -242,7 +261,10 @@ bool sweep_forward(const struct stage *stage, struct shuffle *work, int64_t star
                    struct scenario *scenarios, size_t count)
 {
     const struct trace *trace = stage->run->trace;
-    struct sweeper sweeper = {stage};
+    g_autofree struct time_span *windows = selection_is_part(&stage->run->selection)
+                                               ? g_new(struct time_span, trace->locations->len)
+                                               : NULL;
+    struct sweeper sweeper = {stage, .windows = windows};
     lanes_init(&sweeper.yard.lanes, stage, scenarios, count);
     sweeper.tracks =
         arena_take(&sweeper.yard.lanes.arena, trace->locations->len * sizeof(struct track));
@@ -252,6 +274,11 @@ bool sweep_forward(const struct stage *stage, struct shuffle *work, int64_t star
         track_init(&sweeper.tracks[index], &sweeper.yard, rank->rank,
                    stage_roles(stage, rank->rank),
                    clocks_aligned(stage->graph->clocks, index, replayed_from(rank)));
+        if (windows)
+            windows[index] = (struct time_span){
+                sweeper.tracks[index].now,
+                clocks_aligned(stage->graph->clocks, index, replayed_until(rank))};
+        sweeper.tracks[index].end = windows ? windows[index].until : INT64_MAX;
     }
     sweep(&sweeper, work);
     bool is_swept = is_within_budget(&sweeper);

@@ -20,10 +20,11 @@ static inline const struct role *stage_roles(const struct stage *stage, uint32_t
 /* These two are on the rank's clock, and NO_TIME if it has no events. */
 static inline int64_t replayed_from(const struct rank_facts *rank)
 {
-    return rank->init_leave != NO_TIME ? rank->init_leave : rank->first_time;
+    struct time_span span = rank_parallel_span(rank);
+    return MIN(MAX(span.from, rank->window.from), span.until);
 }
 
 static inline int64_t replayed_until(const struct rank_facts *rank)
 {
-    return rank->finalize_enter != NO_TIME ? rank->finalize_enter : rank->last_time;
+    return MAX(MIN(rank_parallel_span(rank).until, rank->window.until), replayed_from(rank));
 }

@@ -104,7 +104,7 @@ static struct pending_call *take_call(struct track *track, struct yard *yard)
 
 static void pass_time(struct track *track, const struct lanes *lanes, int64_t time)
 {
-    if (!track->saved_shares || time <= track->now)
+    if (!track->saved_shares || (time = MIN(time, track->end)) <= track->now)
         return;
     row_add(lanes->groups, track->shifts, track->saved_shares, (double)(track->now - time));
     track->now = time;

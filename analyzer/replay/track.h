@@ -36,6 +36,7 @@ struct track {
     double *pooled_ns; /* the work to be shared out at the next barrier; NULL if none yet */
     const double *saved_shares; /* may be NULL */
     int64_t now;                /* as far as those have been saved */
+    int64_t end;                /* and how far they may be */
     int64_t next_work;          /* these two are moments */
     int64_t next_call;
     struct queued_work *works;

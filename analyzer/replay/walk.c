@@ -25,7 +25,7 @@ static enum step kind_of_meeting(const struct walk *walk)
 {
     const struct synchronisation *meeting = (const void *)walk->meetings.record;
     const struct comm *comm = trace_comm(walk->stage->run->trace, meeting->peer);
-    if (!comm || meeting->head.order < walk->begin)
+    if (!comm || (meeting->head.order < walk->begin && meeting->leave <= walk->begin))
         return STEP_NONE;
     return comm->local->is_team                     ? STEP_TEAM_MEETS
            : comm_size(comm) >= walk->program_ranks ? STEP_RANKS_MEET
@@ -40,8 +40,9 @@ static void find_meeting(struct walk *walk)
            (meetings->record->group < location ||
             (merge_is_in(meetings, location) && kind_of_meeting(walk) == STEP_NONE)))
         merge_advance(meetings);
-    walk->next_meeting =
-        merge_is_in(meetings, location) ? MIN(meetings->record->order, walk->end) : walk->end;
+    walk->next_meeting = merge_is_in(meetings, location)
+                             ? CLAMP(meetings->record->order, walk->begin, walk->end)
+                             : walk->end;
 }
 
 void walk_start(struct walk *walk, uint32_t location)

@@ -37,6 +37,12 @@ void walk_start(struct walk *walk, uint32_t location);
 
 enum step walk_to_meeting(struct walk *walk);
 
+/* Whether the end lies within the stretch that is held, and the part before it is still to come. */
+static inline bool walk_has_last_part(const struct walk *walk)
+{
+    return walk->next_meeting == walk->end && MAX(walk->stretch.start, walk->now) < walk->end;
+}
+
 static inline enum step walk_next(struct walk *walk)
 {
     struct stretch_reader *stretch = &walk->stretch;
@@ -44,12 +50,12 @@ static inline enum step walk_next(struct walk *walk)
         if (G_UNLIKELY(!walk->holds_stretch && !stretches_next_of_any_length(stretch)))
             return walk_to_meeting(walk);
         walk->holds_stretch = stretch->end > walk->next_meeting;
-        if (G_UNLIKELY(walk->holds_stretch))
+        if (G_UNLIKELY(walk->holds_stretch) && !walk_has_last_part(walk))
             return walk_to_meeting(walk);
-    } while (G_UNLIKELY(stretch->start < walk->begin));
-    walk->now = stretch->end;
+    } while (G_UNLIKELY(stretch->start < walk->begin && stretch->end <= walk->begin));
+    walk->now = MIN(stretch->end, walk->end);
     walk->role = &walk->roles[stretch->node];
-    walk->ns = stretch->end - stretch->start;
+    walk->ns = walk->now - MAX(stretch->start, walk->begin);
     return STEP_STRETCH;
 }
 

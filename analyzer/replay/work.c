@@ -189,7 +189,7 @@ static inline void add_stretch(struct collector *collector)
                                           shares->loads[*index].portioning == BY_ROUND))
                 give(collector, *index, 0,
                      (double)walk->ns * collector->allowances[*index].call_share);
-        close_tabs(collector, walk->stretch.start);
+        close_tabs(collector, walk->now - walk->ns);
     }
     int64_t ns = walk_kept_ns(walk);
     if (G_UNLIKELY(ns != walk->ns))

@@ -16,6 +16,36 @@ static int compare_traffic(const void *left, const void *right)
                    ((const struct traffic *)right)->receiver);
 }
 
+static void totals_init(struct run *run)
+{
+    run->profile = values_create();
+    run->region_uses = ledger_create(sizeof(struct region_use), compare_uses);
+    run->traffic = ledger_create(sizeof(struct traffic), compare_traffic);
+    run->files = LIST_OF(file_use);
+    run->usage_points = ledger_create(sizeof(struct usage_point), NULL);
+    memset(run->message_sizes, 0, sizeof run->message_sizes);
+    core_times_init(&run->core_times);
+}
+
+static void totals_deinit(struct run *run)
+{
+    ledger_destroy(run->profile);
+    ledger_destroy(run->region_uses);
+    ledger_destroy(run->traffic);
+    FOR_EACH_IN (struct file_use, file, run->files)
+        g_free(file->path);
+    g_array_unref(run->files);
+    ledger_destroy(run->usage_points);
+    g_clear_pointer(&run->samples, samples_destroy);
+    core_times_deinit(&run->core_times);
+}
+
+void run_forget_totals(struct run *run)
+{
+    totals_deinit(run);
+    totals_init(run);
+}
+
 struct run *run_create(void)
 {
     struct run *run = g_new(struct run, 1);
@@ -28,19 +58,14 @@ struct run *run_create(void)
         .overhead_seconds = NAN,
         .node_maps = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         .ranks = LIST_OF(rank_facts),
-        .profile = values_create(),
-        .region_uses = ledger_create(sizeof(struct region_use), compare_uses),
-        .traffic = ledger_create(sizeof(struct traffic), compare_traffic),
         .throttled = LIST_OF(throttled),
-        .files = LIST_OF(file_use),
         .usage = LIST_OF(usage),
-        .usage_points = ledger_create(sizeof(struct usage_point), NULL),
         .flushes = LIST_OF(flush),
         .estimate_errors = g_array_new(false, true, sizeof(double)),
     };
     calltree_init(&run->tree);
     programs_init(&run->programs);
-    core_times_init(&run->core_times);
+    totals_init(run);
     gaps_init(&run->gaps);
     return run;
 }
@@ -52,21 +77,13 @@ void run_destroy(struct run *run)
     g_free(run->creator);
     g_ptr_array_unref(run->hosts);
     g_ptr_array_unref(run->node_maps);
-    FOR_EACH_IN (struct file_use, file, run->files)
-        g_free(file->path);
-    ledger_destroy(run->profile);
-    ledger_destroy(run->region_uses);
-    ledger_destroy(run->traffic);
-    ledger_destroy(run->usage_points);
-    GArray *lists[] = {run->ranks, run->throttled, run->files,
-                       run->usage, run->flushes,   run->estimate_errors};
+    totals_deinit(run);
+    GArray *lists[] = {run->ranks, run->throttled, run->usage, run->flushes, run->estimate_errors};
     for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
         g_array_unref(lists[index]);
     g_clear_pointer(&run->trace, trace_destroy);
-    g_clear_pointer(&run->samples, samples_destroy);
     g_clear_pointer(&run->stops, stops_destroy);
     programs_deinit(&run->programs);
-    core_times_deinit(&run->core_times);
     gaps_deinit(&run->gaps);
     calltree_deinit(&run->tree);
     g_free(run);
@@ -81,7 +98,8 @@ void run_set_rank_count(struct run *run, uint32_t count)
                                    .init_enter = NO_TIME,
                                    .init_leave = NO_TIME,
                                    .finalize_enter = NO_TIME,
-                                   .last_time = NO_TIME};
+                                   .last_time = NO_TIME,
+                                   .window = ALL_TIME};
         g_array_append_val(run->ranks, facts);
     }
 }

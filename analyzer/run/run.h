@@ -9,6 +9,7 @@
 #include "analyzer/run/gaps.h"
 #include "analyzer/run/programs.h"
 #include "analyzer/run/samples.h"
+#include "analyzer/run/selection.h"
 #include "analyzer/run/stops.h"
 #include "analyzer/run/tallies.h"
 #include "analyzer/run/trace.h"
@@ -35,10 +36,19 @@ struct rank_facts {
     int64_t init_leave;
     int64_t finalize_enter;
     int64_t last_time;
+    struct time_span window; /* what the figures are of */
     int64_t blind_wait_ns;   /* in waits for requests that have no events */
     double seconds;          /* recorded on its main thread */
     double parallel_seconds; /* of those, between MPI_Init and MPI_Finalize */
 };
+
+/* Between MPI_Init and MPI_Finalize, on the rank's clock. It is empty if the rank has no events. */
+static inline struct time_span rank_parallel_span(const struct rank_facts *rank)
+{
+    return (struct time_span){rank->init_leave != NO_TIME ? rank->init_leave : rank->first_time,
+                              rank->finalize_enter != NO_TIME ? rank->finalize_enter
+                                                              : rank->last_time};
+}
 
 struct traffic {
     uint32_t sender;
@@ -133,6 +143,7 @@ struct run {
     double writing_seconds;  /* of the trace after the run, likewise; 0 if not known */
     uint32_t sample_hz;
     struct crowding crowding;
+    struct selection selection;
 
     struct calltree tree;
     GPtrArray *node_maps; /* on process 0: by process, its nodes' ids in this one's tree */
@@ -159,6 +170,9 @@ struct run {
 
 struct run *run_create(void);
 void run_destroy(struct run *run);
+
+/* Drops the profile, and all else that is summed over the whole run. */
+void run_forget_totals(struct run *run);
 
 /* Only ever adds ranks. */
 void run_set_rank_count(struct run *run, uint32_t count);

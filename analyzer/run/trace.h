@@ -12,6 +12,7 @@ struct location {
     uint32_t thread;
     uint32_t host;
     uint64_t seals[SEAL_COUNT];
+    bool joins_teams; /* as a worker; known only for a window, in which it may join none */
 };
 
 /* Of world ranks, or of locations for an OpenMP team. */

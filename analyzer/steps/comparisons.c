@@ -126,7 +126,7 @@ static void compare_rank(uint32_t rank, void *data)
     struct merge packs;
     graph_read_stretches(job->input->graph, rank, &packs);
     walk_blocks(&(struct stretch_reader){&packs, run->trace->first_locations[rank]}, edges,
-                job->steps->block_count, add_to_class, &sums);
+                job->steps->block_count, run_rank(run, rank)->window, add_to_class, &sums);
     merge_deinit(&packs);
     struct lookup sides;
     lookup_init(&sides, g_free);

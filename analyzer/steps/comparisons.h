@@ -48,9 +48,11 @@ struct contrast {
 GArray *comparisons_make(const struct pass_input *input, const struct steps *steps,
                          GArray *comparisons);
 
-/* Calls `add` for the part of each of a location's stretches that lies in each block. */
+/* Calls `add` for the part of each of a location's stretches that lies in each block and the
+ * window. */
 static inline __attribute__((always_inline)) void
 walk_blocks(struct stretch_reader *stretch, const int64_t *edges, size_t block_count,
+            struct time_span window,
             void (*add)(void *data, size_t slot, uint32_t node, int64_t ns), void *data)
 {
     /* Slot 0 is the time before the first block, and the last that after them. */
@@ -58,9 +60,9 @@ walk_blocks(struct stretch_reader *stretch, const int64_t *edges, size_t block_c
         int64_t start = stretch->start;
         for (; slot <= block_count && edges[slot] < stretch->end; slot++)
             if (edges[slot] > start) {
-                add(data, slot, stretch->node, edges[slot] - start);
+                add(data, slot, stretch->node, span_overlap(window, start, edges[slot]));
                 start = edges[slot];
             }
-        add(data, slot, stretch->node, stretch->end - start);
+        add(data, slot, stretch->node, span_overlap(window, start, stretch->end));
     }
 }

@@ -41,12 +41,13 @@ static struct dating date(const struct history *history, const struct steps *ste
     size_t steady = history->first_steady_block;
     double sums[3] = {0}; /* before, within and after the steady steps */
     for (size_t slot = 0; slot < steps->block_count + 2; slot++)
-        sums[(slot > steady) + (slot > steps->block_count)] += losses[slot];
+        sums[(slot > (steps->first_block ? 0 : steady)) + (slot > steps->block_count)] +=
+            losses[slot];
     double all = MAX(sums[0], 0) + MAX(sums[1], 0) + MAX(sums[2], 0);
     if (all > 0 && MAX(sums[0], sums[2]) >= MOSTLY * all)
         return (struct dating){sums[0] > sums[2] ? PHASE_START_UP : PHASE_AFTER_STEPS};
     struct dating dating = {PHASE_SOME_STEPS};
-    if (sums[1] < all / 2 || !find_concentration(losses + 1 + steady, steps->block_count - steady,
+    if (sums[1] < all / 2 || !find_concentration(losses + 1 + steady, steps->end_block - steady,
                                                  &dating.first, &dating.end))
         return (struct dating){PHASE_THROUGHOUT};
     dating.first += steady;
@@ -58,14 +59,18 @@ static void add_episodes(struct history *history, const struct pass_input *input
                          const struct steps *steps, GArray *comparisons)
 {
     g_autofree double *seconds = steps_list_seconds(steps, input->run);
-    g_autoptr(GArray) shapes =
-        find_shapes(seconds, steps->block_count, LEAST_OUTLIER_SECONDS / (1 << steps->block_bits));
-    FOR_EACH_IN (const struct shape, shape, shapes) {
+    size_t first = steps->first_block;
+    g_autoptr(GArray) shapes = find_shapes(seconds + first, steps->end_block - first, first == 0,
+                                           LEAST_OUTLIER_SECONDS / (1 << steps->block_bits));
+    history->first_steady_block = first;
+    FOR_EACH_IN (struct shape, shape, shapes) {
+        shape->first += first;
+        shape->end += first;
         if (shape->kind == SHAPE_WARM_UP)
             history->first_steady_block = shape->end;
         struct comparison comparison = {
-            NO_SITE,           shape->first, shape->end, shape->period, history->first_steady_block,
-            steps->block_count};
+            NO_SITE,         shape->first, shape->end, shape->period, history->first_steady_block,
+            steps->end_block};
         if (shape->kind == SHAPE_TREND) {
             size_t part = (shape->end - shape->first) / TREND_PARTS;
             comparison.first = shape->end - part;
@@ -176,7 +181,7 @@ struct pass_result trace_history(const struct pass_input *input)
                                         dating.end,
                                         1,
                                         history->first_steady_block,
-                                        steps->block_count};
+                                        steps->end_block};
         if (dating.phase == PHASE_SOME_STEPS)
             g_array_append_val(comparisons, comparison);
     }

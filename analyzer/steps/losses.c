@@ -64,7 +64,7 @@ static void sum_rank(uint32_t rank, void *data)
     const uint32_t *first = &run->trace->first_locations[rank];
     for (uint32_t location = first[0]; location < first[1]; location++) {
         walk_blocks(&(struct stretch_reader){&packs, location}, edges, job->steps->block_count,
-                    add_to_losers, &own);
+                    run_rank(run, rank)->window, add_to_losers, &own);
         hand_in(job, rank, &own);
     }
     merge_deinit(&packs);

@@ -1,6 +1,5 @@
 #include "analyzer/steps/main_loop.h"
 
-#include "analyzer/replay/stage.h"
 #include "analyzer/shuffle/cluster.h"
 #include "analyzer/steps/entries.h"
 #include "analyzer/steps/shapes.h"
@@ -53,10 +52,9 @@ static bool is_even(const struct run *run, const struct path_count *path)
 
 static bool is_candidate(const struct chooser *chooser, const struct path_count *path)
 {
-    const struct rank_facts *rank = run_rank(chooser->run, path->rank);
+    struct time_span run = rank_parallel_span(run_rank(chooser->run, path->rank));
     return path->fewest >= LEAST_STEPS && !(region_of(chooser, path)->traits & TRAIT_POLL) &&
-           span_of(path) >=
-               chooser->demand.least_span * (double)(replayed_until(rank) - replayed_from(rank)) &&
+           span_of(path) >= chooser->demand.least_span * (double)(run.until - run.from) &&
            (double)path->longest_gap <= chooser->demand.longest_gap * span_of(path) &&
            is_even(chooser->run, path);
 }

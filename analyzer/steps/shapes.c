@@ -334,7 +334,7 @@ static void find_outliers(struct search *search, double least)
             add_shape(search, spikes[index]);
 }
 
-GArray *find_shapes(const double *values, size_t count, double least_outlier)
+GArray *find_shapes(const double *values, size_t count, bool may_warm_up, double least_outlier)
 {
     enum { LEAST_COUNT = 8, MOST_PERIODIC = 2 };
     GArray *shapes = LIST_OF(shape);
@@ -345,7 +345,8 @@ GArray *find_shapes(const double *values, size_t count, double least_outlier)
     g_autofree double *usual = g_new0(double, count);
     g_autofree double *spikes = g_new0(double, count);
     struct search search = {own, 0, count, sum, usual, spikes, shapes};
-    find_warm_up(&search);
+    if (may_warm_up)
+        find_warm_up(&search);
     search.sum = sum_of(values + search.first, count - search.first);
     if (!(search.sum > 0))
         return shapes;

@@ -37,7 +37,7 @@ struct shape {
 enum { TREND_PARTS = 8 };
 
 /* Of struct shape. One value beyond its usual level matters from `least_outlier` on. */
-GArray *find_shapes(const double *values, size_t count, double least_outlier);
+GArray *find_shapes(const double *values, size_t count, bool may_warm_up, double least_outlier);
 
 /* The one range that holds most of a loss. Returns false if it is spread over the series. */
 bool find_concentration(const double *losses, size_t count, size_t *first, size_t *end);

@@ -1,9 +1,10 @@
 #include "analyzer/steps/steps.h"
 
 #include "analyzer/passes/waits.h"
-#include "analyzer/replay/stage.h"
+#include "analyzer/read/restriction.h"
 #include "analyzer/shuffle/cluster.h"
 #include "analyzer/steps/entries.h"
+#include "analyzer/steps/shapes.h"
 
 enum { EDGES_PER_PACK = 250, ROWS_PER_PAGE = 1024 };
 
@@ -15,9 +16,10 @@ struct edge_pack {
 struct cutting_job {
     const struct pass_input *input;
     struct steps *steps;
-    const struct node *marker;   /* NULL if this process has no rank that was recorded */
-    const enum loop_part *parts; /* by node */
-    uint32_t first_rank;         /* that was recorded */
+    const struct node *marker;      /* NULL if this process has no rank that was recorded */
+    const enum loop_part *parts;    /* by node */
+    uint32_t first_rank;            /* that was recorded */
+    const struct selection *wanted; /* may be NULL */
     GMutex lock;
 };
 
@@ -30,6 +32,7 @@ struct cutter {
     struct step_block *blocks;
     int64_t *edges;
     GArray *rows;
+    struct time_span selected;
     uint64_t step;
     int64_t begin; /* NO_TIME before the first step */
     int64_t shares_ns[SHARE_COUNT];
@@ -70,7 +73,8 @@ static void end_step(struct cutter *cutter, int64_t end)
         block->shares_ns[share] += ns;
         left -= ns;
     }
-    if (steps->rows) {
+    if (steps->rows &&
+        span_has(run_rank(cutter->job->input->run, cutter->rank)->window, cutter->begin)) {
         struct step_row row = {
             cutter->step, cutter->rank,
             clocks_aligned(cutter->job->input->graph->clocks, cutter->location, cutter->begin),
@@ -89,6 +93,11 @@ static void cut_at(struct cutter *cutter, int64_t time)
         end_step(cutter, time);
     memset(cutter->shares_ns, 0, sizeof cutter->shares_ns);
     cutter->begin = time;
+    const struct selection *wanted = cutter->job->wanted;
+    if (wanted && cutter->step == wanted->first_step)
+        cutter->selected.from = time;
+    if (wanted && cutter->step <= wanted->last_step + 1)
+        cutter->selected.until = time;
     size_t block = cutter->step >> steps->block_bits;
     if (cutter->step == steps->loop.step_count)
         cutter->edges[steps->block_count] = time;
@@ -122,7 +131,7 @@ static void cut_steps(struct cutter *cutter, struct entry_walk *walk)
     const struct cutting_job *job = cutter->job;
     const struct main_loop *loop = &job->steps->loop;
     uint64_t entries_left = loop->skipped;
-    int64_t last_end = replayed_from(run_rank(job->input->run, cutter->rank));
+    int64_t last_end = rank_parallel_span(run_rank(job->input->run, cutter->rank)).from;
     while (cutter->step < loop->step_count && entry_walk_next(walk)) {
         if (enters(walk, job->marker) && entries_left-- == 0) {
             entries_left = loop->period - 1;
@@ -159,6 +168,7 @@ static void hand_in_edges(const struct cutter *cutter)
 
 static void hand_in_blocks(struct cutting_job *job, const struct cutter *cutter)
 {
+    struct time_span window = run_rank(job->input->run, cutter->rank)->window;
     g_mutex_lock(&job->lock);
     for (size_t index = 0; index <= job->steps->block_count; index++) {
         struct step_block *block = &job->steps->blocks[index];
@@ -166,6 +176,9 @@ static void hand_in_blocks(struct cutting_job *job, const struct cutter *cutter)
             block->begin_ns = MAX(
                 clocks_aligned(job->input->graph->clocks, cutter->location, cutter->edges[index]),
                 0);
+        block->ranks_outside +=
+            index < job->steps->block_count &&
+            (cutter->edges[index] < window.from || cutter->edges[index + 1] > window.until);
         block->ns += cutter->blocks[index].ns;
         for (int share = 0; share < SHARE_COUNT; share++)
             block->shares_ns[share] += cutter->blocks[index].shares_ns[share];
@@ -198,6 +211,8 @@ static void cut_rank(uint32_t rank, void *data)
     hand_in_rows(&cutter);
     hand_in_edges(&cutter);
     hand_in_blocks(job, &cutter);
+    if (job->wanted)
+        workers_append(job->steps->selected, &(struct rank_window){rank, cutter.selected});
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -212,6 +227,7 @@ static void steps_destroy(void *data)
 {
     struct steps *steps = data;
     g_free(steps->blocks);
+    g_array_unref(steps->selected);
     g_clear_pointer(&steps->edges, shuffle_destroy);
     g_clear_pointer(&steps->rows, ledger_destroy);
     g_free(steps);
@@ -234,17 +250,24 @@ static void cut_all(const struct pass_input *input, struct steps *steps, const u
                 : GPOINTER_TO_UINT(g_hash_table_lookup(members, GSIZE_TO_POINTER(keys[node->id])));
         steps->marker = keys[node->id] == steps->loop.marker_key ? node : steps->marker;
     }
-    struct cutting_job job = {input, steps, steps->marker, parts};
+    struct cutting_job job = {input, steps, steps->marker, parts,
+                              .wanted = input->purposes & FOR_WINDOWS ? input->options : NULL};
     while (!run_rank(run, job.first_rank)->is_recorded)
         job.first_rank++;
     steps->start_ns =
         MAX(clocks_aligned(input->graph->clocks, run->trace->first_locations[job.first_rank],
-                           replayed_from(run_rank(run, job.first_rank))),
+                           rank_parallel_span(run_rank(run, job.first_rank)).from),
             0);
     workers_run_ranks("Timing the steps", run->trace->rank_count, cut_rank, &job);
     shuffle_flush(steps->edges);
+    cluster_share(steps->selected);
     cluster_sum((uint64_t *)steps->blocks,
                 (steps->block_count + 1) * sizeof *steps->blocks / sizeof(uint64_t));
+    for (steps->end_block = steps->block_count;
+         steps->end_block && steps->blocks[steps->end_block - 1].ranks_outside;)
+        steps->end_block--;
+    while (steps->first_block < steps->end_block && steps->blocks[steps->first_block].ranks_outside)
+        steps->first_block++;
     if (steps->rows)
         ledger_gather(steps->rows, NULL, NULL);
 }
@@ -257,10 +280,17 @@ struct pass_result find_steps(const struct pass_input *input)
     steps->rows = input->purposes & FOR_STEP_ROWS
                       ? ledger_create(sizeof(struct step_row), compare_rows)
                       : NULL;
+    steps->selected = LIST_OF(rank_window);
     steps->loop = main_loop_find(input, keys, members);
     if (steps->loop.step_count)
         cut_all(input, steps, keys, members);
     return (struct pass_result){.data = steps, .destroy = steps_destroy};
+}
+
+double steps_median_seconds(const struct steps *steps, const struct run *run)
+{
+    g_autofree double *seconds = steps_list_seconds(steps, run);
+    return median_of(seconds + steps->first_block, steps->end_block - steps->first_block);
 }
 
 double *steps_list_seconds(const struct steps *steps, const struct run *run)

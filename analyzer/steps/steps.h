@@ -11,6 +11,7 @@ struct step_block {
     uint64_t begin_ns; /* aligned, on the first of those ranks */
     uint64_t ns;
     uint64_t shares_ns[SHARE_COUNT];
+    uint64_t ranks_outside; /* on which it is not wholly within the window */
 };
 
 struct step_row {
@@ -28,6 +29,10 @@ struct steps {
     unsigned block_bits;
     size_t block_count;
     struct step_block *blocks; /* on process 0; one more follows, for the end of the last */
+    size_t first_block;        /* these two, on process 0: those within the window */
+    size_t end_block;
+    GArray
+        *selected; /* of struct rank_window: for FOR_WINDOWS, the steps that the options select */
     struct shuffle *edges;
     struct ledger *rows; /* on process 0, if FOR_STEP_ROWS asks for them; else NULL */
 };
@@ -53,6 +58,9 @@ static inline uint64_t steps_within(const struct steps *steps, size_t first, siz
 
 /* For each block, the mean rank's seconds a step. */
 double *steps_list_seconds(const struct steps *steps, const struct run *run);
+
+/* Of those within the window; 0 if there is none. */
+double steps_median_seconds(const struct steps *steps, const struct run *run);
 
 /* When each block begins on one of this process's ranks, by its clock; then when the last ends. */
 int64_t *steps_read_edges(const struct steps *steps, uint32_t rank);

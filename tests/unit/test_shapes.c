@@ -26,7 +26,7 @@ static GArray *noisy_series(int seed)
 
 static GArray *shapes_of(const GArray *values)
 {
-    GArray *shapes = find_shapes(&AT(0), values->len, LEAST_OUTLIER);
+    GArray *shapes = find_shapes(&AT(0), values->len, true, LEAST_OUTLIER);
     /* A lost time slice may fall into the first step. */
     if (shapes->len && g_array_index(shapes, struct shape, 0).kind == SHAPE_WARM_UP)
         g_array_remove_index(shapes, 0);
@@ -98,7 +98,7 @@ START_TEST(any_series_gives_shapes_within_it)
     size_t count = _i % G_N_ELEMENTS(values);
     for (size_t index = 0; index < count; index++)
         values[index] = g_rand_boolean(random) ? 0 : g_rand_int_range(random, 0, 1 + _i % 7);
-    g_autoptr(GArray) shapes = find_shapes(values, count, 0);
+    g_autoptr(GArray) shapes = find_shapes(values, count, true, 0);
     FOR_EACH_IN (const struct shape, shape, shapes)
         ck_assert(shape->first < shape->end && shape->end <= count && shape->excess > 0);
 }
