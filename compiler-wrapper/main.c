@@ -25,6 +25,7 @@ static const char summary[] =
     "  waitline whatif EXPERIMENT     the run's time with a change made\n"
     "  waitline score EXPERIMENT      trace size, buffer memory, what to filter\n"
     "  waitline report EXPERIMENT     one HTML file\n"
+    "  waitline view EXPERIMENT       the same in a browser, with every call at any zoom\n"
     "  waitline export EXPERIMENT     for Perfetto or a flame graph\n"
     "  waitline collect EXPERIMENT    fetch what a killed job left on its nodes\n"
     "  waitline run mpirun -n 4 ./app   measure and analyse any binary, with no rebuild\n"
@@ -144,6 +145,12 @@ static int hand_on(const struct subcommand *subcommand, char **argv, const char 
 {
     g_autofree char *program =
         g_build_filename(prefix, "libexec/waitline", subcommand->program, NULL);
+    if (subcommand->library && access(program, F_OK) != 0) {
+        g_autofree char *problem =
+            g_strdup_printf("`%s` needs %s, which this build lacks; see share/doc/installing.md",
+                            subcommand->name, subcommand->library);
+        return complain(STATUS_NOT_FOUND, problem);
+    }
     argv[0] = program;
     argv[1] = (char *)subcommand->name;
     return become(argv);

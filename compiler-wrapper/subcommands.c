@@ -9,6 +9,7 @@ static const struct subcommand subcommands[] = {
     {"analyze", "waitline-analyzer", "analyse"},
     {"score", "waitline-analyzer"},
     {"report", "waitline-analyzer"},
+    {"view", "waitline-viewer", .library = "libmicrohttpd"},
     {"export", "waitline-analyzer"},
     {"whatif", "waitline-analyzer"},
     {"run", "waitline-run"},

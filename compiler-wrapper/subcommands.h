@@ -5,6 +5,7 @@ struct subcommand {
     const char *name;
     const char *program; /* NULL for `help` */
     const char *other_spelling;
+    const char *library; /* without which it is not built */
 };
 
 /* NULL if the word is none. */

@@ -28,7 +28,7 @@ $(ALL_FUZZERS:%=$(BUILD)/tests/fuzz_%): $(BUILD)/tests/%: $(OBJ)/tests/fuzz/%.o 
 $(BUILD)/tests/fuzz_events: LDFLAGS += -Wl,--wrap=OTF2_EvtWriter_Enter,--wrap=OTF2_EvtWriter_Leave
 
 checked-programs: $(BUILD)/tests/units $(BUILD)/tests/list_graph $(LIBEXEC)/waitline-analyzer \
-	$(BUILD)/bin/waitline
+	$(VIEWER) $(BUILD)/bin/waitline
 
 sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(SANITIZED) checked-programs \

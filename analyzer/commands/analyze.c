@@ -1,6 +1,7 @@
 #include "analyzer/commands/analyze.h"
 
 #include "analyzer/commands/saving.h"
+#include "analyzer/commands/selecting.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/present/csv.h"
 #include "analyzer/present/json.h"

@@ -1,23 +1,13 @@
 #include "analyzer/commands/command.h"
 
-#include "analyzer/commands/selecting.h"
+#include "analyzer/commands/selection_words.h"
 #include "analyzer/explain/gaps.h"
 #include "analyzer/explain/words.h"
-#include "analyzer/read/restriction.h"
 #include "analyzer/shuffle/cluster.h"
 #include "runtime/support/quantities.h"
 #include "runtime/support/shortage.h"
 
 enum { MOST_WORKERS = 1024, LEAST_BUDGET_BYTES = 64 << 10, DEFAULT_BUDGET_BYTES = 1 << 30 };
-
-bool usage_error(GError **error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(USAGE_ERROR, 0, format, arguments));
-    va_end(arguments);
-    return false;
-}
 
 bool invocation_parse(struct invocation *invocation, const char *summary,
                       const GOptionEntry *entries, GError **error)
@@ -91,16 +81,6 @@ bool invocation_open(struct invocation *invocation, GError **error)
     return invocation_open_as(invocation, invocation->experiment, error);
 }
 
-bool invocation_select(struct invocation *invocation, GError **error)
-{
-    if (!selection_is_part(&invocation->selection))
-        return true;
-    g_autoptr(GArray) windows = selection_find_windows(invocation, &(struct time_span){0}, error);
-    if (windows)
-        restriction_begin(invocation->experiment->run, windows, &invocation->selection);
-    return windows != NULL;
-}
-
 bool invocation_analyse(struct invocation *invocation, GError **error)
 {
     invocation->analysis = analyse(invocation->experiment, pass_table, &invocation->request, error);
@@ -140,16 +120,6 @@ void invocation_deinit(struct invocation *invocation)
     if (invocation->has_store)
         store_deinit();
     g_strfreev(invocation->words);
-}
-
-int choose(const char *option, const char *value, const char *const *choices, GError **error)
-{
-    for (int index = 0; choices[index]; index++)
-        if (!value || g_ascii_strcasecmp(value, choices[index]) == 0)
-            return index;
-    g_autofree char *list = g_strjoinv(", ", (char **)choices);
-    usage_error(error, "%s takes one of %s", option, list);
-    return -1;
 }
 
 bool write_output(const char *path, void (*write)(FILE *out, const void *data), const void *data,

@@ -3,13 +3,8 @@
 
 #include <stdio.h>
 
+#include "analyzer/commands/usage.h"
 #include "analyzer/pipeline/pipeline.h"
-#include "runtime/support/errors.h"
-
-/* An error in this domain is wrong usage. */
-#define USAGE_ERROR g_quark_from_static_string("waitline-usage")
-
-bool usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 struct invocation {
     char **words;
@@ -32,9 +27,6 @@ bool invocation_open(struct invocation *invocation, GError **error);
 bool invocation_open_as(const struct invocation *invocation, struct experiment *experiment,
                         GError **error);
 
-/* Restricts the open experiment to the selection, if there is one. */
-bool invocation_select(struct invocation *invocation, GError **error);
-
 /* Only process 0 has the result. */
 bool invocation_analyse(struct invocation *invocation, GError **error);
 
@@ -42,9 +34,6 @@ bool invocation_analyse(struct invocation *invocation, GError **error);
 void invocation_tell(const struct invocation *invocation, const char *error);
 
 void invocation_deinit(struct invocation *invocation);
-
-/* The index of the option's value among the choices; 0 if it was not given; -1 after an error. */
-int choose(const char *option, const char *value, const char *const *choices, GError **error);
 
 /* Writes to the path, or to stdout if that is NULL or "-". */
 bool write_output(const char *path, void (*write)(FILE *out, const void *data), const void *data,

@@ -35,10 +35,11 @@ static void write_perfetto(FILE *out, const void *data)
 static bool choose_span(struct invocation *invocation, GError **error)
 {
     struct time_span span = invocation->selection.times;
-    g_autoptr(GArray) windows = NULL;
-    if (invocation->selection.has_steps &&
-        !(windows = selection_find_windows(invocation, &span, error)))
-        return false;
+    if (invocation->selection.has_steps) {
+        g_autoptr(GArray) windows = selection_find_windows(invocation, &span, error);
+        if (!windows)
+            return false;
+    }
     invocation->request.window.from_ns = MAX(span.from, 0);
     invocation->request.window.until_ns = span.until;
     return true;

@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include "analyzer/commands/exploring.h"
 #include "analyzer/commands/saving.h"
+#include "analyzer/commands/selecting.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/explain/sources.h"
 #include "analyzer/explain/words.h"
@@ -22,37 +24,6 @@ static char *default_path(const struct experiment *experiment)
     return unused_name("waitline-report", "html");
 }
 
-/* A bad variable only gets a warning: `waitline run` must not lose its report to it. */
-static struct source_search *search_for(char **folders, char **maps, GError **error)
-{
-    g_autoptr(SourceSearch) search = source_search_create();
-    g_autoptr(GError) cause = NULL;
-    for (char **folder = folders; folder && *folder; folder++)
-        if (!source_search_add_folder(search, *folder, &cause)) {
-            usage_error(error, "--source-path: %s", cause->message);
-            return NULL;
-        }
-    for (char **map = maps; map && *map; map++)
-        if (!source_search_add_map(search, *map, &cause)) {
-            usage_error(error, "--source-map: %s", cause->message);
-            return NULL;
-        }
-    if (!source_search_add_variables(search, &cause))
-        print_notice(cause->message);
-    return g_steal_pointer(&search);
-}
-
-static bool open_with_sources(struct invocation *invocation, char **folders, char **maps,
-                              GError **error)
-{
-    g_autoptr(SourceSearch) search = search_for(folders, maps, error);
-    if (!search || !invocation_open(invocation, error))
-        return false;
-    source_search_destroy(invocation->experiment->sources);
-    invocation->experiment->sources = g_steal_pointer(&search);
-    return true;
-}
-
 /* Beside the findings, missing sources are one more paragraph; by themselves, a warning. */
 static void tell_outcome(const char *path, const char *missing_sources, bool follows_findings)
 {
@@ -70,20 +41,13 @@ static void tell_outcome(const char *path, const char *missing_sources, bool fol
 bool command_report(struct invocation *invocation, GError **error)
 {
     g_autofree char *output = NULL;
-    g_auto(GStrv) folders = NULL;
-    g_auto(GStrv) maps = NULL;
+    g_auto(SourceWords) sources = {0};
     g_autofree char *ranks = NULL;
-    gboolean hides_source = false;
     gboolean prints = false;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
          "Write the HTML here (default: " REPORT_FILE " in the experiment)", "FILE"},
-        {"no-source", 0, 0, G_OPTION_ARG_NONE, &hides_source, "Leave the program's source code out",
-         NULL},
-        {"source-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &folders,
-         "Look for source files in and below it; repeatable [" SOURCE_PATH_VARIABLE "]", "DIR"},
-        {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &maps,
-         "What was built in OLD is now in NEW; repeatable [" SOURCE_MAP_VARIABLE "]", "OLD=NEW"},
+        SOURCE_OPTIONS(sources),
         {"ranks", 0, 0, G_OPTION_ARG_STRING, &ranks,
          "Draw these ranks in the timeline, such as 0,8-15", "LIST"},
         {"print", 0, 0, G_OPTION_ARG_NONE, &prints, "Also print what `waitline analyze` prints",
@@ -96,13 +60,15 @@ bool command_report(struct invocation *invocation, GError **error)
             ".",
             entries, error))
         return false;
-    invocation->request.options = ranks;
     if (ranks && !rank_list_is_valid(ranks))
         return usage_error(error, "--ranks takes a list such as 0,8-15");
-    invocation->request.purposes = FOR_METRICS | FOR_CAUSES | FOR_GAINS | FOR_TIMELINE;
-    if (!invocation_require_one_process(error) ||
-        !open_with_sources(invocation, folders, maps, error) ||
-        !invocation_select(invocation, error) || !invocation_analyse(invocation, error))
+    if (!exploring_open(invocation, &sources, error))
+        return false;
+    uint32_t rank_count = invocation->experiment->run->rank_count;
+    if (ranks && rank_count && !rank_list_count(ranks, rank_count))
+        return usage_error(error, "--ranks names none of the run's, which are 0 to %u",
+                           rank_count - 1);
+    if (!invocation_select(invocation, error) || !invocation_analyse(invocation, error))
         return false;
     g_autoptr(Explanation) explanation = explain(invocation->analysis);
     invocation->shows_notes = prints;
@@ -112,9 +78,11 @@ bool command_report(struct invocation *invocation, GError **error)
     g_autoptr(Overview) overview = overview_create(explanation);
     g_autoptr(GString) text = report_text(explanation, overview);
     save_text(invocation->experiment, REPORT_TEXT_FILE, text);
-    if (!hides_source)
+    if (!sources.are_hidden)
         explain_sources(explanation, invocation->experiment->sources);
-    g_autoptr(GString) html = report_html(explanation, overview, !hides_source);
+    g_autoptr(Explorer) explorer = explorer_create(
+        explanation, (struct explorer_options){!sources.are_hidden, .ranks = ranks ? ranks : ""});
+    g_autoptr(GString) html = report_html(explorer, overview);
     g_autofree char *path = output ? g_strdup(output) : default_path(invocation->experiment);
     if (!write_text(path, html, error))
         return false;

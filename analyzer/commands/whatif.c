@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyzer/commands/selecting.h"
 #include "analyzer/explain/prediction.h"
 #include "analyzer/names/fortran.h"
 #include "analyzer/present/prediction.h"

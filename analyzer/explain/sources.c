@@ -39,6 +39,11 @@ static bool holds_function(const struct source_file *file, const struct region *
     return false;
 }
 
+bool source_file_fits(const struct source_file *file, const struct region *function)
+{
+    return file->path && (!file->is_guessed || holds_function(file, function));
+}
+
 static void note_miss(struct misses *misses, const struct region *region,
                       const struct source_file *file)
 {
@@ -102,7 +107,7 @@ void explain_sources(struct explanation *explanation, struct source_search *sear
         g_autoptr(SourceFile) file = source_file_find(search, region->file);
         double seconds = samples ? samples_function(samples, region)->seconds
                                  : analysis->totals->regions[region->id].sums[METRIC_TIME];
-        if (file->path && (!file->is_guessed || holds_function(file, region)))
+        if (source_file_fits(file, region))
             g_array_append_vals(explanation->listings,
                                 &(struct listing){region, g_steal_pointer(&file), seconds}, 1);
         else if (tried <= MOST_FUNCTIONS &&

@@ -87,7 +87,8 @@ static bool has_cost(const struct edge *wait)
            wait->metric != METRIC_EARLY_SCAN && wait->metric != METRIC_WAIT_FINALIZE;
 }
 
-static void keep_wait(struct settler *settler, const struct edge *wait, int64_t ns, bool continues)
+static void keep_wait(struct settler *settler, const struct edge *wait, int64_t ns,
+                      int64_t flush_ns, bool continues)
 {
     const struct waits_job *job = settler->job;
     const struct call *cause = &wait->source;
@@ -104,10 +105,12 @@ static void keep_wait(struct settler *settler, const struct edge *wait, int64_t 
         .until = wait->until,
     };
     struct settled_wait *kept = shuffle_add(
-        job->settled, sizeof *kept,
+        job->settled, sizeof *kept + (flush_ns ? sizeof flush_ns : 0),
         (struct record_head){settler->rank, 0, SYNC_WAITER, settler->location, wait->head.order});
     model.sync.head = kept->sync.head;
     *kept = model;
+    if (flush_ns)
+        *kept->flush_ns = flush_ns;
     if (wait->until == NO_TIME)
         return;
     uint32_t rank = trace_location(job->run->trace, cause->location)->rank;
@@ -183,10 +186,13 @@ static void charge(struct settler *settler, const struct edge *wait, bool contin
             wait->ready, ns - tool_ns, sum_of(settler, wait->node, METRIC_WRONG_ORDER)};
         settler->latest_sent = MAX(settler->latest_sent, wait->ready);
     }
-    if (job->settled)
-        keep_wait(settler, wait,
-                  span.end - span.start == wait->wait_ns ? ns : waited_ns(settler, whole),
-                  continues);
+    if (!job->settled)
+        return;
+    if (span.end - span.start != wait->wait_ns) {
+        ns = waited_ns(settler, whole);
+        tool_ns = MIN(ns, own_ns(settler, whole, wait->source.location));
+    }
+    keep_wait(settler, wait, ns, tool_ns, continues);
 }
 
 /* Of one call's waits only the longest counts, and a late receiver only if there is no other. */

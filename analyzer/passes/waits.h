@@ -21,7 +21,13 @@ struct settled_wait {
     bool continues; /* it follows the call's other wait, which was for the same location */
     int64_t ns;     /* these two for SYNC_WAITER only */
     int64_t until;
+    int64_t flush_ns[]; /* of `ns`, what the other spent flushing; there only if that is any */
 };
+
+static inline int64_t settled_flush_ns(const struct settled_wait *wait)
+{
+    return wait->sync.head.size > sizeof *wait ? *wait->flush_ns : 0;
+}
 
 /* For a later pass: adds a rank's settled waits to a merge, by location and the call's enter. */
 void waits_include(const struct pass_input *input, uint32_t rank, struct merge *merge);

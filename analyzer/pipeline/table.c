@@ -6,7 +6,7 @@
 #include "analyzer/replay/whatif.h"
 #include "analyzer/steps/history.h"
 #include "analyzer/steps/windows.h"
-#include "analyzer/timeline/drawing.h"
+#include "analyzer/timeline/atlas.h"
 #include "analyzer/timeline/excerpt.h"
 
 const struct pass pass_table[] = {
@@ -34,7 +34,7 @@ const struct pass pass_table[] = {
         .earlier = {measure_waits},
     },
     {
-        .function = draw_timeline,
+        .function = build_atlas,
         .purpose = FOR_TIMELINE,
         .parts = GRAPH_STRETCHES | GRAPH_MESSAGES,
         .read_once = GRAPH_STRETCHES | GRAPH_MESSAGES,

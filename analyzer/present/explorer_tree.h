@@ -1,9 +1,18 @@
-/* A call tree with its values for the explorer. Small call paths are pruned, and threads binned. */
+/* A call tree as the explorer has it: small call paths count as their callers. */
 #pragma once
 
-#include "analyzer/analysis/analysis.h"
 #include "analyzer/present/json_values.h"
+#include "analyzer/run/run.h"
 
-/* `shown` is filled with each node's place in the explorer's tree. */
-json_t *explorer_tree_json(const struct analysis *analysis, const struct calltree *tree,
-                           const struct ledger *values, uint32_t *shown);
+struct shown_tree {
+    const struct calltree *tree;
+    uint32_t *places; /* by node: its own, or its nearest ancestor's that is shown */
+    GPtrArray *nodes; /* by place */
+};
+
+void shown_tree_init(struct shown_tree *shown, const struct calltree *tree,
+                     const struct ledger *values, size_t most_nodes);
+void shown_tree_deinit(struct shown_tree *shown);
+
+/* The full names share `name_bytes`, so one is cut only where thousands are long. */
+json_t *shown_tree_json(const struct shown_tree *shown, size_t name_bytes);

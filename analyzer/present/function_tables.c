@@ -211,10 +211,11 @@ void append_functions(GString *text, const struct analysis *analysis)
 static void append_counters(GString *text, const struct analysis *analysis)
 {
     const struct samples *samples = analysis->run->samples;
-    if (!samples->counter_names->len)
+    if (!analysis->run->counts.names->len)
         return;
-    int cycles = MAX(samples_counter(samples, "cycles"), samples_counter(samples, "cpu-cycles"));
-    int instructions = samples_counter(samples, "instructions");
+    int cycles = MAX(counts_find(&analysis->run->counts, "cycles"),
+                     counts_find(&analysis->run->counts, "cpu-cycles"));
+    int instructions = counts_find(&analysis->run->counts, "instructions");
     append_title(text, analysis, "Counters by function", "shared out by samples");
     g_autoptr(GArray) ranking = rank_sampled_functions(samples);
     struct table table;
@@ -223,10 +224,10 @@ static void append_counters(GString *text, const struct analysis *analysis)
         const struct region *region = g_array_index(ranking, struct ranked, index).item;
         const uint64_t *counts = samples_function(samples, region)->counters;
         g_autoptr(GString) figures = g_string_new("");
-        for (unsigned counter = 0; counter < samples->counter_names->len; counter++)
+        for (unsigned counter = 0; counter < analysis->run->counts.names->len; counter++)
             g_string_append_printf(figures, "%s%s %s", counter ? ", " : "",
                                    number_text(counts[counter]).text,
-                                   (char *)samples->counter_names->pdata[counter]);
+                                   (char *)analysis->run->counts.names->pdata[counter]);
         if (cycles >= 0 && instructions >= 0 && counts[instructions])
             g_string_append_printf(figures, ", CPI %.2f",
                                    (double)counts[cycles] / (double)counts[instructions]);

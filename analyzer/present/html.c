@@ -6,7 +6,7 @@
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/verdict.h"
 #include "analyzer/explain/words.h"
-#include "analyzer/present/explorer.h"
+#include "analyzer/present/explorer_data.h"
 
 extern const char report_style[];
 extern const char report_explorer[];
@@ -144,18 +144,18 @@ static int append_json_piece(const char *piece, size_t size, void *html)
     return 0;
 }
 
-GString *report_html(const struct explanation *explanation, const struct overview *overview,
-                     bool shows_source)
+GString *report_html(const struct explorer *explorer, const struct overview *overview)
 {
+    const struct explanation *explanation = explorer->explanation;
     const struct analysis *analysis = explanation->analysis;
     GString *html = g_string_new("");
     append(html,
            "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src "
-           "data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+           "data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'%s\">\n"
            "<link rel=\"icon\" href=\"data:,\"><title>%s: Waitline report</title>\n",
-           analysis->run->program);
+           explorer->options.is_live ? "; connect-src 'self'" : "", analysis->run->program);
     g_string_append_printf(html, "<style>\n%s</style></head>\n", report_style);
     g_autofree char *headline = explain_headline(analysis);
     append(html,
@@ -178,8 +178,8 @@ GString *report_html(const struct explanation *explanation, const struct overvie
                                            : "",
            analysis->run->uses_mpi ? " The bar leaves out MPI_Init and MPI_Finalize." : "");
     g_string_append(html, "<script type=\"application/json\" id=\"data\">");
-    json_t *data = explorer_json(explanation, shows_source);
-    json_dump_callback(data, append_json_piece, html, JSON_COMPACT | JSON_REAL_PRECISION(9));
+    json_t *data = explorer_data_json(explorer);
+    json_dump_callback(data, append_json_piece, html, EXPLORER_STYLE);
     json_decref(data);
     g_string_append_printf(
         html, "</script>\n<script>\n\"use strict\";\n%s</script></body></html>\n", report_script);

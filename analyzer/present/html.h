@@ -4,6 +4,6 @@
 #pragma once
 
 #include "analyzer/explain/overview.h"
+#include "analyzer/present/explorer.h"
 
-GString *report_html(const struct explanation *explanation, const struct overview *overview,
-                     bool shows_source);
+GString *report_html(const struct explorer *explorer, const struct overview *overview);

@@ -177,8 +177,8 @@ static json_t *samples_json(const struct analysis *analysis)
         const struct sampled_function *function = samples_function(samples, ranked->item);
         json_t *entry = function_json(ranked->item, &function->time, ranks);
         json_t *counters = json_object();
-        for (unsigned index = 0; index < samples->counter_names->len; index++)
-            json_object_set_new(counters, samples->counter_names->pdata[index],
+        for (unsigned index = 0; index < analysis->run->counts.names->len; index++)
+            json_object_set_new(counters, analysis->run->counts.names->pdata[index],
                                 json_count(function->counters[index]));
         json_object_set_new(entry, "instruction_seconds", classes_json(function->classes));
         json_object_set_new(entry, "counters", counters);

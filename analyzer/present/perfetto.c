@@ -39,7 +39,7 @@ void perfetto_add_visit(const struct visit *visit, void *data)
             categories[region->type], name);
 }
 
-static void add_flow_end(struct perfetto *perfetto, char phase, const struct timeline_row *row,
+static void add_flow_end(struct perfetto *perfetto, char phase, const struct location *row,
                          int64_t ns, size_t id)
 {
     begin_event(perfetto, phase, row->rank, row->thread);
@@ -48,12 +48,14 @@ static void add_flow_end(struct perfetto *perfetto, char phase, const struct tim
             (double)ns / 1e3, id);
 }
 
-void perfetto_finish(struct perfetto *perfetto, const struct timeline *timeline)
+void perfetto_finish(struct perfetto *perfetto, const struct excerpt *excerpt)
 {
     g_hash_table_unref(perfetto->names);
-    if (!timeline)
+    if (!excerpt)
         return;
-    FOR_EACH_IN (const struct timeline_row, row, timeline->rows) {
+    const struct location *rows = trace_location(excerpt->trace, 0);
+    FOR_EACH_IN (const uint32_t, location, excerpt->locations) {
+        const struct location *row = &rows[*location];
         begin_event(perfetto, 'M', row->rank, row->thread);
         fprintf(perfetto->out, "\"name\":\"process_name\",\"args\":{\"name\":\"rank %u\"}}",
                 row->rank);
@@ -62,9 +64,8 @@ void perfetto_finish(struct perfetto *perfetto, const struct timeline *timeline)
                 row->thread);
     }
     /* A flow is tied to the calls that enclose its ends. */
-    const struct timeline_row *rows = (const struct timeline_row *)timeline->rows->data;
     size_t id = 0;
-    FOR_EACH_IN (const struct arrow, arrow, timeline->arrows) {
+    FOR_EACH_IN (const struct arrow, arrow, excerpt->arrows) {
         add_flow_end(perfetto, 's', &rows[arrow->sender], arrow->sent, ++id);
         add_flow_end(perfetto, 'f', &rows[arrow->receiver], MAX(arrow->received - 1, arrow->sent),
                      id);

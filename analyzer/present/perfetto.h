@@ -16,5 +16,5 @@ void perfetto_init(struct perfetto *perfetto, FILE *out);
 /* The data is the struct perfetto. */
 void perfetto_add_visit(const struct visit *visit, void *data);
 
-/* Adds the names of the tracks and the messages. `timeline` is NULL after a failure. */
-void perfetto_finish(struct perfetto *perfetto, const struct timeline *timeline);
+/* Adds the names of the tracks and the messages. `excerpt` is NULL after a failure. */
+void perfetto_finish(struct perfetto *perfetto, const struct excerpt *excerpt);

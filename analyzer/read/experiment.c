@@ -135,7 +135,7 @@ const struct run *experiment_read(struct experiment *experiment, struct draft *d
     struct run *run = experiment->run;
     if (run->trace && (draft || !experiment->summaries)) {
         events_read(run, experiment->summaries, draft);
-        if (selection_is_part(&run->selection))
+        if (draft && selection_is_part(&run->selection))
             restriction_add_times(run, draft->graph);
         whole_run_gather(run);
     }

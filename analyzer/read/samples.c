@@ -134,10 +134,10 @@ void samples_read(const struct summary *summary, struct run *run)
     if (!run->samples)
         run->samples = samples_create();
     struct samples *samples = run->samples;
-    bool has_names = samples->counter_names->len > 0;
+    bool has_names = run->counts.names->len > 0;
     FOR_EACH (const struct text_record, text, summary->records[RECORD_TEXT])
-        if (text->role == TEXT_COUNTER && !has_names && samples->counter_names->len < MAX_COUNTERS)
-            g_ptr_array_add(samples->counter_names, g_utf8_make_valid(text->text, -1));
+        if (text->role == TEXT_COUNTER && !has_names && run->counts.names->len < MAX_COUNTERS)
+            g_ptr_array_add(run->counts.names, g_utf8_make_valid(text->text, -1));
 
     g_autoptr(GHashTable) timed = add_timed_lines(samples, summary);
     /* Places stand in the order of their samples. */

@@ -127,6 +127,35 @@ static void add_files(const struct summary_reader *reader)
     }
 }
 
+/* Since the run's start, for ticks since the rank's. */
+static int64_t time_of(const struct summary_reader *reader, uint64_t ticks, uint64_t first_wall_ns)
+{
+    const struct clock_reading *start = &reader->summary->process->start;
+    double ns = (double)(ticks - start->ticks) / reader->rate * 1e9;
+    return (int64_t)(MIN(start->wall_ns - first_wall_ns, (uint64_t)1e18) + (uint64_t)MIN(ns, 1e18));
+}
+
+/* A rank that was killed while it thinned its points leaves some out of order. */
+static void add_counts(const struct summary_reader *reader, const struct counts_record *record,
+                       uint64_t first_wall_ns)
+{
+    const struct process_record *process = reader->summary->process;
+    const struct count_point *before = record->points;
+    for (uint64_t index = 1; index <= record->count; index++) {
+        const struct count_point *point =
+            index < record->count ? &record->points[index] : &record->latest;
+        if (point->ticks <= before->ticks || before->ticks < process->start.ticks)
+            continue;
+        struct counted_spell spell = {{time_of(reader, before->ticks, first_wall_ns),
+                                       time_of(reader, point->ticks, first_wall_ns)}};
+        for (int counter = 0; counter < MAX_COUNTERS; counter++)
+            spell.counts[counter] =
+                point->totals[counter] - MIN(before->totals[counter], point->totals[counter]);
+        ledger_add(reader->run->counts.spells, process->rank, &spell);
+        before = point;
+    }
+}
+
 static void add_usage(const struct summary_reader *reader, const struct usage_record *record,
                       uint64_t first_wall_ns)
 {
@@ -153,8 +182,7 @@ static void add_usage(const struct summary_reader *reader, const struct usage_re
         usage.mean_resident_bytes += (double)point.resident_bytes * (double)(point.ticks - since);
         weights += (double)(point.ticks - since);
         since = point.ticks;
-        double ns = (double)(point.ticks - process->start.ticks) / reader->rate * 1e9;
-        point.ticks = process->start.wall_ns - first_wall_ns + (uint64_t)MIN(ns, 1e18);
+        point.ticks = time_of(reader, point.ticks, first_wall_ns);
         ledger_add(reader->run->usage_points, process->rank, &point);
     }
     usage.mean_resident_bytes /= MAX(weights, 1);
@@ -256,6 +284,8 @@ static void add_rank(const struct summary *summary, struct run *run, GHashTable 
     add_files(&reader);
     FOR_EACH (const struct usage_record, usage, summary->records[RECORD_USAGE])
         add_usage(&reader, usage, first_wall_ns);
+    FOR_EACH (const struct counts_record, counts, summary->records[RECORD_COUNTS])
+        add_counts(&reader, counts, first_wall_ns);
     FOR_EACH (const struct schedule_record, schedule, summary->records[RECORD_SCHEDULE])
         add_core_time(&reader, schedule);
     run->overhead_seconds = fmax(run->overhead_seconds, overhead_seconds(&reader));

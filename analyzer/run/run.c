@@ -22,7 +22,6 @@ static void totals_init(struct run *run)
     run->region_uses = ledger_create(sizeof(struct region_use), compare_uses);
     run->traffic = ledger_create(sizeof(struct traffic), compare_traffic);
     run->files = LIST_OF(file_use);
-    run->usage_points = ledger_create(sizeof(struct usage_point), NULL);
     memset(run->message_sizes, 0, sizeof run->message_sizes);
     core_times_init(&run->core_times);
 }
@@ -35,7 +34,6 @@ static void totals_deinit(struct run *run)
     FOR_EACH_IN (struct file_use, file, run->files)
         g_free(file->path);
     g_array_unref(run->files);
-    ledger_destroy(run->usage_points);
     g_clear_pointer(&run->samples, samples_destroy);
     core_times_deinit(&run->core_times);
 }
@@ -60,12 +58,14 @@ struct run *run_create(void)
         .ranks = LIST_OF(rank_facts),
         .throttled = LIST_OF(throttled),
         .usage = LIST_OF(usage),
+        .usage_points = ledger_create(sizeof(struct usage_point), NULL),
         .flushes = LIST_OF(flush),
         .estimate_errors = g_array_new(false, true, sizeof(double)),
     };
     calltree_init(&run->tree);
     programs_init(&run->programs);
     totals_init(run);
+    counts_init(&run->counts);
     gaps_init(&run->gaps);
     return run;
 }
@@ -84,6 +84,8 @@ void run_destroy(struct run *run)
     g_clear_pointer(&run->trace, trace_destroy);
     g_clear_pointer(&run->stops, stops_destroy);
     programs_deinit(&run->programs);
+    ledger_destroy(run->usage_points);
+    counts_deinit(&run->counts);
     gaps_deinit(&run->gaps);
     calltree_deinit(&run->tree);
     g_free(run);

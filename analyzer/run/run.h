@@ -6,6 +6,7 @@
 
 #include "analyzer/run/calltree.h"
 #include "analyzer/run/core_times.h"
+#include "analyzer/run/counts.h"
 #include "analyzer/run/gaps.h"
 #include "analyzer/run/programs.h"
 #include "analyzer/run/samples.h"
@@ -159,11 +160,12 @@ struct run {
     GArray *files;
     GArray *usage;               /* by rank */
     struct ledger *usage_points; /* of struct usage_point, by rank; nanoseconds for ticks */
-    GArray *flushes;             /* by location and time; on all processes */
-    struct trace *trace;         /* NULL if there is none */
-    struct samples *samples;     /* NULL if the run was not sampled */
-    GArray *estimate_errors;     /* by region: the standard error, in seconds, on its worst rank */
-    struct stops *stops;         /* NULL if the run is complete */
+    struct counts counts;
+    GArray *flushes;         /* by location and time; on all processes */
+    struct trace *trace;     /* NULL if there is none */
+    struct samples *samples; /* NULL if the run was not sampled */
+    GArray *estimate_errors; /* by region: the standard error, in seconds, on its worst rank */
+    struct stops *stops;     /* NULL if the run is complete */
     struct core_times core_times;
     struct gaps gaps;
 };

@@ -21,7 +21,6 @@ struct samples *samples_create(void)
     samples->lines = ledger_create(sizeof(struct sampled_line), compare_lines);
     samples->places = LIST_OF(sampled_line);
     samples->functions = g_array_new(false, true, sizeof(struct sampled_function));
-    samples->counter_names = g_ptr_array_new_with_free_func(g_free);
     return samples;
 }
 
@@ -32,7 +31,6 @@ void samples_destroy(struct samples *samples)
     ledger_destroy(samples->lines);
     g_array_unref(samples->places);
     g_array_unref(samples->functions);
-    g_ptr_array_unref(samples->counter_names);
     g_free(samples);
 }
 
@@ -128,12 +126,4 @@ const struct sampled_function *samples_find_function(const struct samples *sampl
 {
     const struct region *own = g_hash_table_lookup(samples->tree.regions_by_key, region);
     return own ? samples_function(samples, own) : NULL;
-}
-
-int samples_counter(const struct samples *samples, const char *name)
-{
-    unsigned index;
-    return g_ptr_array_find_with_equal_func(samples->counter_names, name, g_str_equal, &index)
-               ? (int)index
-               : -1;
 }

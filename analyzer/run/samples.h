@@ -35,7 +35,6 @@ struct samples {
     struct ledger *lines;  /* by region, rank, file, line and callee */
     GArray *places;        /* the same for all ranks together; by file, line, holder and callee */
     GArray *functions;     /* by region */
-    GPtrArray *counter_names;
     uint64_t count;
     uint64_t working_count; /* outside MPI */
     double seconds;
@@ -63,9 +62,6 @@ void samples_finish(struct samples *samples, const struct programs *programs, ui
 /* NULL if the samples do not have this function of another tree. */
 const struct sampled_function *samples_find_function(const struct samples *samples,
                                                      const struct region *region);
-
-/* The index of a counter, or -1. */
-int samples_counter(const struct samples *samples, const char *name);
 
 static inline double classified_seconds(const double classes[INSTRUCTION_CLASSES])
 {

@@ -21,6 +21,11 @@ static inline struct time_span span_common(struct time_span first, struct time_s
     return (struct time_span){MAX(first.from, second.from), MIN(first.until, second.until)};
 }
 
+static inline struct time_span span_around(struct time_span first, struct time_span second)
+{
+    return (struct time_span){MIN(first.from, second.from), MAX(first.until, second.until)};
+}
+
 static inline int64_t span_overlap(struct time_span span, int64_t start, int64_t end)
 {
     start = MAX(start, span.from);

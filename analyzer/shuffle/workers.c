@@ -38,17 +38,30 @@ unsigned workers_count(void)
     return count;
 }
 
+static double percent_of(uint64_t parts)
+{
+    return 100.0 * (double)parts / PARTS_PER_ITEM / MAX(stage.end - stage.first, 1);
+}
+
+char *workers_progress_text(void)
+{
+    g_mutex_lock(&screen_lock);
+    char *text = g_strdup_printf("%s: %.0f%%", stage.title ? stage.title : "Working",
+                                 percent_of(__atomic_load_n(&stage.parts_done, __ATOMIC_RELAXED)));
+    g_mutex_unlock(&screen_lock);
+    return text;
+}
+
 static void add_parts(uint64_t parts)
 {
     own_parts += parts;
     uint64_t done = __atomic_add_fetch(&stage.parts_done, parts, __ATOMIC_RELAXED);
-    if (!g_mutex_trylock(&screen_lock))
+    if (!stage.title || !g_mutex_trylock(&screen_lock))
         return;
     if (g_get_monotonic_time() >= next_refresh) {
         next_refresh = g_get_monotonic_time() + REFRESH_MICROSECONDS;
         stage.is_shown = true;
-        fprintf(stderr, "\r%s: %.0f%%\033[K", stage.title,
-                100.0 * (double)done / PARTS_PER_ITEM / (stage.end - stage.first));
+        fprintf(stderr, "\r%s: %.0f%%\033[K", stage.title, percent_of(done));
     }
     g_mutex_unlock(&screen_lock);
 }
@@ -73,7 +86,9 @@ static void *take_items(void *index)
 void workers_run(const char *title, uint32_t first, uint32_t end,
                  void (*work)(uint32_t item, void *data), void *data)
 {
+    g_mutex_lock(&screen_lock);
     stage = (struct stage){title, first, first, end, work, data, 0, false};
+    g_mutex_unlock(&screen_lock);
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     for (unsigned index = 1; index < MIN(count, end - first); index++) {
         GThread *thread = g_thread_try_new("worker", take_items, GUINT_TO_POINTER(index), NULL);

@@ -201,7 +201,7 @@ static bool find_periodic(struct search *search)
                     best = found;
             }
         }
-    if (best.excess < LEAST_PERIODIC * search->sum || !is_no_chance(search, &best))
+    if (!best.period || best.excess < LEAST_PERIODIC * search->sum || !is_no_chance(search, &best))
         return false;
     add_shape(search, best);
     /* Ranks that wait for it may do so in their next step. */

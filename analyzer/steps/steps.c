@@ -8,8 +8,10 @@
 
 enum { EDGES_PER_PACK = 250, ROWS_PER_PAGE = 1024 };
 
+enum series { SERIES_EDGES, SERIES_WAITS };
+
 struct edge_pack {
-    struct record_head head; /* its order is the first one's block */
+    struct record_head head; /* its group is the series, and its order the first one's block */
     int64_t times[];
 };
 
@@ -154,15 +156,19 @@ static void cut_steps(struct cutter *cutter, struct entry_walk *walk)
         cut_at(cutter, MAX(last_end, cutter->begin));
 }
 
-static void hand_in_edges(const struct cutter *cutter)
+static void hand_in_series(const struct cutter *cutter, enum series series)
 {
     const struct steps *steps = cutter->job->steps;
     for (size_t first = 0; first <= steps->block_count; first += EDGES_PER_PACK) {
-        size_t bytes = MIN(steps->block_count + 1 - first, EDGES_PER_PACK) * sizeof(int64_t);
-        struct edge_pack *pack =
-            shuffle_add(steps->edges, sizeof *pack + bytes,
-                        (struct record_head){.rank = cutter->rank, .order = (int64_t)first});
-        memcpy(pack->times, cutter->edges + first, bytes);
+        size_t count = MIN(steps->block_count + 1 - first, EDGES_PER_PACK);
+        struct edge_pack *pack = shuffle_add(
+            steps->edges, sizeof *pack + count * sizeof *pack->times,
+            (struct record_head){.rank = cutter->rank, .group = series, .order = (int64_t)first});
+        for (size_t index = 0; index < count; index++)
+            pack->times[index] =
+                series == SERIES_EDGES
+                    ? cutter->edges[first + index]
+                    : (int64_t)cutter->blocks[first + index].shares_ns[SHARE_WAITING];
     }
 }
 
@@ -209,7 +215,9 @@ static void cut_rank(uint32_t rank, void *data)
     entry_walk_deinit(&walk);
     merge_deinit(&cutter.waits);
     hand_in_rows(&cutter);
-    hand_in_edges(&cutter);
+    hand_in_series(&cutter, SERIES_EDGES);
+    if (job->input->purposes & FOR_TIMELINE)
+        hand_in_series(&cutter, SERIES_WAITS);
     hand_in_blocks(job, &cutter);
     if (job->wanted)
         workers_append(job->steps->selected, &(struct rank_window){rank, cutter.selected});
@@ -303,15 +311,26 @@ double *steps_list_seconds(const struct steps *steps, const struct run *run)
     return seconds;
 }
 
-int64_t *steps_read_edges(const struct steps *steps, uint32_t rank)
+static int64_t *read_series(const struct steps *steps, uint32_t rank, enum series series)
 {
-    int64_t *edges = g_new0(int64_t, steps->block_count + 1);
+    int64_t *times = g_new0(int64_t, steps->block_count + 1);
     struct merge packs;
     for (merge_init(&packs, steps->edges, rank, READ_AND_KEEP); packs.record;
          merge_advance(&packs)) {
         const struct edge_pack *pack = (const void *)packs.record;
-        memcpy(edges + pack->head.order, pack->times, pack->head.size - sizeof *pack);
+        if (pack->head.group == series)
+            memcpy(times + pack->head.order, pack->times, pack->head.size - sizeof *pack);
     }
     merge_deinit(&packs);
-    return edges;
+    return times;
+}
+
+int64_t *steps_read_edges(const struct steps *steps, uint32_t rank)
+{
+    return read_series(steps, rank, SERIES_EDGES);
+}
+
+int64_t *steps_read_waits(const struct steps *steps, uint32_t rank)
+{
+    return read_series(steps, rank, SERIES_WAITS);
 }

@@ -64,3 +64,6 @@ double steps_median_seconds(const struct steps *steps, const struct run *run);
 
 /* When each block begins on one of this process's ranks, by its clock; then when the last ends. */
 int64_t *steps_read_edges(const struct steps *steps, uint32_t rank);
+
+/* With FOR_TIMELINE: its nanoseconds of waiting in each block. */
+int64_t *steps_read_waits(const struct steps *steps, uint32_t rank);

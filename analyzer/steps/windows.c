@@ -33,9 +33,8 @@ struct pass_result find_windows(const struct pass_input *input)
     FOR_EACH_IN (struct rank_window, window, windows->ranks) {
         window->span = span_common(
             window->span, convert(input, window->rank, selection->times, clocks_unaligned));
-        struct time_span aligned = convert(input, window->rank, window->span, clocks_aligned);
-        windows->aligned.from = MIN(windows->aligned.from, aligned.from);
-        windows->aligned.until = MAX(windows->aligned.until, aligned.until);
+        windows->aligned = span_around(windows->aligned,
+                                       convert(input, window->rank, window->span, clocks_aligned));
     }
     return (struct pass_result){.data = windows, .destroy = windows_destroy};
 }

@@ -1,66 +1,99 @@
 #include "analyzer/timeline/arrows.h"
 
-#include "runtime/support/lookup.h"
+#include <stdlib.h>
 
-struct arrows_job {
-    const struct timeline *timeline;
-    const struct pass_input *input;
-    GArray **by_rank; /* of the receiver */
-};
+enum { MOST_READ = 1 << 20 };
 
-struct message {
-    uint64_t channel;
-    int64_t stamp;
-    struct arrow arrow;
-};
-
-static int compare_messages(const void *left, const void *right)
+bool arrow_of(const struct graph *graph, const struct record_head *record, struct arrow *arrow)
 {
-    const struct message *first = left;
-    const struct message *second = right;
-    return first->channel != second->channel ? COMPARE(first->channel, second->channel)
-                                             : COMPARE(first->stamp, second->stamp);
+    const struct edge *edge = (const void *)record;
+    if (record->kind != EDGE_MESSAGE || edge->is_probe)
+        return false;
+    *arrow = (struct arrow){graph_enter(graph, &edge->source),
+                            clocks_aligned(graph->clocks, record->group, edge->leave),
+                            edge->source.location, record->group};
+    return true;
 }
 
-static void add_if_shown(const struct arrows_job *job, const struct message_edge *message,
-                         GArray *shown)
+/* Where clocks disagree, it may point back in time. */
+static struct time_span span_of(const struct arrow *arrow)
 {
-    const struct timeline *timeline = job->timeline;
-    const struct graph *graph = job->input->graph;
-    const struct edge *edge = &message->edge;
-    uint32_t location = edge->head.group;
-    struct arrow arrow = {graph_enter(graph, &edge->source),
-                          clocks_aligned(graph->clocks, location, edge->leave),
-                          timeline->row_of[edge->source.location], timeline->row_of[location]};
-    if (!edge->is_probe && arrow.sender != NO_ID && arrow.receiver != NO_ID &&
-        arrow.sent >= job->input->window.from_ns && arrow.received <= job->input->window.until_ns &&
-        mix_key(message->channel, message->stamp) % timeline->arrow_odds == 0)
-        g_array_append_vals(shown, &(struct message){message->channel, message->stamp, arrow}, 1);
+    return (struct time_span){MIN(arrow->sent, arrow->received),
+                              MAX(arrow->sent, arrow->received) + 1};
 }
 
-static void collect_rank(uint32_t rank, void *data)
+static bool touches(const struct arrow *arrow, struct time_span span)
 {
-    const struct arrows_job *job = data;
-    g_autoptr(GArray) shown = LIST_OF(message);
-    struct merge edges;
-    for (graph_read_edges(job->input->graph, rank, &edges); edges.record; merge_advance(&edges))
-        if (edges.record->kind == EDGE_MESSAGE)
-            add_if_shown(job, (const void *)edges.record, shown);
-    merge_deinit(&edges);
-    g_array_sort(shown, compare_messages);
-    job->by_rank[rank] = LIST_OF(arrow);
-    FOR_EACH_IN (const struct message, message, shown)
-        g_array_append_vals(job->by_rank[rank], &message->arrow, 1);
+    return span_overlap(span, span_of(arrow).from, span_of(arrow).until) > 0;
 }
 
-void arrows_collect(struct timeline *timeline, const struct pass_input *input)
+static void add_leaf(struct grower *grower, const struct arrow *arrows, unsigned count)
 {
-    uint32_t rank_count = input->run->trace->rank_count;
-    g_autofree GArray **by_rank = g_new0(GArray *, rank_count);
-    workers_run("Drawing messages", 0, rank_count, collect_rank,
-                &(struct arrows_job){timeline, input, by_rank});
-    for (uint32_t rank = 0; rank < rank_count; rank++) {
-        g_array_append_vals(timeline->arrows, by_rank[rank]->data, by_rank[rank]->len);
-        g_array_unref(by_rank[rank]);
+    struct time_span span = span_of(arrows);
+    for (unsigned index = 1; index < count; index++)
+        span = span_around(span, span_of(&arrows[index]));
+    uint8_t items[BRANCHING * 3 * MOST_NUMBER_BYTES];
+    uint8_t *at = items;
+    for (const struct arrow *arrow = arrows; arrow < arrows + count; arrow++) {
+        at = number_write(at, arrow->sent - span.from);
+        at = number_write(at, arrow->received - span.from);
+        at = number_write(at, arrow->sender);
     }
+    grower_add_leaf(grower, span, count, items, at);
+}
+
+static const uint8_t *read_arrow(const uint8_t *at, const struct branch *leaf, struct arrow *arrow)
+{
+    uint64_t sent, received, sender;
+    at = number_read(number_read(number_read(at, &sent), &received), &sender);
+    arrow->sent = leaf->span.from + (int64_t)sent;
+    arrow->received = leaf->span.from + (int64_t)received;
+    arrow->sender = sender;
+    return at;
+}
+
+struct branch arrows_grow(struct grower *grower, const struct graph *graph, struct merge *edges,
+                          uint32_t location, struct time_span span)
+{
+    struct arrow arrows[BRANCHING];
+    unsigned count = 0;
+    for (; merge_is_in(edges, location); merge_advance(edges)) {
+        count += arrow_of(graph, edges->record, &arrows[count]) && touches(&arrows[count], span);
+        if (count == BRANCHING) {
+            add_leaf(grower, arrows, count);
+            count = 0;
+        }
+    }
+    if (count)
+        add_leaf(grower, arrows, count);
+    return grower_finish(grower);
+}
+
+static int compare_locations(const void *left, const void *right)
+{
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+GArray *arrows_find(const struct pages *pages, const struct branch *roots, const GArray *rows,
+                    struct time_span span, size_t most)
+{
+    g_autoptr(GArray) found = LIST_OF(arrow);
+    size_t read = 0;
+    FOR_EACH_IN (const uint32_t, location, rows) {
+        g_auto(Descent) descent;
+        descent_init(&descent, pages, &roots[*location], span);
+        for (const struct branch *branch; (branch = descent_next(&descent));) {
+            const uint8_t *at = descent_open(&descent, branch);
+            struct arrow arrow = {.receiver = *location};
+            for (unsigned index = 0; at && index < branch->count; index++, read++) {
+                at = read_arrow(at, branch, &arrow);
+                if (touches(&arrow, span) && bsearch(&arrow.sender, rows->data, rows->len,
+                                                     sizeof *location, compare_locations))
+                    g_array_append_val(found, arrow);
+            }
+            if (found->len > most || read > MOST_READ)
+                return NULL;
+        }
+    }
+    return g_steal_pointer(&found);
 }

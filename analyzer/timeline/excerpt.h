@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/passes/pass.h"
-#include "analyzer/timeline/timeline.h"
+#include "analyzer/timeline/arrows.h"
 
 struct visit {
     uint32_t rank;
@@ -18,10 +18,15 @@ struct visitor {
     void *data;
 };
 
+struct excerpt {
+    const struct trace *trace;
+    GArray *locations; /* of uint32_t: those of the window */
+    GArray *arrows;    /* all that lie within it */
+};
+
 pass_function walk_excerpt;
 
-/* With a row for every location of the window, all messages within it, and no segments. */
-static inline const struct timeline *excerpt_of(const struct results *results)
+static inline const struct excerpt *excerpt_of(const struct results *results)
 {
     return results_data(results, walk_excerpt);
 }

@@ -56,6 +56,7 @@ enum record_kind {
     RECORD_STRETCH,
     RECORD_PYTHON,  /* the writer makes places of these, and leaves them out */
     RECORD_INLINED, /* added by the writer */
+    RECORD_COUNTS,
     RECORD_KIND_COUNT,
 
     /* These are about the file, not the rank. */
@@ -453,6 +454,20 @@ struct usage_record {
     uint64_t cpu_mask[CPU_MASK_WORDS];
     struct usage_point latest;
     struct usage_point points[USAGE_POINTS]; /* thinned as the run grows */
+};
+
+struct count_point {
+    uint64_t ticks;
+    uint64_t totals[MAX_COUNTERS];
+};
+
+/* One thread's counters over time. */
+struct counts_record {
+    struct record header;
+    uint64_t count;
+    uint64_t spacing_ticks;
+    struct count_point latest;
+    struct count_point points[USAGE_POINTS]; /* thinned as the run grows; the first is its start */
 };
 
 struct schedule_reading {

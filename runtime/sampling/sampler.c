@@ -11,6 +11,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/state.h"
+#include "runtime/sampling/count_history.h"
 #include "runtime/sampling/perf.h"
 #include "runtime/sampling/sample_tree.h"
 #include "runtime/sampling/stretches.h"
@@ -24,6 +25,7 @@ struct sampler {
     struct sample_tree tree;
     struct ticker ticker;
     struct counter_group counters;
+    struct counts_record *count_history; /* may be NULL */
     void *signal_stack;
     bool is_running;
     bool has_gap;
@@ -53,6 +55,8 @@ static void charge_counters(struct sampler *sampler, struct sample_record *recor
 {
     uint64_t counts[MAX_COUNTERS] = {0};
     counters_take(&sampler->counters, counts);
+    if (sampler->count_history)
+        count_history_add(sampler->count_history, counts);
     for (size_t index = 0; record && index < MAX_COUNTERS; index++)
         record->counters[index] += counts[index];
 }
@@ -388,6 +392,8 @@ void sampler_start(struct thread *thread)
     sampler->cpu_ns = sampler_cpu_ns();
     sampler->wall_ns = clock_ns(CLOCK_MONOTONIC_RAW);
     counters_open(&sampler->counters);
+    if (sampler->counters.count && !sampler->count_history)
+        sampler->count_history = count_history_create();
     bool has_stack = signal_stack_install(&sampler->signal_stack, stop_own_ticker);
     STORE(sampler->is_running, true);
     lock_take(&lock);

@@ -44,7 +44,7 @@ static int start_timer(pid_t tid, int signal, struct itimerspec times)
 bool ticker_has_choice(uint32_t hz)
 {
     struct utsname system;
-    struct timespec tick;
+    struct timespec tick = {0};
     if (SYS(uname, &system) < 0 || SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick) < 0)
         return false;
     char *minor;

@@ -48,6 +48,7 @@ static const struct layout layouts[RECORD_KIND_COUNT] = {
     [RECORD_INLINED] = ENDING(place_record, text, 4, false),
     [RECORD_STRETCH] = PLAIN(stretch_record, false),
     [RECORD_PYTHON] = ENDING(python_record, text, 2, true),
+    [RECORD_COUNTS] = PLAIN(counts_record, false),
 };
 
 static uint32_t id_of(const void *record)
@@ -110,6 +111,8 @@ static bool is_sound(struct record *record)
         return ((struct team_record *)body)->size <= listed;
     case RECORD_USAGE:
         return ((struct usage_record *)body)->count <= USAGE_POINTS;
+    case RECORD_COUNTS:
+        return ((struct counts_record *)body)->count <= USAGE_POINTS;
     case RECORD_BUFFERED:
         return ((struct buffered_record *)body)->direction <= IO_WRITE;
     case RECORD_STRETCH:

@@ -35,12 +35,13 @@ function threeDigits(value) {
 
 /**
  * @param {number} value
- * @param {string} unit "s", "B", "B/s", "%" for a fraction, or "" for a count
+ * @param {string} unit "s", "B", "B/s", "/s", "cores", "%" for a fraction, or "" for a count
  * @returns {string}
  */
 function figure(value, unit) {
   if (unit === "") return Math.round(value).toLocaleString("en-US");
   if (unit === "%") return `${Math.round(100 * value)}%`;
+  if (unit === "cores") return `${threeDigits(value)} ${unit}`;
   const prefixes = unit === "s" ? ["", "m", "µ", "n"] : ["", "k", "M", "G", "T"];
   let step = 0;
   for (
@@ -148,7 +149,8 @@ const painters = [];
 function addTip(target, describe) {
   const tip = byId("tip");
   target.addEventListener("pointermove", (event) => {
-    tip.textContent = describe(event.offsetX, event.offsetY);
+    const text = describe(event.offsetX, event.offsetY);
+    tip.textContent = text.charAt(0).toUpperCase() + text.slice(1);
     tip.hidden = !tip.textContent;
     tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
     tip.style.top = `${Math.min(event.clientY + 14, innerHeight - tip.offsetHeight)}px`;
@@ -171,21 +173,39 @@ function pathOf(tree, node) {
 }
 
 /**
- * A metric's values by node, without and with what each node calls, and the children by size.
  * @param {TreeData} tree
- * @param {MetricData} metric
- * @returns {{own: Float64Array, below: Float64Array, children: number[][]}}
+ * @param {number} node
+ * @returns {string} with its place in the source
  */
-function sumUp(tree, metric) {
-  const own = new Float64Array(tree.nodes.length);
-  for (const [node, sum] of metric.series) own[node] = sum;
-  const below = own.slice();
-  const children = tree.nodes.map(() => /** @type {number[]} */ ([]));
-  for (let node = tree.nodes.length - 1; node > 0; node--) {
-    below[tree.nodes[node][0]] += below[node];
-    children[tree.nodes[node][0]].push(node);
-  }
-  for (const list of children)
-    list.sort((first, second) => below[second] - below[first] || first - second);
-  return { own, below, children };
+function placedPathOf(tree, node) {
+  const place = tree.nodes[node][3];
+  return `${pathOf(tree, node)}${!place ? "" : place.startsWith("at ") ? ` ${place}` : ` (${place})`}`;
+}
+
+/**
+ * @param {TreeData} tree
+ * @param {number} node
+ * @returns {string}
+ */
+function fullNameOf(tree, node) {
+  return tree.fullNames[tree.nodes[node][4]];
+}
+
+/**
+ * A line to put below a short name: the full one, if that says more.
+ * @param {TreeData} tree
+ * @param {number} node
+ * @returns {string}
+ */
+function fullNameLine(tree, node) {
+  return fullNameOf(tree, node) === tree.nodes[node][1] ? "" : `\n${fullNameOf(tree, node)}`;
+}
+
+/**
+ * Methods and OpenMP constructs start alike, so a narrow box should lose their start.
+ * @param {string} name
+ * @returns {boolean}
+ */
+function isToldByItsEnd(name) {
+  return /::|<| in /.test(name);
 }

@@ -2,14 +2,13 @@
 
 const FLAME_ROW = 22;
 const NARROWEST_FLAME = 0.003;
-const DEEPEST_FLAME = 40;
 
 /**
  * @param {TreeData} tree
  * @param {number} chosen the node that takes the whole width
  */
 function drawFlames(tree, chosen) {
-  const { below, children } = sumUp(tree, tree.metrics[0]);
+  const { below, children } = sumUp(tree, metricIn(profileOf(tree), "time"));
   /** @type {HTMLElement[]} */
   const boxes = [];
   let deepest = 0;
@@ -47,28 +46,32 @@ function drawFlames(tree, chosen) {
     let left = start;
     for (const node of children[parent]) {
       const width = below[node] / below[chosen];
-      if (!(width >= NARROWEST_FLAME) || depth >= path.length + DEEPEST_FLAME) break;
+      if (!(width >= NARROWEST_FLAME)) break;
       addBox(node, depth, left, width);
       pending.push([node, depth + 1, left]);
       left += width;
     }
   }
+  byId("flames-scope").textContent = tree === report.calls ? profile.scope : "";
   byId("flame").replaceChildren(...boxes);
   byId("flame").style.height = `${(deepest + 1) * FLAME_ROW}px`;
 }
 
 function showFlames() {
   const { calls, samples } = report;
-  if (samples) {
-    byId("flame-controls").append(
-      chooser(
-        ["Call paths", "Samples, with libraries"],
-        "Source of the flame graph",
-        (index) => drawFlames(index ? samples : calls, 0),
-        report.prefersSamples ? 1 : 0,
-      ),
-    );
-  } else {
-    drawFlames(calls, 0);
-  }
+  let shown = calls;
+  const show = (/** @type {number} */ index) => {
+    shown = index && samples ? samples : calls;
+    drawFlames(shown, 0);
+  };
+  profile.readers.push(() => drawFlames(shown, 0));
+  if (!samples) return show(0);
+  byId("flame-controls").append(
+    chooser(
+      ["Call paths", "Samples, with libraries"],
+      "Source of the flame graph",
+      show,
+      report.prefersSamples ? 1 : 0,
+    ),
+  );
 }

@@ -1,24 +1,28 @@
-// Builds the explorer, and links the findings to it.
+// Builds the explorer, and brings it to the state that the address holds.
 
 function start() {
-  if (!report.calls.metrics.length) return;
+  if (!report.calls.profile.metrics.length) return;
   byId("explorer").hidden = false;
-  const cube = new Cube();
-  report.findings.forEach((finding, index) =>
-    document
-      .querySelector(`[data-finding="${index}"]`)
-      ?.addEventListener("click", () => cube.showEvidence(finding)),
-  );
+  startAxis();
   showTime();
+  showSteps();
+  const cube = new Cube();
+  if (report.isLive && report.timeline) followWindow();
+  linkFindings();
   showFlames();
   showMessages();
   showFiles();
-  showSources();
+  showSources(cube);
   showScore();
+  document.querySelectorAll("nav a").forEach((link) => {
+    const at = link.getAttribute("href")?.slice(1);
+    linkToState(/** @type {HTMLElement} */ (link), () => ({ at }));
+  });
   const repaint = () => painters.forEach((paint) => paint());
   addEventListener("resize", repaint);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);
-  repaint();
+  addEventListener("popstate", () => readAddress(false));
+  readAddress(true);
   byId("explorer").dataset.ready = "true";
 }
 

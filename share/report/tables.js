@@ -1,4 +1,4 @@
-// The message matrix, the files, the source listings and the score.
+// The message matrix, the files and the score.
 
 /**
  * @param {string[]} heads
@@ -119,7 +119,11 @@ function showFiles() {
       element(
         "p",
         "absent",
-        files ? "No file was read or written." : "Not measured in this trace.",
+        report.isPart
+          ? "Kept only for the whole run."
+          : files
+            ? "No file was read or written."
+            : "Not measured in this trace.",
       ),
     );
     return;
@@ -158,77 +162,6 @@ function showFiles() {
       "p",
       "hint",
       `${report.rateDefinition} Open a file for its access sizes. ${files.count > rows.length ? `These are the slowest ${rows.length} of ${files.count} files.` : ""}`,
-    ),
-  );
-}
-
-/**
- * A copy has the date of its copying, which says nothing of a change.
- * @param {SourceData} source
- * @returns {HTMLElement | string}
- */
-function sourceRemark(source) {
-  if (source.readFrom !== source.file)
-    return element(
-      "p",
-      "hint",
-      `This stands in for ${source.file}. Its lines match only if it is the version that was built.`,
-    );
-  return source.changed
-    ? element("p", "advice", "This file has changed since the run, so its lines may not match.")
-    : "";
-}
-
-function showSources() {
-  const { sources, missingSources } = report;
-  if (missingSources) byId("source").append(element("p", "absent", missingSources));
-  if (!sources || !sources.length) {
-    const reason = sources
-      ? "No source was found: the hot functions have no line information, or are a library's."
-      : "Left out on request.";
-    if (!missingSources) byId("source").append(element("p", "absent", reason));
-    return;
-  }
-  sources.forEach((source, index) => {
-    const most = Math.max(...source.lines.map((line) => line[1]));
-    const lines = source.lines.map(([number, seconds, text]) =>
-      element(
-        "div",
-        "row",
-        ...(most
-          ? [
-              element("span", "value", seconds ? figure(seconds, "s") : ""),
-              meter(seconds / most, "compute"),
-            ]
-          : []),
-        element("span", "line", String(number)),
-        element("span", "name", text),
-      ),
-    );
-    const listing = element(
-      "details",
-      "",
-      element(
-        "summary",
-        "",
-        element("b", "", source.name),
-        ` ${figure(source.seconds, "s")} `,
-        element("span", "place", source.readFrom),
-      ),
-      source.fullName === source.name ? "" : element("p", "full-name", source.fullName),
-      sourceRemark(source),
-      element("div", "code scroll", ...lines),
-    );
-    listing.toggleAttribute("open", index === 0);
-    byId("source").append(listing);
-  });
-  byId("source").append(
-    element(
-      "p",
-      "hint",
-      report.samples
-        ? "Times are sums over all ranks, estimated from samples."
-        : "Times are sums over all ranks. Time per line needs samples: use `waitline run`.",
     ),
   );
 }

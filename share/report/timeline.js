@@ -1,55 +1,7 @@
-// Ranks against time. Where a pixel holds several segments, it shows their shares, stacked.
+// Ranks against time.
 
-const GUTTER = 78;
-const AXIS_HEIGHT = 20;
 const MOST_DRAWN_ARROWS = 400;
-const POOLED = 128;
-const KINDS = ["compute", "omp", "io", "tool", "mpi", "waiting"];
-
-/** The part of the run that the timeline and the strips below it show, in nanoseconds. */
-const view = { start: 0, end: 1, span: 1 };
-
-/**
- * @param {number} time
- * @param {number} width of the canvas
- * @returns {number}
- */
-function xOf(time, width) {
-  return GUTTER + ((time - view.start) / (view.end - view.start)) * (width - GUTTER);
-}
-
-/**
- * @param {number} x
- * @param {number} width
- * @returns {number}
- */
-function timeAt(x, width) {
-  return view.start + ((x - GUTTER) / (width - GUTTER)) * (view.end - view.start);
-}
-
-/**
- * @param {CanvasRenderingContext2D} pen
- * @param {number} width
- * @param {number} y
- */
-function drawAxis(pen, width, y) {
-  const least = ((view.end - view.start) * 110) / (width - GUTTER);
-  const power = 10 ** Math.floor(Math.log10(least));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= least) || 10);
-  const [divisor, unit] =
-    view.end >= 1e9 ? [1e9, "s"] : view.end >= 1e6 ? [1e6, "ms"] : [1e3, "µs"];
-  const digits = Math.max(0, Math.ceil(-Math.log10(step / divisor)));
-  pen.fillStyle = colourOf("faint");
-  for (let tick = Math.ceil(view.start / step); tick * step < view.end; tick++) {
-    const x = xOf(tick * step, width);
-    pen.fillRect(x, y + 3, 1, AXIS_HEIGHT - 6);
-    pen.fillText(
-      `${((tick * step) / divisor).toFixed(digits)} ${unit}`,
-      x + 4,
-      y + AXIS_HEIGHT / 2,
-    );
-  }
-}
+const COLOUR_WORDS = ["computation", "MPI", "waiting", "", "OpenMP", "I/O", "Waitline", "idle"];
 
 class Timeline {
   /** @param {TimelineData} data */
@@ -57,43 +9,48 @@ class Timeline {
     this.data = data;
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("timeline"));
     this.showsCritical = /** @type {HTMLInputElement} */ (byId("show-critical"));
-    this.rowHeight = Math.max(5, Math.min(34, Math.floor(520 / data.rows.length)));
-    this.hasThreads = data.rows.some((row) => row.thread > 0);
-    this.kinds = report.calls.nodes.map((node) => KINDS.indexOf(node[2]));
-    this.starts = data.rows.map((row) => {
-      const starts = new Float64Array(row.segments.length / 3 + 1).fill(row.start);
-      for (let index = 1; index < starts.length; index++)
-        starts[index] = starts[index - 1] + row.segments[3 * index - 3];
-      return starts;
-    });
-    this.listen();
+    this.showsCritical.disabled = !data.hasCriticalPath;
+    this.scenery = new Scenery(data, () => timePainters.forEach((paint) => paint()));
+    this.rows = this.scenery.rows();
+    this.rowHeight = 1;
+    /** @type {Sketch[]} */
+    this.sketches = [];
+    this.listenToKeys();
+    this.listenToPointer();
+    this.listenToRanks();
     addTip(this.canvas, (x, y) => this.describe(x, y));
-    painters.push(() => this.draw());
+    watch(["time", "ranks"], () => this.scenery.follow(this.canvas.clientWidth - GUTTER));
+    watch(["mark"], () => {
+      if (state.mark) this.showsCritical.checked = true;
+    });
+    timePainters.push(() => this.draw());
   }
 
-  listen() {
-    const { canvas } = this;
+  listenToKeys() {
     const middle = () => (view.start + view.end) / 2;
-    const pan = (/** @type {number} */ part) =>
-      this.show(view.start + part * (view.end - view.start), view.end - view.start);
     /** @type {Record<string, () => void>} */
     const actions = {
       "+": () => this.zoom(0.5, middle()),
       "=": () => this.zoom(0.5, middle()),
       "-": () => this.zoom(2, middle()),
-      0: () => this.show(0, view.span),
-      ArrowLeft: () => pan(-0.2),
-      ArrowRight: () => pan(0.2),
+      0: () => setState({ time: "", mark: "" }),
+      ArrowLeft: () => this.pan(view.start, -0.2),
+      ArrowRight: () => this.pan(view.start, 0.2),
     };
     byId("zoom-in").addEventListener("click", actions["+"]);
     byId("zoom-out").addEventListener("click", actions["-"]);
     byId("zoom-all").addEventListener("click", actions[0]);
     this.showsCritical.addEventListener("change", () => this.draw());
-    canvas.addEventListener("keydown", (event) => {
-      if (!actions[event.key] || event.ctrlKey || event.metaKey) return;
+    this.canvas.addEventListener("keydown", (event) => {
+      if (!actions[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       actions[event.key]();
     });
+  }
+
+  listenToPointer() {
+    const { canvas } = this;
+    const drag = { x: 0, start: 0, hasMoved: false };
     canvas.addEventListener("wheel", (event) => {
       if (!event.ctrlKey && document.activeElement !== canvas) return;
       event.preventDefault();
@@ -102,10 +59,45 @@ class Timeline {
     canvas.addEventListener("dblclick", (event) =>
       this.zoom(0.25, timeAt(event.offsetX, canvas.clientWidth)),
     );
-    canvas.addEventListener(
-      "pointermove",
-      (event) => event.buttons === 1 && pan(-event.movementX / (canvas.clientWidth - GUTTER)),
-    );
+    canvas.addEventListener("pointerdown", (event) => {
+      Object.assign(drag, { x: event.clientX, start: view.start, hasMoved: false });
+      canvas.setPointerCapture(event.pointerId);
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      if (!canvas.hasPointerCapture(event.pointerId)) return;
+      drag.hasMoved = drag.hasMoved || Math.abs(event.clientX - drag.x) > 3;
+      if (drag.hasMoved)
+        this.pan(drag.start, (drag.x - event.clientX) / (canvas.clientWidth - GUTTER));
+    });
+    canvas.addEventListener("click", (event) => {
+      const found = drag.hasMoved ? null : this.segmentAt(event.offsetX, event.offsetY);
+      if (found?.node) setState(callState(found.node), true);
+    });
+  }
+
+  listenToRanks() {
+    const input = /** @type {HTMLInputElement} */ (byId("ranks"));
+    input.placeholder = this.scenery.first.data.rows.length < this.data.threads ? "some" : "all";
+    input.addEventListener("input", () => input.setCustomValidity(""));
+    input.addEventListener("change", () => {
+      const ranks = input.value
+        .trim()
+        .replace(/\s*[-–]\s*/g, "-")
+        .replace(/[\s,]+/g, ",")
+        .replace(/,$/, "");
+      input.setCustomValidity(rankTest(ranks) ? "" : "Give a list of ranks such as 0,8-15.");
+      if (input.reportValidity()) setState({ ranks });
+    });
+    watch(["ranks"], () => (input.value = chosenRanks()));
+  }
+
+  /**
+   * @param {number} start
+   * @param {number} part of the window's length, to add to it
+   */
+  pan(start, part) {
+    const length = view.end - view.start;
+    setState({ time: windowText(start + part * length, length) }, true);
   }
 
   /**
@@ -113,44 +105,26 @@ class Timeline {
    * @param {number} pivot the time that stays where it is
    */
   zoom(factor, pivot) {
-    const length = Math.max((view.end - view.start) * factor, 200);
-    this.show(pivot - ((pivot - view.start) * length) / (view.end - view.start), length);
+    const length = Math.max((view.end - view.start) * factor, SHORTEST_VIEW);
+    const start = pivot - ((pivot - view.start) * length) / (view.end - view.start);
+    setState({ time: windowText(start, length) }, true);
   }
 
   /**
-   * @param {number} start
-   * @param {number} length
+   * @param {number} x
+   * @param {number} y
+   * @returns {{row: RowData, start: number, end: number, node: number, code: number} | null}
    */
-  show(start, length) {
-    length = Math.min(length, view.span);
-    view.start = Math.max(0, Math.min(start, view.span - length));
-    view.end = view.start + length;
-    for (const paint of painters) paint();
-  }
-
-  /**
-   * @param {number} row
-   * @param {number} time
-   * @returns {number} the last segment that starts by then, or 0
-   */
-  segmentAt(row, time) {
-    const starts = this.starts[row];
-    let low = 0;
-    for (let high = starts.length - 1; high - low > 1;) {
-      const middle = (low + high) >> 1;
-      if (starts[middle] <= time) low = middle;
-      else high = middle;
-    }
-    return low;
-  }
-
-  /**
-   * @param {number} row
-   * @param {number} node
-   * @returns {boolean}
-   */
-  isBlank(row, node) {
-    return node === 0 && !(this.data.showsOutside && this.data.rows[row].thread === 0);
+  segmentAt(x, y) {
+    const row = this.rows[Math.floor((y - AXIS_HEIGHT) / this.rowHeight)];
+    const time = Math.floor(timeAt(x, this.canvas.clientWidth));
+    const layer = this.scenery.layers().find(({ from, until }) => from <= time && time < until);
+    let found = null;
+    if (row)
+      layer?.scene.visit(row.id, time, time + 1, (start, end, node, code) => {
+        found = { row, start, end, node, code };
+      });
+    return found;
   }
 
   /**
@@ -159,170 +133,151 @@ class Timeline {
    * @returns {string}
    */
   describe(x, y) {
-    const index = Math.floor((y - AXIS_HEIGHT) / this.rowHeight);
-    const row = this.data.rows[index];
-    const time = timeAt(x, this.canvas.clientWidth);
-    if (!row || x < GUTTER || time >= this.starts[index][row.segments.length / 3]) return "";
-    const at = 3 * this.segmentAt(index, time);
-    const [length, node, flags] = row.segments.slice(at, at + 3);
-    if (this.isBlank(index, node)) return "";
-    const what =
-      flags >= POOLED
-        ? `Many short calls, ${flags - POOLED}% waiting; mostly in`
-        : flags
-          ? "Waiting in"
-          : "In";
-    return `Rank ${row.rank}, thread ${row.thread}: ${figure(length / 1e9, "s")}\n${what} ${pathOf(report.calls, node)}${fullNameLine(report.calls, node)}`;
+    const found = this.segmentAt(x, y);
+    if (!found) return "";
+    const { row, start, end, node, code } = found;
+    const shares = new Float32Array(COLOURS.length);
+    readShares(code, shares);
+    const head = `${threadText(row.thread)}: ${spanText(start, end)}`;
+    if (shares[IDLE] === 1) return `${head}\nOutside all recorded regions`;
+    const place = `${placedPathOf(report.calls, node)}${fullNameLine(report.calls, node)}`;
+    if (code >= 0)
+      return `${head}${shares[CRITICAL] ? ", on the critical path" : ""}\n${code >> 4 ? `Waiting (${this.data.metricWords[code >> 4]}) in` : "In"} ${place}`;
+    const parts = COLOUR_WORDS.flatMap((words, colour) =>
+      words && shares[colour] ? [`${figure(shares[colour], "%")} ${words}`] : [],
+    );
+    return `${head}\nShort calls, pooled: ${parts.join(", ")}\nMuch of it in ${place}`;
+  }
+
+  /** @returns {string} */
+  tellOfRows() {
+    const { rows, threads } = this.scenery.whole.data;
+    const [drawn, all] = [this.rows.length, this.data.threads].map((count) => figure(count, ""));
+    if (chosenRanks() && !report.isLive && rows.length < this.data.threads)
+      return `Of these ranks, this file has ${drawn} ${drawn === "1" ? "thread" : "threads"}. \`waitline view\` and \`waitline report --ranks\` draw any.`;
+    if (!this.rows.length) return "None of these ranks was recorded.";
+    if (chosenRanks() || threads < this.data.threads)
+      return rows.length < threads ? `Only the first ${drawn} of their threads are drawn.` : "";
+    return rows.length < threads
+      ? `${drawn} of ${all} threads are drawn: those in the findings, the busiest, the idlest and their neighbours. ${report.isLive ? "Choose any others above." : "`waitline view` and `waitline report --ranks` draw any others."}`
+      : "";
   }
 
   /**
-   * @param {CanvasRenderingContext2D} pen
-   * @param {number} row
-   * @param {number} width
-   * @param {string[]} colours
+   * @param {number} arrows that are known in the window
+   * @param {boolean} hasAllArrows
    */
-  drawRow(pen, row, width, colours) {
-    const { segments } = this.data.rows[row];
-    const starts = this.starts[row];
-    const top = AXIS_HEIGHT + row * this.rowHeight;
-    const height = this.rowHeight - (this.rowHeight > 12 ? 3 : 1);
-    const shares = new Float32Array(width * KINDS.length);
-    /** @type {[string, number, number][]} */
-    const labels = [];
-    for (
-      let index = this.segmentAt(row, view.start);
-      index + 1 < starts.length && starts[index] < view.end;
-      index++
-    ) {
-      const node = segments[3 * index + 1];
-      const waiting = (segments[3 * index + 2] % POOLED) / 100;
-      const left = Math.max(xOf(starts[index], width), GUTTER);
-      const right = Math.min(xOf(starts[index + 1], width), width);
-      if (this.isBlank(row, node)) continue;
-      for (let x = Math.floor(left); x < right; x++) {
-        const part = Math.min(right, x + 1) - Math.max(left, x);
-        shares[x * KINDS.length + this.kinds[node]] += part * (1 - waiting);
-        shares[x * KINDS.length + KINDS.length - 1] += part * waiting;
-      }
-      if (right - left > 48 && height > 13 && segments[3 * index + 2] < POOLED)
-        labels.push([report.calls.nodes[node][1], left, right - left]);
-    }
-    KINDS.forEach((_, kind) => {
-      pen.fillStyle = colours[kind];
-      for (let x = GUTTER; x < width; x++) {
-        const share = shares[x * KINDS.length + kind];
-        if (share < 0.004) continue;
-        let below = 0;
-        for (let earlier = 0; earlier < kind; earlier++)
-          below += shares[x * KINDS.length + earlier];
-        pen.fillRect(x, top + height * (1 - below - share), 1, height * share);
-      }
-    });
-    pen.fillStyle = "#0d1219";
-    for (const [name, left, room] of labels) {
-      const fits = Math.floor((room - 8) / 6.8);
-      const cut = isToldByItsEnd(name) ? `…${name.slice(1 - fits)}` : `${name.slice(0, fits - 1)}…`;
-      pen.fillText(
-        name.length > fits ? cut : name,
-        left + 4,
-        top + height / 2,
-      );
-    }
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} pen
-   * @param {number} width
-   * @returns {number} how many messages are in view
-   */
-  drawArrows(pen, width) {
-    const { arrows } = this.data;
-    const inView = [];
-    for (let at = 0; at < arrows.length; at += 4) {
-      if (arrows[at] < view.end && arrows[at] + arrows[at + 1] > view.start) inView.push(at);
-    }
-    if (inView.length > MOST_DRAWN_ARROWS) return inView.length;
-    pen.strokeStyle = colourOf("ink");
-    pen.globalAlpha = 0.7;
-    pen.beginPath();
-    for (const at of inView) {
-      const [fromX, toX] = [xOf(arrows[at], width), xOf(arrows[at] + arrows[at + 1], width)];
-      const [fromY, toY] = [arrows[at + 2], arrows[at + 3]].map(
-        (row) => AXIS_HEIGHT + (row + 0.5) * this.rowHeight,
-      );
-      const angle = Math.atan2(toY - fromY, toX - fromX);
-      pen.moveTo(fromX, fromY);
-      pen.lineTo(toX, toY);
-      for (const turn of [-0.45, 0.45]) {
-        pen.moveTo(toX, toY);
-        pen.lineTo(toX - 6 * Math.cos(angle + turn), toY - 6 * Math.sin(angle + turn));
-      }
-    }
-    pen.stroke();
-    pen.globalAlpha = 1;
-    return inView.length;
-  }
-
-  /** @param {number} messages in view */
-  explain(messages) {
-    const { rows, threads, resolution, arrowOdds } = this.data;
-    byId("window").textContent =
-      `${figure((view.end - view.start) / 1e9, "s")} from ${figure(view.start / 1e9, "s")}`;
+  explain(arrows, hasAllArrows) {
+    const resolution = Math.max(0, ...this.sketches.map((sketch) => sketch.resolution));
+    const canZoom = report.isLive || hasAllArrows;
+    byId("window").textContent = spanText(view.start, view.end);
     Object.assign(this.canvas.dataset, {
       start: view.start,
       end: view.end,
-      arrows: messages > MOST_DRAWN_ARROWS ? 0 : messages,
+      resolution,
+      rows: this.rows.map((row) => row.thread.join(".")).join(),
+      arrows: arrows > MOST_DRAWN_ARROWS ? 0 : arrows,
     });
+    const lacks = [
+      ...(resolution ? [`calls shorter than ${figure(resolution / 1e9, "s")} are pooled`] : []),
+      ...(hasAllArrows ? [] : ["the messages are left out"]),
+    ].join(" and ");
     byId("time-hint").textContent = [
-      "Drag to pan. Double-click to zoom, or click and then use the wheel or + and −.",
-      "A pixel that holds several calls shows their shares.",
+      "Drag to pan. Double-click to zoom, or click and then use the wheel or + and −. A click chooses the call path.",
       report.hasEstimates
         ? "Between two calls, the functions are shares that the samples give; their order was not measured."
         : "",
-      resolution
-        ? `Calls shorter than ${figure(resolution / 1e9, "s")} are pooled at any zoom; \`waitline export\` has every one.`
+      report.isLive && resolution ? "Zoom in to see the pooled calls." : "",
+      lacks && !report.isLive
+        ? `In this file ${lacks}, but for the spans that are marked below the axis. \`waitline view\` shows all, as does \`waitline report --from ${view.start / 1e9} --to ${view.end / 1e9}\` for a short window.`
         : "",
-      rows.length < threads
-        ? `${rows.length} of ${figure(threads, "")} threads are drawn; the charts cover all ranks.`
+      canZoom && (arrows > MOST_DRAWN_ARROWS || !hasAllArrows)
+        ? "Zoom in to see the messages."
         : "",
-      messages > MOST_DRAWN_ARROWS ? "Zoom in to see the messages." : "",
-      arrowOdds > 1 ? `One message in ${figure(arrowOdds, "")} has an arrow.` : "",
+      this.tellOfRows(),
     ].join(" ");
   }
 
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {number} width
+   */
+  drawMarks(pen, width) {
+    /** @type {(...fromUntilTopAndHeight: number[]) => [number, number, number, number]} */
+    const box = (from, until, top, height) => {
+      const [left, right] = [from, until].map((time) =>
+        Math.max(0, Math.min(xOf(time, width), width + 9)),
+      );
+      return [left, top, Math.max(right - left, 3), height];
+    };
+    pen.fillStyle = pen.strokeStyle = colourOf("link");
+    for (const { data } of report.isLive ? [] : this.scenery.details)
+      if (!data.resolution) pen.fillRect(...box(data.from, data.until, AXIS_HEIGHT - 5, 3));
+    const [from, until, rank, thread] = numbersIn(state.mark);
+    const row = this.rows.findIndex((each) => each.thread[0] === rank && each.thread[1] === thread);
+    const [first, count] = row < 0 ? [0, this.rows.length] : [row, 1];
+    pen.strokeStyle = colourOf("mark");
+    pen.lineWidth = 2;
+    if (until > from)
+      pen.strokeRect(
+        ...box(from, until, AXIS_HEIGHT + first * this.rowHeight, count * this.rowHeight),
+      );
+  }
+
   draw() {
-    const { rows } = this.data;
-    const width = this.canvas.clientWidth;
-    const pen = freshPen(this.canvas, AXIS_HEIGHT + rows.length * this.rowHeight + 2);
-    const colours = KINDS.map(colourOf);
-    const [faint, critical] = ["faint", "critical"].map(colourOf);
-    drawAxis(pen, width, 0);
-    rows.forEach((row, index) => {
-      const top = AXIS_HEIGHT + index * this.rowHeight;
-      this.drawRow(pen, index, width, colours);
+    const width = Math.max(this.canvas.clientWidth, GUTTER + 1);
+    const rows = (this.rows = this.scenery.rows());
+    const rowHeight = (this.rowHeight = Math.max(5, Math.min(34, Math.floor(520 / rows.length))));
+    const layers = this.scenery.layers();
+    this.sketches = rows.map((row) => sketchRow(layers, row.id, width));
+    const pen = freshPen(this.canvas, AXIS_HEIGHT + rows.length * rowHeight + 6);
+    pen.imageSmoothingEnabled = false;
+    pen.drawImage(
+      paintRows(this.sketches, width, rowHeight, this.showsCritical.checked),
+      0,
+      AXIS_HEIGHT,
+    );
+    drawAxis(pen, width);
+    const hasThreads = rows.some((row) => row.thread[1] > 0);
+    const tops = new Map(rows.map((row, index) => [row.id, AXIS_HEIGHT + index * rowHeight]));
+    const faint = colourOf("faint");
+    let freeFrom = 0;
+    rows.forEach(({ thread }, index) => {
+      const top = AXIS_HEIGHT + index * rowHeight;
+      if (rowHeight > 16) labelRow(pen, this.sketches[index], top, rowHeight - 4);
       pen.fillStyle = faint;
-      if (index % (this.rowHeight < 12 ? 4 : 1) === 0)
-        pen.fillText(
-          `rank ${row.rank}${this.hasThreads ? `.${row.thread}` : ""}`,
-          0,
-          top + this.rowHeight / 2,
-        );
-      pen.fillStyle = critical;
-      for (let at = 0; this.showsCritical.checked && at < row.critical.length; at += 2) {
-        const left = Math.max(xOf(row.critical[at], width), GUTTER);
-        const right = Math.min(xOf(row.critical[at + 1], width), width);
-        if (right > left)
-          pen.fillRect(
-            left,
-            top + this.rowHeight - (this.rowHeight > 12 ? 5 : 2),
-            right - left,
-            this.rowHeight > 12 ? 3 : 1.5,
-          );
-      }
+      if (index && thread[0] > rows[index - 1].thread[0] + 1)
+        pen.fillRect(GUTTER - 8, top - 1, 8, 1);
+      if (top < freeFrom) return;
+      pen.fillText(`rank ${hasThreads ? thread.join(".") : thread[0]}`, 0, top + rowHeight / 2);
+      freeFrom = top + 12;
     });
     pen.beginPath();
     pen.rect(GUTTER, 0, width, this.canvas.height);
     pen.clip();
-    this.explain(this.drawArrows(pen, width));
+    const { arrows, isWhole } = this.scenery.arrows(new Set(tops.keys()));
+    if (arrows.length <= MOST_DRAWN_ARROWS)
+      drawArrows(pen, arrows, width, (id) => (tops.get(id) ?? 0) + rowHeight / 2);
+    this.drawMarks(pen, width);
+    this.explain(arrows.length, isWhole);
   }
+}
+
+function showTime() {
+  const { timeline } = report;
+  if (timeline) {
+    addStrips(new Timeline(timeline));
+    showLongWaits(timeline);
+  } else {
+    const axis = /** @type {HTMLCanvasElement} */ (byId("timeline"));
+    axis.removeAttribute("tabindex");
+    timePainters.push(() => drawAxis(freshPen(axis, AXIS_HEIGHT), axis.clientWidth));
+    byId("time-controls").replaceChildren(
+      element("p", "absent", "A timeline of the ranks needs a trace, and this is a profile."),
+    );
+    addStrips(null);
+  }
+  const paint = () => timePainters.forEach((each) => each());
+  watch(["time", "ranks", "mark"], paint);
+  painters.push(paint);
 }

@@ -1,7 +1,7 @@
 """The benchmarks. Rivals within a row run in turn, round after round, and medians are compared.
 
 Usage: bench.py [ROW...]    with rows among: calls mpi sample workloads compiling startup analyzer
-                            scale jobs ranks gains python
+                            scale view jobs ranks gains python
 """
 
 import os
@@ -14,6 +14,7 @@ import large_jobs
 import many_ranks
 import overhead
 import true_gains
+import viewing
 from timing import BUILD, HERE, ROUNDS, SAMPLED, race, shell, show
 
 ENVIRONMENT = {
@@ -104,6 +105,7 @@ def main():
     costs = "calls mpi sample workloads compiling startup"
     rows = {name: getattr(overhead, name) for name in costs.split()}
     rows.update(analyzer=analyzer, scale=scale, python=python)
+    rows["view"] = viewing.measure_all
     rows["jobs"] = large_jobs.measure_all
     rows["ranks"] = many_ranks.measure_all
     rows["gains"] = true_gains.measure_all

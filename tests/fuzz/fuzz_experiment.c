@@ -37,7 +37,9 @@ static void report_on(const char *folder)
     g_autoptr(Explanation) explanation = explain(analysis);
     g_autoptr(Overview) overview = overview_create(explanation);
     g_string_free(analysis_text(explanation), true);
-    g_string_free(report_html(explanation, overview, false), true);
+    g_autoptr(Explorer) explorer =
+        explorer_create(explanation, (struct explorer_options){.ranks = ""});
+    g_string_free(report_html(explorer, overview), true);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

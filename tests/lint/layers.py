@@ -15,7 +15,7 @@ OUTSIDE = [*BASE, "filters"]
 SOURCES = ["signals", "python", "sampling", "io", "hooks", "mpi", "openmp", "user"]
 ANALYZER = """
     shuffle run names graph read match passes timeline score analysis replay fixes steps
-    pipeline explain present commands
+    pipeline explain present commands view
 """
 LAYERS = [
     [*BASE, *(f"runtime/{name}" for name in ["arch", "system", "attendant", "core", *SOURCES])]
@@ -31,7 +31,7 @@ FACES = {
     "analyzer/read": [
         f"runtime/writer/{name}.h" for name in ("checksums", "finish", "otf2_errors", "summary")
     ],
-    "analyzer": ["runtime/writer/otf2_errors.h"],
+    "analyzer/commands": ["runtime/writer/otf2_errors.h"],
     "runtime/launcher": ["runtime/core/settings.h"],
 }
 

@@ -53,7 +53,10 @@ def sweep(limits, attempt, cause, right):
         assert status in (0, 1) and len(message.splitlines()) == status, (limit, status, message)
         assert not status or cause in message and "space" not in message, (limit, message)
         assert not os.listdir("tmp") and not list(Path("e/raw").glob("work-*")), limit
-        assert Analysis().data == right, limit
+        data = Analysis().data
+        # Only a rank's own writer times itself.
+        data["run"]["writing_seconds"] = None
+        assert data == right, limit
     assert statuses[0] == 1 and statuses[-1] == 0
 
 

@@ -31,8 +31,10 @@ def as_released(now, then):
     """
     The program has threads, and the release counted only the main ones; in a profile it counted
     barriers as computation. It also ranked findings by their stakes, and not by their gains,
-    and told of waiting that the other rank's time in MPI had caused.
+    and told of waiting that the other rank's time in MPI had caused. Its overhead left out
+    that four threads shared two cores, and it knew no steps.
     """
+    then["run"]["overhead_seconds"] *= 2
     seconds = now["main_thread_seconds"]
     seconds["computation"] += seconds["openmp_waiting"] if seconds["waiting"] is None else 0
     now["seconds"] = seconds
@@ -40,7 +42,7 @@ def as_released(now, then):
     now["notes"] = [note for note in now["notes"] if "savings are upper bounds" not in note]
     by_place = {(found["kind"], found["callpath"]): found for found in now["findings"]}
     kinds_then = {found["kind"] for found in then["findings"]}
-    assert {kind for kind, _ in by_place} <= {"idle threads", *kinds_then}
+    assert {kind for kind, _ in by_place} <= {"idle threads", "slow steps", *kinds_then}
     then["findings"] = [found for found in then["findings"] if found["kind"] != "waiting"]
     now["findings"] = [by_place[found["kind"], found["callpath"]] for found in then["findings"]]
 

@@ -111,7 +111,9 @@ def test_work_that_keeps_time_with_the_tick_is_sampled_fairly():
     analysis = observe(plain("sampled.c"), "paced")
     if "taken by a timer" in analysis.notes:
         pytest.skip("perf events are denied")
-    first, second = (sampled(analysis)[f"{name}_half"]["max_seconds"] for name in ("first", "second"))
+    first, second = (
+        sampled(analysis)[f"{name}_half"]["max_seconds"] for name in ("first", "second")
+    )
     assert near(first / (first + second), 0.5, slack=0.3)
 
 

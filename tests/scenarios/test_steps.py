@@ -41,7 +41,9 @@ def test_the_table_has_each_step_on_each_rank():
     ]
     for row in rows:
         step = int(row["step"])
-        figures = [1000 * float(row[key]) for key in ("begin_seconds", "seconds", "waiting_seconds")]
+        figures = [
+            1000 * float(row[key]) for key in ("begin_seconds", "seconds", "waiting_seconds")
+        ]
         waiting = 100 if step >= 30 and row["rank"] == "0" else 0
         assert figures == pytest.approx([edges[step] + 5, edges[step + 1] - edges[step], waiting])
 
@@ -154,8 +156,8 @@ def test_processes_threads_and_memory_change_no_step():
 
 def live(scenario, is_wrapped=True):
     if is_wrapped:
-        return measure(build("stepping.c"), scenario, ranks=2)
-    return observe("mpirun", "-n", 2, plain("stepping.c"), scenario)
+        return measure(build("turns.c"), scenario, ranks=2)
+    return observe("mpirun", "-n", 2, plain("turns.c"), scenario)
 
 
 def holds(condition):

@@ -62,7 +62,7 @@ def test_the_windows_of_a_reference_add_up(name):
 
 
 def test_the_windows_of_a_live_run_add_up():
-    measure(build("stepping.c"), "phases", ranks=2)
+    measure(build("turns.c"), "phases", ranks=2)
     assert_parts_add_up(random_cuts(1, 2))
 
 
@@ -130,7 +130,7 @@ def test_exports_take_steps():
 
 
 def test_a_window_without_hooks_keeps_its_names_and_the_results_of_the_run():
-    observe("mpirun", "-n", 2, plain("stepping.c"), "phases")
+    observe("mpirun", "-n", 2, plain("turns.c"), "phases")
     whole = run(WAITLINE, "analyze", "e").stdout
     saved = {path: path.read_bytes() for path in Analysis().path.glob("*.*")}
     text = run(SANITIZED, "analyze", "--steps", "30-39", "e").stdout
@@ -156,7 +156,7 @@ def test_a_bad_window_is_refused(options, message):
 
 
 def test_a_window_needs_a_trace_and_steps_need_a_loop():
-    measure(build("stepping.c"), "steady", ranks=2, WAITLINE_MODE="profile")
+    measure(build("turns.c"), "steady", ranks=2, WAITLINE_MODE="profile")
     assert "a profile has no times" in run(WAITLINE, "analyze", "--to", 1, "e", status=1).stderr
     write_loop(3, phases, path="short")
     assert "no main loop" in run(WAITLINE, "analyze", "--steps", 1, "short", status=1).stderr
