@@ -4,6 +4,7 @@ import tempfile
 
 import pytest
 
+import browsing
 import harness
 
 ATTEMPTS = 6
@@ -22,6 +23,13 @@ def clean_environment(tmp_path_factory):
         if name.startswith(("WAITLINE_", "SCOREP_", "OMP_", "MAKE", "MFLAGS", "WERROR")):
             del os.environ[name]
     os.environ.update(harness.ENVIRONMENT, XDG_CACHE_HOME=str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    driver = browsing.start_browser()
+    yield driver
+    driver.quit()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -8,7 +8,7 @@ from harness import ROOT, WAITLINE, run
 
 
 @pytest.mark.parametrize(
-    "command", ["", "analyze", "whatif", "score", "report", "export", "collect", "run"]
+    "command", ["", "analyze", "whatif", "score", "report", "view", "export", "collect", "run"]
 )
 def test_options_are_documented_and_completed(command):
     options = set(

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from browsing import Page
 from harness import SANITIZED, Analysis, build, measure, observe, plain, run, table, undisturbed
 from synthetic import trace
-from test_report import Page, browser  # noqa: F401
 
 
 def screens():
@@ -16,7 +16,7 @@ def screens():
     return " ".join(Path("e/report.txt").read_text().split()), " ".join(printed.split())
 
 
-def test_exact_bytes_and_one_rate(browser):  # noqa: F811
+def test_exact_bytes_and_one_rate(browser):
     measure(build("places.c"), "shared_file", ranks=4)
     summary, printed = screens()
     slowest = max(float(row["write_seconds"]) for row in table("e", "files"))
@@ -62,7 +62,7 @@ def test_the_verdict_the_bar_and_the_findings_tell_one_story(work, sending, verd
     assert "I/O not measured" in summary
 
 
-def test_a_profile_has_no_zeros_for_what_it_cannot_see(browser):  # noqa: F811
+def test_a_profile_has_no_zeros_for_what_it_cannot_see(browser):
     measure(build("places.c"), "namesakes", ranks=2, mode="profile")
     summary, _ = screens()
     assert "Waiting not measured" in summary and "Waiting in both not measured" in summary

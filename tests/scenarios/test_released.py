@@ -34,7 +34,8 @@ def as_released(now, then):
     and told of waiting that the other rank's time in MPI had caused. Its overhead left out
     that four threads shared two cores, and it knew no steps.
     """
-    then["run"]["overhead_seconds"] *= 2
+    if then["run"]["overhead_seconds"] is not None:
+        then["run"]["overhead_seconds"] *= 2
     seconds = now["main_thread_seconds"]
     seconds["computation"] += seconds["openmp_waiting"] if seconds["waiting"] is None else 0
     now["seconds"] = seconds

@@ -3,13 +3,12 @@
 import csv
 import io
 import json
-import os
-import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, ROOT, SANITIZED, WAITLINE, Analysis, build, measure, need, run, table
+from browsing import Page, copy_waits, report
+from harness import BUILD, SANITIZED, WAITLINE, Analysis, build, measure, run, table
 
 HOSTILE = [
     '</script><img src=x onerror="alert(1)">',
@@ -19,89 +18,6 @@ HOSTILE = [
     "caf\udce9",
     "<!--",
 ]
-
-
-class Page:
-    def __init__(self, driver, path):
-        self.driver = driver
-        for log in ("browser", "performance"):
-            driver.get_log(log)
-        driver.get(Path(path).absolute().as_uri())
-        assert self.one("#explorer").get_attribute("data-ready") == "true", driver.get_log(
-            "browser"
-        )
-
-    def all(self, selector):
-        return self.driver.find_elements("css selector", selector)
-
-    def one(self, selector):
-        return self.driver.find_element("css selector", selector)
-
-    def click(self, selector):
-        element = self.one(selector)
-        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
-        element.click()
-
-    def data(self, selector):
-        return self.driver.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map((e) => ({...e.dataset}))",
-            selector,
-        )
-
-    def tree(self):
-        return {
-            row["path"].replace(" / ", ";"): float(row["value"]) for row in self.data("#tree .row")
-        }
-
-    def assert_quiet(self):
-        assert self.driver.get_log("browser") == []
-        messages = [
-            json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance")
-        ]
-        urls = [
-            message["params"]["request"]["url"]
-            for message in messages
-            if message["method"] == "Network.requestWillBeSent"
-        ]
-        assert [url for url in urls if not url.startswith(("data:", "chrome"))] == [
-            self.driver.current_url.split("#")[0]
-        ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    need("chromium")
-    need("chromedriver")
-    from selenium import webdriver
-    from selenium.webdriver.chrome.service import Service
-
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in (
-        "headless",
-        "disable-gpu",
-        "disable-quic",
-        "no-first-run",
-        "disable-sync",
-        "disable-background-networking",
-        "disable-component-update",
-        "window-size=1280,900",
-        *(["no-sandbox"] if os.geteuid() == 0 else []),
-    ):
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
-    yield driver
-    driver.quit()
-
-
-def report(*options):
-    assert run(SANITIZED, "report", *options, "e").stdout == "Report: e/report.html\n"
-    return "e/report.html"
-
-
-def copy_waits():
-    shutil.copytree(ROOT / "tests/reference/waits", "e", ignore=shutil.ignore_patterns("*.csv"))
 
 
 def test_the_explorer_agrees_with_the_csv(browser):
@@ -171,7 +87,7 @@ def test_zooming_shows_messages_and_the_flame_graph_narrows(browser):
 
 
 def test_many_ranks_stay_bounded_and_the_hot_one_is_named(browser):
-    run(BUILD / "tests/generate", "e", 1000, 3000, 617)
+    run(BUILD / "tests/generate", "e", 1000, 4000, 617)
     run(WAITLINE, "report", "e")
     assert Path("e/report.html").stat().st_size < 8 << 20
     page = Page(browser, "e/report.html")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from browsing import Page, report
 from harness import PROGRAMS, ROOT, SANITIZED, WAITLINE
 from harness import Analysis, build, measure, observe, plain, run
 from synthetic import trace
-from test_report import Page, browser, report  # noqa: F401
 
 APPLY = "physics::solvers::Stencil<double, 3>::apply(int)"
 
@@ -63,7 +63,7 @@ def test_templates(clang):
     assert whatif("Stencil<double, 3>::apply", "mpirun", "-n", 2) == gain
 
 
-def test_the_report_has_the_full_name_one_step_away(browser):  # noqa: F811
+def test_the_report_has_the_full_name_one_step_away(browser):
     measure(build("templates.cpp", "-std=c++17"), ranks=2)
     page = Page(browser, report())
     page.click('[data-finding="0"]')
@@ -125,7 +125,7 @@ def test_regions_that_are_never_entered_spoil_no_name_on_any_process():
     assert "no function" in refusal
 
 
-def test_nothing_is_cut_before_the_difference(browser):  # noqa: F811
+def test_nothing_is_cut_before_the_difference(browser):
     names = [f"phase {'x' * 300} {middle} {'y' * 300}" for middle in ("one", "two")]
     measure(build("regions.c"), *names)
     assert set(names) <= all_names()

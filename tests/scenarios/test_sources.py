@@ -8,8 +8,8 @@ from pathlib import Path
 import otf2
 import pytest
 
+from browsing import Page
 from harness import SANITIZED, WAITLINE, run
-from test_report import Page, browser  # noqa: F401
 
 SOLVER = "/* %s */\nvoid solve(void)\n{\n    work();\n}\nvoid later(void) {}\n"
 BUILT = "/gone/spack-stage/src/ocean/solver.c"
@@ -44,7 +44,7 @@ def report(*options, **settings):
     }, told
 
 
-def test_a_missing_file_is_named_with_the_way_out(browser):  # noqa: F811
+def test_a_missing_file_is_named_with_the_way_out(browser):
     record(("solve", BUILT, 2))
     listings, told = report()
     assert not listings and BUILT in told and "--source-path DIR" in told
