@@ -65,6 +65,7 @@ bool invocation_select(struct invocation *invocation, GError **error)
         return true;
     g_autoptr(GArray) windows = selection_find_windows(invocation, &(struct time_span){0}, error);
     if (windows)
-        restriction_begin(invocation->experiment->run, windows, &invocation->selection);
+        restriction_begin(invocation->experiment->run, windows, &invocation->selection,
+                          invocation->experiment->summaries != NULL);
     return windows != NULL;
 }

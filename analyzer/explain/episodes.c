@@ -19,7 +19,7 @@ struct narration {
 
 static double seconds_at(const struct steps *steps, size_t block)
 {
-    return (double)steps->blocks[block].begin_ns / 1e9;
+    return to_seconds(steps->fronts[block]);
 }
 
 /* "steps 30 to 39 (from 1.20 s to 2.40 s)". Step numbers are as --steps takes them. */
@@ -47,18 +47,18 @@ static char *size_there(const struct run *run, const struct fix *fix,
                         const struct contrast *contrast)
 {
     struct phrase level = seconds_text(to_seconds(contrast->level));
-    if (!contrast->ranks || contrast->increase <= 0 || fix->is_in_team)
+    if (!contrast->ranks || contrast->increase <= 0)
         return g_strdup("");
-    if (fix->kind == FIX_BALANCE && contrast->ranks > 1 && contrast->least_level > 0 &&
-        contrast->least_rank != contrast->rank)
+    if (fix->kind == FIX_BALANCE && !fix->is_in_team && contrast->ranks > 1 &&
+        contrast->least_level > 0 && contrast->least_rank != contrast->rank)
         return g_strdup_printf(
             ", where rank %u takes %.1f times as long as rank %u (%s against %s a step)",
             contrast->rank, (double)contrast->level / (double)contrast->least_level,
             contrast->least_rank, level.text, seconds_text(to_seconds(contrast->least_level)).text);
     g_autofree char *where =
         run->rank_count > 1 ? g_strdup_printf(" on rank %u", contrast->rank) : g_strdup("");
-    return g_strdup_printf(", where it takes %s a step%s, against %s in the others", level.text,
-                           where,
+    return g_strdup_printf(", where it takes %s a step%s%s, against %s in the others", level.text,
+                           where, fix->is_in_team ? " (its slowest thread)" : "",
                            seconds_text(to_seconds(contrast->level - contrast->increase)).text);
 }
 
@@ -116,7 +116,8 @@ static char *growth_text(const struct run *run, const struct episode *episode)
         episode->cause->region->type == TYPE_IO ? own_function_of(episode->cause) : NULL;
     g_autofree char *own = episode->cause->region->type == TYPE_MPI
                                ? path_text(&run->tree, episode->cause, 2)
-                               : name_of_cause(episode->cause, false);
+                           : episode->has_many_files ? g_strdup("file I/O, on several files,")
+                                                     : name_of_cause(episode->cause, false);
     g_autofree char *function = holder ? place_text(holder->region) : NULL;
     g_autofree char *name = g_strconcat(own, holder ? " in " : NULL, function, NULL);
     uint32_t ranks = run_recorded_ranks(run);
@@ -179,8 +180,8 @@ static struct finding *finding_for(const struct narration *narration, const stru
         const struct dating *dating =
             &g_array_index(narration->history->datings, struct dating, remedy);
         const struct fix *fix = fix_of(narration, remedy);
-        bool has_cause = episode->cause && fix->kind != FIX_SPEED && fix->kind <= FIX_TRANSFER &&
-                         fix_has_node(fix, episode->cause);
+        bool has_cause = episode->cause && !episode->has_many_files && fix->kind != FIX_SPEED &&
+                         fix->kind <= FIX_TRANSFER && fix_has_node(fix, episode->cause);
         bool has_steps = dating->phase == PHASE_SOME_STEPS && dating->first < shape->end &&
                          shape->first < dating->end;
         if (has_cause && (!is_range || has_steps || dating->phase == PHASE_THROUGHOUT))
@@ -264,7 +265,7 @@ static void put_in_order(const struct narration *narration)
     }
 }
 
-/* From the end of MPI_Init to the first steady step, on the first rank. */
+/* From the end of MPI_Init to the first steady step, */
 static double start_up_seconds(const struct analysis *analysis, const struct steps *steps)
 {
     const struct history *history = history_of(&analysis->results);
@@ -316,11 +317,10 @@ char *steps_text(const struct analysis *analysis)
     GString *text = g_string_new("");
     if (within < loop->step_count)
         g_string_printf(text, "%s of the run's ", number_text(within).text);
-    g_string_append_printf(text, "%s, typically %s long, each %s %s of %s.",
-                           number_text(loop->step_count).text,
-                           seconds_text(steps_median_seconds(steps, analysis->run)).text,
-                           loop->begins_early ? "with" : "begun by",
-                           loop->period > 1 ? count_of(loop->period, "call").text : "a call", path);
+    g_string_append_printf(
+        text, "%s, typically %s long, each %s %s of %s.", number_text(loop->step_count).text,
+        seconds_text(steps_median_seconds(steps)).text, loop->begins_early ? "with" : "begun by",
+        loop->period > 1 ? count_of(loop->period, "call").text : "a call", path);
     const struct history *history = history_of(&analysis->results);
     uint64_t slow = history ? steps_first_of(steps, history->first_steady_block) : 0;
     if (matters(analysis, start_up_seconds(analysis, steps), LEAST_PART))

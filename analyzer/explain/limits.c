@@ -182,7 +182,8 @@ void explain_limits(const struct analysis *analysis, struct notes *notes)
 {
     const struct run *run = analysis->run;
     if (selection_is_part(&run->selection) && run->is_ours)
-        notes_add(notes, "All figures are of this window. Those by line and by file, the totals of "
+        notes_add(notes, "All figures are of this window, though a wait may have its cause before "
+                         "it. Those by line and by file, the totals of "
                          "memory and CPU time, and the "
                          "machine's faults are kept only for the whole run, and are left out.");
     if (!run->is_complete)

@@ -32,16 +32,7 @@ static json_t *rounded(double ns)
     return json_integer(llround(ns));
 }
 
-static json_t *block_json(const struct chart *chart, size_t first, size_t end)
-{
-    const struct steps *steps = chart->steps;
-    return json_pack("[o o o o]", json_count(steps_first_of(steps, first)),
-                     json_count(steps_first_of(steps, end) - 1),
-                     json_count(steps->blocks[first].begin_ns),
-                     json_count(steps->blocks[end].begin_ns));
-}
-
-static json_t *column_json(const struct chart *chart, size_t column, const double *seconds)
+static json_t *column_json(const struct chart *chart, size_t column)
 {
     size_t first = first_of(chart, column);
     size_t end = first_of(chart, column + 1);
@@ -53,12 +44,15 @@ static json_t *column_json(const struct chart *chart, size_t column, const doubl
             ns += (double)chart->steps->blocks[block].shares_ns[share];
         json_array_append_new(shares, rounded(ns / count));
     }
-    size_t longest = first;
+    const struct steps *steps = chart->steps;
+    const struct step_row *longest = &steps->longest[first];
     for (size_t block = first; block < end; block++)
-        longest = seconds[block] > seconds[longest] ? block : longest;
-    return json_pack("{so so so so}", "all", block_json(chart, first, end), "shares", shares,
-                     "longest", block_json(chart, longest, longest + 1), "longestTime",
-                     rounded(1e9 * seconds[longest]));
+        longest = steps->longest[block].ns > longest->ns ? &steps->longest[block] : longest;
+    return json_pack("{s[o o I I] so s[o i I I]}", "all", json_count(steps_first_of(steps, first)),
+                     json_count(steps_first_of(steps, end) - 1), (json_int_t)steps->fronts[first],
+                     (json_int_t)steps->fronts[end], "shares", shares, "longest",
+                     json_count(longest->step), longest->rank,
+                     (json_int_t)MAX(longest->begin_ns, 0), (json_int_t)longest->ns);
 }
 
 static void add_rank(const struct chart *chart, uint32_t rank, struct cell *cells)
@@ -101,10 +95,9 @@ json_t *explorer_steps_json(const struct analysis *analysis)
         return json_null();
     size_t width = (blocks + MOST_COLUMNS - 1) / MOST_COLUMNS;
     struct chart chart = {analysis->run, steps, width, (blocks + width - 1) / width};
-    g_autofree double *seconds = steps_list_seconds(steps, analysis->run);
     json_t *columns = json_array();
     for (size_t column = 0; column < chart.column_count; column++)
-        json_array_append_new(columns, column_json(&chart, column, seconds));
+        json_array_append_new(columns, column_json(&chart, column));
     g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(uint32_t));
     FOR_EACH_IN (const struct rank_facts, rank, analysis->run->ranks)
         if (rank->is_recorded)

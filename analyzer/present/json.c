@@ -83,13 +83,13 @@ static json_t *steps_json(const struct analysis *analysis)
         return json_null();
     const struct history *history = history_of(&analysis->results);
     g_autofree char *path = node_callpath(steps->marker);
-    return json_pack(
-        "{so ss si so so so so}", "count", json_count(steps->loop.step_count), "callpath", path,
-        "calls_per_step", steps->loop.period, "begin_seconds",
-        json_figure((double)steps->blocks[0].begin_ns / 1e9), "end_seconds",
-        json_figure((double)steps->blocks[steps->block_count].begin_ns / 1e9), "median_seconds",
-        json_figure(steps_median_seconds(steps, analysis->run)), "first_steady_step",
-        history ? json_count(steps_first_of(steps, history->first_steady_block)) : json_null());
+    return json_pack("{so ss si so so so so}", "count", json_count(steps->loop.step_count),
+                     "callpath", path, "calls_per_step", steps->loop.period, "begin_seconds",
+                     json_figure(to_seconds(steps->fronts[0])), "end_seconds",
+                     json_figure(to_seconds(steps->fronts[steps->block_count])), "median_seconds",
+                     json_figure(steps_median_seconds(steps)), "first_steady_step",
+                     history ? json_count(steps_first_of(steps, history->first_steady_block))
+                             : json_null());
 }
 
 static json_t *findings_json(const struct explanation *explanation)

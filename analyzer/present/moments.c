@@ -4,19 +4,19 @@ static struct moment longest_step(const struct analysis *analysis, const struct 
                                   const struct moment *wait)
 {
     const struct steps *steps = steps_of(&analysis->results);
-    const struct step_block *first = &steps->blocks[finding->first_step >> steps->block_bits];
-    const struct step_block *last = &steps->blocks[finding->last_step >> steps->block_bits];
-    if (span_overlap(wait->span, (int64_t)first->begin_ns, (int64_t)last[1].begin_ns))
+    size_t first = finding->first_step >> steps->block_bits;
+    size_t last = finding->last_step >> steps->block_bits;
+    if (span_overlap(wait->span, steps->fronts[first], steps->fronts[last + 1]))
         return *wait;
-    const struct step_block *longest = first;
-    for (const struct step_block *block = first; block <= last; block++)
-        longest = block->ns > longest->ns ? block : longest;
-    return (struct moment){
-        {(int64_t)longest->begin_ns, (int64_t)longest[1].begin_ns},
-        finding->rank == NO_ID ? NO_ID : analysis->run->trace->first_locations[finding->rank],
-        NO_ID,
-        ROOT_NODE,
-        METRIC_TIME};
+    const struct step_row *longest = &steps->longest[first];
+    for (size_t block = first; block <= last; block++)
+        longest = steps->longest[block].ns > longest->ns ? &steps->longest[block] : longest;
+    uint32_t rank = finding->rank == NO_ID ? longest->rank : finding->rank;
+    return (struct moment){{MAX(longest->begin_ns, 0), longest->begin_ns + longest->ns},
+                           analysis->run->trace->first_locations[rank],
+                           NO_ID,
+                           ROOT_NODE,
+                           METRIC_TIME};
 }
 
 static struct moment longest_piece(const struct atlas *atlas, const struct node *top)

@@ -22,9 +22,24 @@ struct timing {
     bool joins_teams;
 };
 
-void restriction_begin(struct run *run, const GArray *windows, const struct selection *selection)
+/* Only process 0 has the summaries' profile. */
+static void keep_outside_times(struct run *run, bool has_summaries)
+{
+    g_autoptr(GArray) seconds =
+        g_array_set_size(g_array_new(false, true, sizeof(double)), run->rank_count);
+    FOR_EACH_ROW (const struct value, value, run->profile)
+        if (value->node == ROOT_NODE && value->metric == METRIC_TIME)
+            g_array_index(seconds, double, value->rank) += value->amount;
+    cluster_broadcast(seconds);
+    FOR_EACH_IN (struct rank_facts, rank, run->ranks)
+        rank->outside_seconds = has_summaries ? g_array_index(seconds, double, rank->rank) : NAN;
+}
+
+void restriction_begin(struct run *run, const GArray *windows, const struct selection *selection,
+                       bool has_summaries)
 {
     run->selection = *selection;
+    keep_outside_times(run, has_summaries);
     FOR_EACH_IN (const struct rank_window, window, windows)
         run_rank_to_fill(run, window->rank)->window = window->span;
     run_forget_totals(run);
@@ -55,6 +70,14 @@ static void time_location(const struct run *run, struct stretch_reader stretch,
     }
 }
 
+/* In the trace that time has the runtime's own start and end too. */
+static double shown_share_of_outside(const struct rank_facts *facts, const struct timing *timing)
+{
+    double seconds = to_seconds(timing->outside_ns);
+    return isnan(facts->outside_seconds) ? profile_shows_outside(seconds, facts->seconds)
+                                         : facts->outside_seconds / MAX(seconds, 1e-9);
+}
+
 static void sum_location(const struct timing_job *job, struct merge *packs, uint32_t location,
                          struct rank_facts *facts)
 {
@@ -63,7 +86,7 @@ static void sum_location(const struct timing_job *job, struct merge *packs, uint
     struct timing timing = {0};
     lookup_init(&timing.by_node, g_free);
     time_location(run, (struct stretch_reader){packs, location}, facts, &timing);
-    bool shows_outside = profile_shows_outside(to_seconds(timing.outside_ns), facts->seconds);
+    double outside_share = shown_share_of_outside(facts, &timing);
     if (thread == 0) {
         facts->seconds = to_seconds(timing.ns);
         facts->parallel_seconds = to_seconds(timing.parallel_ns);
@@ -74,11 +97,11 @@ static void sum_location(const struct timing_job *job, struct merge *packs, uint
     const int64_t *ns;
     LOOKUP_EACH (&timing.by_node, id, ns) {
         const struct node *node = calltree_node(&run->tree, id);
-        if (node->parent || shows_outside)
-            profile_add(run,
-                        &(struct path_totals){node, node->parent ? node->region : NULL, facts->rank,
-                                              thread, to_seconds(*ns)},
-                        0);
+        profile_add(run,
+                    &(struct path_totals){node, node->parent ? node->region : NULL, facts->rank,
+                                          thread,
+                                          to_seconds(*ns) * (node->parent ? 1 : outside_share)},
+                    0);
     }
     lookup_deinit(&timing.by_node);
 }

@@ -14,7 +14,8 @@ struct rank_window {
 };
 
 /* Before the events are read. `windows` has each rank that has events. */
-void restriction_begin(struct run *run, const GArray *windows, const struct selection *selection);
+void restriction_begin(struct run *run, const GArray *windows, const struct selection *selection,
+                       bool has_summaries);
 
 /* After that, with the stretches that they gave: adds the times of this process's ranks. */
 void restriction_add_times(struct run *run, const struct graph *graph);

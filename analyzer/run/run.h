@@ -38,8 +38,9 @@ struct rank_facts {
     int64_t finalize_enter;
     int64_t last_time;
     struct time_span window; /* what the figures are of */
-    int64_t blind_wait_ns;   /* in waits for requests that have no events */
-    double seconds;          /* recorded on its main thread */
+    double outside_seconds; /* with a window: what the summaries show outside all regions, or NAN */
+    int64_t blind_wait_ns;  /* in waits for requests that have no events */
+    double seconds;         /* recorded on its main thread */
     double parallel_seconds; /* of those, between MPI_Init and MPI_Finalize */
 };
 

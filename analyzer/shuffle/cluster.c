@@ -121,6 +121,18 @@ static void send_elements(GArray *array, int target)
     cluster_send(target, array->data, (size_t)array->len * g_array_get_element_size(array));
 }
 
+void cluster_max(int64_t *numbers, size_t length)
+{
+    if (self > 0)
+        cluster_send(0, numbers, length * sizeof *numbers);
+    for (unsigned process = 1; self == 0 && process < cluster_size(); process++) {
+        g_autoptr(GBytes) bytes = cluster_receive(process);
+        const int64_t *others = g_bytes_get_data(bytes, NULL);
+        for (size_t index = 0; index < length; index++)
+            numbers[index] = MAX(numbers[index], others[index]);
+    }
+}
+
 void cluster_gather(GArray *array)
 {
     if (self > 0)

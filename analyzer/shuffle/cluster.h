@@ -30,8 +30,9 @@ GBytes *cluster_shift(unsigned shift, const void *bytes, size_t size);
 void cluster_send(unsigned target, const void *bytes, size_t size);
 GBytes *cluster_receive(unsigned source);
 
-/* Process 0 ends with the sums over all processes. */
+/* Process 0 ends with the sums, or the maxima, over all processes. */
 void cluster_sum(uint64_t *counts, size_t length);
+void cluster_max(int64_t *numbers, size_t length);
 
 /* Process 0, or every process, ends with the elements of all, in the order of the processes. */
 void cluster_gather(GArray *array);

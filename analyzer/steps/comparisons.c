@@ -94,13 +94,16 @@ static void join(struct contrast *all, const struct contrast *part)
 
 /* Fills `sides`: by comparison and node, the nanoseconds that are looked at and those of the base.
  */
-static void sum_sides(const struct comparing_job *job, struct lookup *sums, struct lookup *sides)
+static void sum_sides(const struct comparing_job *job, struct lookup *sums, bool is_worker,
+                      struct lookup *sides)
 {
     uint64_t key;
     const int64_t *ns;
     LOOKUP_EACH (sums, key, ns) {
         struct block_class class = g_array_index(job->classes, struct block_class, key >> 32);
         const struct node *node = calltree_node(&job->input->run->tree, (uint32_t)key);
+        if (is_worker && !node_is_within(node, TRAIT_PARALLEL))
+            continue;
         for (unsigned index = 0; index < job->comparisons->len; index++) {
             const struct comparison *each =
                 &g_array_index(job->comparisons, struct comparison, index);
@@ -114,6 +117,36 @@ static void sum_sides(const struct comparing_job *job, struct lookup *sums, stru
     }
 }
 
+/* Keeps in `best`, by comparison and node, the contrast of the thread with the greatest increase.
+ */
+static void compare_thread(const struct comparing_job *job, struct stretch_reader stretches,
+                           const int64_t *edges, struct lookup *best)
+{
+    const struct run *run = job->input->run;
+    const struct location *location = trace_location(run->trace, stretches.location);
+    struct class_sums sums = {job->class_of};
+    lookup_init(&sums.sums, g_free);
+    walk_blocks(&stretches, edges, job->steps->block_count, run_rank(run, location->rank)->window,
+                add_to_class, &sums);
+    struct lookup sides;
+    lookup_init(&sides, g_free);
+    sum_sides(job, &sums.sums, location->thread > 0, &sides);
+    uint64_t key;
+    const int64_t *both;
+    LOOKUP_EACH (&sides, key, both) {
+        const uint64_t *counts = job->step_counts[key >> 32];
+        int64_t level = both[0] / (int64_t)MAX(counts[0], 1);
+        int64_t increase = level - both[1] / (int64_t)MAX(counts[1], 1);
+        struct contrast *kept = lookup_make(best, key, sizeof *kept);
+        if (!kept->ranks || increase > kept->increase)
+            *kept =
+                (struct contrast){key >> 32, (uint32_t)key,  1,    location->rank, level, increase,
+                                  increase,  location->rank, level};
+    }
+    lookup_deinit(&sides);
+    lookup_deinit(&sums.sums);
+}
+
 static void compare_rank(uint32_t rank, void *data)
 {
     struct comparing_job *job = data;
@@ -121,31 +154,21 @@ static void compare_rank(uint32_t rank, void *data)
     if (!run_rank(run, rank)->is_recorded)
         return;
     g_autofree int64_t *edges = steps_read_edges(job->steps, rank);
-    struct class_sums sums = {job->class_of};
-    lookup_init(&sums.sums, g_free);
+    struct lookup best;
+    lookup_init(&best, g_free);
     struct merge packs;
     graph_read_stretches(job->input->graph, rank, &packs);
-    walk_blocks(&(struct stretch_reader){&packs, run->trace->first_locations[rank]}, edges,
-                job->steps->block_count, run_rank(run, rank)->window, add_to_class, &sums);
+    const uint32_t *first = &run->trace->first_locations[rank];
+    for (uint32_t location = first[0]; location < first[1]; location++)
+        compare_thread(job, (struct stretch_reader){&packs, location}, edges, &best);
     merge_deinit(&packs);
-    struct lookup sides;
-    lookup_init(&sides, g_free);
-    sum_sides(job, &sums.sums, &sides);
-
     g_mutex_lock(&job->lock);
     uint64_t key;
-    const int64_t *both;
-    LOOKUP_EACH (&sides, key, both) {
-        const uint64_t *counts = job->step_counts[key >> 32];
-        int64_t level = both[0] / (int64_t)MAX(counts[0], 1);
-        int64_t increase = level - both[1] / (int64_t)MAX(counts[1], 1);
-        join(lookup_make(&job->contrasts, key, sizeof(struct contrast)),
-             &(struct contrast){key >> 32, (uint32_t)key, 1, rank, level, increase, increase, rank,
-                                level});
-    }
+    const struct contrast *own;
+    LOOKUP_EACH (&best, key, own)
+        join(lookup_make(&job->contrasts, key, sizeof *own), own);
     g_mutex_unlock(&job->lock);
-    lookup_deinit(&sides);
-    lookup_deinit(&sums.sums);
+    lookup_deinit(&best);
 }
 
 static int compare_contrasts(const void *left, const void *right)

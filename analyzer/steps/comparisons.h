@@ -28,7 +28,7 @@ struct comparison {
     size_t base_end;
 };
 
-/* In nanoseconds a step, on the main threads. */
+/* In nanoseconds a step, on the thread of each rank that has the greatest increase. */
 struct contrast {
     uint32_t comparison;
     uint32_t node;  /* NO_ID for a site */

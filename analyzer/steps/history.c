@@ -58,9 +58,11 @@ static struct dating date(const struct history *history, const struct steps *ste
 static void add_episodes(struct history *history, const struct pass_input *input,
                          const struct steps *steps, GArray *comparisons)
 {
-    g_autofree double *seconds = steps_list_seconds(steps, input->run);
+    g_autofree double *seconds = steps_list_seconds(steps);
     size_t first = steps->first_block;
-    g_autoptr(GArray) shapes = find_shapes(seconds + first, steps->end_block - first, first == 0,
+    /* The last step of a job that stopped lasts until it was killed. */
+    size_t end = MIN(steps->end_block, steps->block_count - !input->run->is_complete);
+    g_autoptr(GArray) shapes = find_shapes(seconds + first, MAX(end, first) - first, first == 0,
                                            LEAST_OUTLIER_SECONDS / (1 << steps->block_bits));
     history->first_steady_block = first;
     FOR_EACH_IN (struct shape, shape, shapes) {
@@ -69,8 +71,7 @@ static void add_episodes(struct history *history, const struct pass_input *input
         if (shape->kind == SHAPE_WARM_UP)
             history->first_steady_block = shape->end;
         struct comparison comparison = {
-            NO_SITE,         shape->first, shape->end, shape->period, history->first_steady_block,
-            steps->end_block};
+            NO_SITE, shape->first, shape->end, shape->period, history->first_steady_block, end};
         if (shape->kind == SHAPE_TREND) {
             size_t part = (shape->end - shape->first) / TREND_PARTS;
             comparison.first = shape->end - part;
@@ -98,9 +99,10 @@ static bool is_likelier(const struct episode *episode, const struct node *node,
                      pair_key(episode->cause->depth, episode->cause->region->id);
 }
 
-/* Each checkpoint may have a file of its own, so the files of one function count together. */
+/* Each checkpoint may have a file of its own, so the files of one function count together. A
+ * region's name is an operation, a space and the file. */
 static struct contrast with_sibling_files(const struct run *run, const GArray *contrasts,
-                                          const struct contrast *own)
+                                          const struct contrast *own, bool is_same_file)
 {
     const struct node *node = calltree_node(&run->tree, own->node);
     struct contrast sum = *own;
@@ -108,7 +110,9 @@ static struct contrast with_sibling_files(const struct run *run, const GArray *c
         const struct node *sibling =
             other->node == NO_ID ? NULL : calltree_node(&run->tree, other->node);
         if (other == own || other->comparison != own->comparison || !sibling ||
-            sibling->parent != node->parent || sibling->region->type != TYPE_IO)
+            sibling->parent != node->parent || sibling->region->type != TYPE_IO ||
+            (is_same_file &&
+             g_strcmp0(strchr(sibling->region->name, ' '), strchr(node->region->name, ' '))))
             continue;
         sum.increases += other->increases;
         sum.increase += other->rank == own->rank ? other->increase : 0;
@@ -133,11 +137,14 @@ static void find_cause(struct episode *episode, const struct run *run, const GAr
             episode->contrast = *contrast;
         }
     }
-    struct contrast files = file ? with_sibling_files(run, contrasts, file) : (struct contrast){0};
+    struct contrast files =
+        file ? with_sibling_files(run, contrasts, file, false) : (struct contrast){0};
     if (file && (double)files.increase >= least_ns &&
         is_likelier(episode, calltree_node(&run->tree, file->node), &files)) {
         episode->cause = calltree_node(&run->tree, file->node);
         episode->contrast = files;
+        episode->has_many_files = (double)with_sibling_files(run, contrasts, file, true).increase <
+                                  MOSTLY * (double)files.increase;
     }
 }
 

@@ -21,6 +21,7 @@ struct episode {
     struct shape shape;
     const struct node *cause; /* whose time grows most in them; NULL if none's does */
     struct contrast contrast; /* of that */
+    bool has_many_files;      /* of which the cause is one; the contrast is of them all */
 };
 
 struct history {

@@ -13,12 +13,13 @@ enum {
 
 /*
  * In the order in which they are tried. Commands that are read one by one have the main loop in one
- * of their gaps. A short test is mostly start-up.
+ * of their gaps. A short test is mostly start-up, or output, whose writes are the last resort.
  */
 static const struct demand {
     double least_span;  /* of the run */
     double longest_gap; /* of that span */
-} demands[] = {{0.5, 0.5}, {0.05, 0.5}, {0.5, 1}};
+    bool takes_io;
+} demands[] = {{0.5, 0.5}, {0.05, 0.5}, {0.5, 1}, {0.005, 0.5}, {0.5, 1, true}};
 
 struct chooser {
     const struct run *run;
@@ -98,6 +99,7 @@ static GPtrArray *find_level(const struct chooser *chooser)
     const struct path_count *best = NULL;
     FOR_EACH_IN (const struct path_count, path, chooser->census)
         if (is_candidate(chooser, path) && (!best || is_better_level(path, best)) &&
+            (chooser->demand.takes_io || region_of(chooser, path)->type != TYPE_IO) &&
             !is_beside_the_work(chooser, path))
             best = path;
     /* A path that start-up also enters spans more than the loop does. */
@@ -151,6 +153,50 @@ static bool is_within_turns(const GPtrArray *siblings, const struct path_count *
            votes_for(siblings, turn) > MAX(votes_for(siblings, often) - 1, 1);
 }
 
+/*
+ * Whether `inner` is called in a loop within each of `outer`'s turns, as a solver's iterations are.
+ * What a loop does only every so often seldom comes first, or is several calls with real work.
+ */
+static bool is_nested(const GPtrArray *siblings, const struct path_count *inner,
+                      const struct path_count *outer)
+{
+    static const double LEAST_OUTER_SHARE = 0.05;
+    double outer_ns = 0;
+    FOR_EACH (const struct path_count, other, siblings)
+        outer_ns += other->fewest == outer->fewest && !other->has_io ? (double)other->ns : 0;
+    return !outer->has_io && 2 * outer->most <= inner->fewest &&
+           outer->first_entry < inner->first_entry && outer->last_entry < inner->last_entry &&
+           votes_for(siblings, outer) > 1 && outer_ns >= LEAST_OUTER_SHARE * span_of(outer);
+}
+
+static int count_equals(const GPtrArray *siblings, const struct path_count *path)
+{
+    int count = 0;
+    FOR_EACH (const struct path_count, other, siblings)
+        count += other->fewest == path->fewest;
+    return count;
+}
+
+/*
+ * Start-up may enter a path too, so of two counts the lower is likelier. But a turn may skip a
+ * call, as the first may a reduction.
+ */
+static const struct path_count *choose_count(const struct chooser *chooser,
+                                             const GPtrArray *siblings,
+                                             const struct path_count *turn)
+{
+    bool is_call = is_seen_by_calls(region_of(chooser, turn));
+    const struct path_count *best = turn;
+    FOR_EACH (const struct path_count, path, siblings) {
+        int lead = count_equals(siblings, path) - count_equals(siblings, best);
+        bool is_lower = path->fewest < best->fewest && !is_seen_by_calls(region_of(chooser, path));
+        if (llabs((int64_t)(path->fewest - turn->fewest)) <= SPARE_ENTRIES &&
+            (is_call ? lead > 0 : is_lower && lead >= 0))
+            best = path;
+    }
+    return best;
+}
+
 /* The first in its turn of those that are entered once a turn. */
 static const struct path_count *choose_marker(const struct chooser *chooser,
                                               const GPtrArray *siblings)
@@ -160,10 +206,11 @@ static const struct path_count *choose_marker(const struct chooser *chooser,
         heart = is_weightier(chooser, path, heart) ? path : heart;
     const struct path_count *turn = heart;
     FOR_EACH (const struct path_count, path, siblings)
-        if (is_within_turns(siblings, heart, path) &&
+        if ((is_within_turns(siblings, heart, path) || is_nested(siblings, heart, path)) &&
             (path->fewest + SPARE_ENTRIES < turn->fewest ||
              (path->fewest <= turn->fewest + SPARE_ENTRIES && path->ns > turn->ns)))
             turn = path;
+    turn = choose_count(chooser, siblings, turn);
     const struct path_count *marker = turn;
     FOR_EACH (const struct path_count, path, siblings)
         if (path->most == turn->most && path->first_entry < marker->first_entry &&

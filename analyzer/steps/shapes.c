@@ -8,7 +8,9 @@ enum {
     NEIGHBOURHOOD = 64,
     LEAST_REPEATS = 3,
     PERIODS_TRIED = 64,
+    MOST_UNLIKE = 8, /* the spikes of one period */
     LEAST_SPELL = 3,
+    LEAST_LASTING = 16,
     MOST_OUTLIERS = 3,
     MOST_DISCORDS = 2, /* of the 28 pairs of a trend's parts */
 };
@@ -17,6 +19,7 @@ static const double SPIKE_DEVIATIONS = 9; /* median ones; that is 6 standard one
 static const double SPIKE_RISE = 0.25;
 static const double STEADY_SHARE = 0.8; /* of a shape's values must show it */
 static const double SLOW_FACTOR = 2;
+static const double LASTING_FACTOR = 1.5;
 static const double LEAST_RISE = 0.15;
 static const double ABOVE_NOISE = 3;
 /* Of the series' sum. */
@@ -143,7 +146,7 @@ static struct shape try_period(const struct search *search, size_t place, size_t
     size_t beside = 0;
     for (size_t index = shape.first; index < search->count; index += period) {
         repeats++;
-        if (search->spikes[index] == 0)
+        if (search->spikes[index] <= search->spikes[place] / MOST_UNLIKE)
             continue;
         shape.first = hits++ ? shape.first : index;
         shape.end = index + 1;
@@ -204,7 +207,7 @@ static bool find_periodic(struct search *search)
     if (!best.period || best.excess < LEAST_PERIODIC * search->sum || !is_no_chance(search, &best))
         return false;
     add_shape(search, best);
-    /* Ranks that wait for it may do so in their next step. */
+    /* A delay may reach the last rank only in the next step. */
     for (size_t index = best.first; index < best.end; index += best.period)
         for (size_t own = index; own < MIN(index + 2, search->count); own++)
             if (search->spikes[own] > 0) {
@@ -267,7 +270,8 @@ static double median_outside(const double *values, size_t count, size_t first, s
     return median_of(others, count - (end - first));
 }
 
-static void find_spell(struct search *search)
+/* A milder one must last to the end, and for long. */
+static bool find_spell(struct search *search, double factor)
 {
     double *values = search->values + search->first;
     size_t count = search->count - search->first;
@@ -276,12 +280,12 @@ static void find_spell(struct search *search)
     double low = sorted[count / 8];
     size_t first;
     size_t end;
-    find_highest(values, count, SLOW_FACTOR * low, (2 * SLOW_FACTOR - 1) * low, &first, &end);
+    find_highest(values, count, factor * low, (2 * factor - 1) * low, &first, &end);
     size_t length = end - first;
     double usual = median_outside(values, count, first, end);
     size_t slow = 0;
     for (size_t index = first; index < end; index++)
-        slow += values[index] >= SLOW_FACTOR * usual;
+        slow += values[index] >= factor * usual;
     double sum = sum_of(values + first, length);
     struct shape spell = {SHAPE_SPELL,
                           search->first + first,
@@ -293,14 +297,18 @@ static void find_spell(struct search *search)
     if (length < LEAST_SPELL || length + LEAST_SPELL > count ||
         (double)slow < STEADY_SHARE * (double)length ||
         spell.excess < LEAST_SPELL_EXCESS * search->sum)
-        return;
+        return false;
+    if (factor < SLOW_FACTOR &&
+        (end + LEAST_SPELL < count || length < MAX(LEAST_LASTING, count / 4)))
+        return false;
     add_shape(search, spell);
     for (size_t index = first; index < end; index++)
         values[index] = usual;
     find_spikes(search);
+    return true;
 }
 
-/* Where the ranks begin their steps at different times, one delay shows in two steps. */
+/* One delay may show in two steps. */
 static struct shape take_largest_spike(struct search *search)
 {
     size_t peak = 0;
@@ -353,8 +361,8 @@ GArray *find_shapes(const double *values, size_t count, bool may_warm_up, double
     find_spikes(&search);
     for (int found = 0; found < MOST_PERIODIC && find_periodic(&search);)
         found++;
-    if (!find_trend(&search))
-        find_spell(&search);
+    if (!find_trend(&search) && !find_spell(&search, SLOW_FACTOR))
+        find_spell(&search, LASTING_FACTOR);
     find_outliers(&search, least_outlier);
     return shapes;
 }

@@ -20,7 +20,6 @@ struct cutting_job {
     struct steps *steps;
     const struct node *marker;      /* NULL if this process has no rank that was recorded */
     const enum loop_part *parts;    /* by node */
-    uint32_t first_rank;            /* that was recorded */
     const struct selection *wanted; /* may be NULL */
     GMutex lock;
 };
@@ -33,6 +32,7 @@ struct cutter {
     struct merge waits;
     struct step_block *blocks;
     int64_t *edges;
+    struct step_row *longest; /* may be NULL */
     GArray *rows;
     struct time_span selected;
     uint64_t step;
@@ -75,14 +75,15 @@ static void end_step(struct cutter *cutter, int64_t end)
         block->shares_ns[share] += ns;
         left -= ns;
     }
+    struct step_row row = {
+        cutter->step, cutter->rank,
+        clocks_aligned(cutter->job->input->graph->clocks, cutter->location, cutter->begin),
+        end - cutter->begin, cutter->shares_ns[SHARE_WAITING]};
+    if (cutter->longest && row.ns > cutter->longest[cutter->step >> steps->block_bits].ns)
+        cutter->longest[cutter->step >> steps->block_bits] = row;
     if (steps->rows &&
-        span_has(run_rank(cutter->job->input->run, cutter->rank)->window, cutter->begin)) {
-        struct step_row row = {
-            cutter->step, cutter->rank,
-            clocks_aligned(cutter->job->input->graph->clocks, cutter->location, cutter->begin),
-            end - cutter->begin, cutter->shares_ns[SHARE_WAITING]};
+        span_has(run_rank(cutter->job->input->run, cutter->rank)->window, cutter->begin))
         g_array_append_val(cutter->rows, row);
-    }
     if (++cutter->step % ROWS_PER_PAGE == 0)
         hand_in_rows(cutter);
 }
@@ -172,16 +173,22 @@ static void hand_in_series(const struct cutter *cutter, enum series series)
     }
 }
 
+static bool is_longer(const struct step_row *first, const struct step_row *second)
+{
+    return first->ns != second->ns ? first->ns > second->ns : first->rank < second->rank;
+}
+
 static void hand_in_blocks(struct cutting_job *job, const struct cutter *cutter)
 {
     struct time_span window = run_rank(job->input->run, cutter->rank)->window;
     g_mutex_lock(&job->lock);
     for (size_t index = 0; index <= job->steps->block_count; index++) {
         struct step_block *block = &job->steps->blocks[index];
-        if (cutter->rank == job->first_rank)
-            block->begin_ns = MAX(
-                clocks_aligned(job->input->graph->clocks, cutter->location, cutter->edges[index]),
-                0);
+        int64_t begin =
+            clocks_aligned(job->input->graph->clocks, cutter->location, cutter->edges[index]);
+        job->steps->fronts[index] = MAX(job->steps->fronts[index], begin);
+        if (cutter->longest && is_longer(&cutter->longest[index], &job->steps->longest[index]))
+            job->steps->longest[index] = cutter->longest[index];
         block->ranks_outside +=
             index < job->steps->block_count &&
             (cutter->edges[index] < window.from || cutter->edges[index + 1] > window.until);
@@ -200,12 +207,15 @@ static void cut_rank(uint32_t rank, void *data)
         return;
     g_autofree struct step_block *blocks = g_new0(struct step_block, job->steps->block_count + 1);
     g_autofree int64_t *edges = g_new0(int64_t, job->steps->block_count + 1);
+    g_autofree struct step_row *longest =
+        job->steps->longest ? g_new0(struct step_row, job->steps->block_count + 1) : NULL;
     g_autoptr(GArray) rows = LIST_OF(step_row);
     struct cutter cutter = {job,
                             rank,
                             run->trace->first_locations[rank],
                             .blocks = blocks,
                             .edges = edges,
+                            .longest = longest,
                             .rows = rows,
                             .begin = NO_TIME};
     waits_include(job->input, rank, &cutter.waits);
@@ -235,6 +245,8 @@ static void steps_destroy(void *data)
 {
     struct steps *steps = data;
     g_free(steps->blocks);
+    g_free(steps->fronts);
+    g_free(steps->longest);
     g_array_unref(steps->selected);
     g_clear_pointer(&steps->edges, shuffle_destroy);
     g_clear_pointer(&steps->rows, ledger_destroy);
@@ -249,6 +261,9 @@ static void cut_all(const struct pass_input *input, struct steps *steps, const u
         steps->block_bits++;
     steps->block_count = ((steps->loop.step_count - 1) >> steps->block_bits) + 1;
     steps->blocks = g_new0(struct step_block, steps->block_count + 1);
+    steps->fronts = g_new0(int64_t, steps->block_count + 1);
+    if (input->purposes & FOR_TIMELINE)
+        steps->longest = g_new0(struct step_row, steps->block_count + 1);
     steps->edges = shuffle_create(run->trace->rank_count);
     g_autofree enum loop_part *parts = g_new0(enum loop_part, run->tree.nodes->len);
     FOR_EACH (const struct node, node, run->tree.nodes) {
@@ -260,15 +275,17 @@ static void cut_all(const struct pass_input *input, struct steps *steps, const u
     }
     struct cutting_job job = {input, steps, steps->marker, parts,
                               .wanted = input->purposes & FOR_WINDOWS ? input->options : NULL};
-    while (!run_rank(run, job.first_rank)->is_recorded)
-        job.first_rank++;
+    uint32_t first_rank = 0;
+    while (!run_rank(run, first_rank)->is_recorded)
+        first_rank++;
     steps->start_ns =
-        MAX(clocks_aligned(input->graph->clocks, run->trace->first_locations[job.first_rank],
-                           rank_parallel_span(run_rank(run, job.first_rank)).from),
+        MAX(clocks_aligned(input->graph->clocks, run->trace->first_locations[first_rank],
+                           rank_parallel_span(run_rank(run, first_rank)).from),
             0);
     workers_run_ranks("Timing the steps", run->trace->rank_count, cut_rank, &job);
     shuffle_flush(steps->edges);
     cluster_share(steps->selected);
+    cluster_max(steps->fronts, steps->block_count + 1);
     cluster_sum((uint64_t *)steps->blocks,
                 (steps->block_count + 1) * sizeof *steps->blocks / sizeof(uint64_t));
     for (steps->end_block = steps->block_count;
@@ -295,18 +312,17 @@ struct pass_result find_steps(const struct pass_input *input)
     return (struct pass_result){.data = steps, .destroy = steps_destroy};
 }
 
-double steps_median_seconds(const struct steps *steps, const struct run *run)
+double steps_median_seconds(const struct steps *steps)
 {
-    g_autofree double *seconds = steps_list_seconds(steps, run);
+    g_autofree double *seconds = steps_list_seconds(steps);
     return median_of(seconds + steps->first_block, steps->end_block - steps->first_block);
 }
 
-double *steps_list_seconds(const struct steps *steps, const struct run *run)
+double *steps_list_seconds(const struct steps *steps)
 {
     double *seconds = g_new(double, steps->block_count);
-    double ranks = run_recorded_ranks(run);
     for (size_t block = 0; block < steps->block_count; block++)
-        seconds[block] = (double)steps->blocks[block].ns / 1e9 / ranks /
+        seconds[block] = to_seconds(MAX(steps->fronts[block + 1] - steps->fronts[block], 0)) /
                          (double)steps_within(steps, block, block + 1);
     return seconds;
 }

@@ -8,7 +8,6 @@ enum { MOST_BLOCKS = 1 << 16 };
 
 /* The sums are over the main threads of all recorded ranks. */
 struct step_block {
-    uint64_t begin_ns; /* aligned, on the first of those ranks */
     uint64_t ns;
     uint64_t shares_ns[SHARE_COUNT];
     uint64_t ranks_outside; /* on which it is not wholly within the window */
@@ -25,14 +24,19 @@ struct step_row {
 struct steps {
     struct main_loop loop;
     const struct node *marker; /* on process 0; NULL if there is no main loop */
-    uint64_t start_ns;         /* on process 0: where MPI_Init ends, as a block's begin */
+    uint64_t start_ns;         /* on process 0: where MPI_Init ends, aligned */
     unsigned block_bits;
     size_t block_count;
-    struct step_block *blocks; /* on process 0; one more follows, for the end of the last */
-    size_t first_block;        /* these two, on process 0: those within the window */
+    struct step_block *blocks; /* these four on process 0 */
+    /*
+     * When the last rank begins each block, aligned; then when it ends the last. So a delay counts
+     * in the step that has its cause, even if the other ranks wait for it in their next.
+     */
+    int64_t *fronts;
+    size_t first_block; /* these two: those within the window */
     size_t end_block;
-    GArray
-        *selected; /* of struct rank_window: for FOR_WINDOWS, the steps that the options select */
+    struct step_row *longest; /* with FOR_TIMELINE: in each block, on any rank */
+    GArray *selected; /* of struct rank_window: for FOR_WINDOWS, the steps that are selected */
     struct shuffle *edges;
     struct ledger *rows; /* on process 0, if FOR_STEP_ROWS asks for them; else NULL */
 };
@@ -56,11 +60,11 @@ static inline uint64_t steps_within(const struct steps *steps, size_t first, siz
     return steps_first_of(steps, end) - steps_first_of(steps, first);
 }
 
-/* For each block, the mean rank's seconds a step. */
-double *steps_list_seconds(const struct steps *steps, const struct run *run);
+/* For each block, the seconds a step from front to front. */
+double *steps_list_seconds(const struct steps *steps);
 
 /* Of those within the window; 0 if there is none. */
-double steps_median_seconds(const struct steps *steps, const struct run *run);
+double steps_median_seconds(const struct steps *steps);
 
 /* When each block begins on one of this process's ranks, by its clock; then when the last ends. */
 int64_t *steps_read_edges(const struct steps *steps, uint32_t rank);

@@ -96,8 +96,13 @@ interface TimelineData {
 type StepRange = [number, number, number, number];
 
 interface StepsData {
-  /** Times are the mean rank's, a step: in computation, MPI, waiting, I/O and flushes. */
-  columns: { all: StepRange; shares: number[]; longest: StepRange; longestTime: number }[];
+  columns: {
+    all: StepRange;
+    /** The mean rank's time a step: in computation, MPI, waiting, I/O and flushes. */
+    shares: number[];
+    /** On any rank: the step, the rank, its start and its length. */
+    longest: [number, number, number, number];
+  }[];
   /** A cell has the mean work and waiting a step, the longest work, and the rank of that. */
   rows: { ranks: [number, number]; cells: [number, number, number, number][] }[];
 }

@@ -43,8 +43,12 @@ class StepCharts {
     );
     addTip(this.chart, (x) => this.describeColumn(this.columnAt(x)));
     addTip(this.map, (x, y) => this.describeCell(this.columnAt(x), Math.floor(y / this.rowHeight)));
-    for (const canvas of [this.chart, this.map])
-      canvas.addEventListener("click", (event) => this.open(this.columnAt(event.offsetX)));
+    this.chart.addEventListener("click", (event) => this.open(this.columnAt(event.offsetX)));
+    this.map.addEventListener("click", (event) => {
+      const column = this.columnAt(event.offsetX);
+      const cell = data.rows[Math.floor(event.offsetY / this.rowHeight)]?.cells[column];
+      if (cell) this.open(column, false, cell[3]);
+    });
     this.chart.addEventListener("keydown", (event) => this.press(event));
     watch(["time"], () => this.drawChart());
     painters.push(() => {
@@ -72,18 +76,20 @@ class StepCharts {
   /**
    * @param {number} index
    * @param {boolean} [stays]
+   * @param {number} [rank] to show beside the slowest
    */
-  open(index, stays) {
+  open(index, stays, rank) {
     const longest = this.data.columns[index]?.longest;
     if (!longest) return;
-    setState(momentState([longest[2], longest[3], null, null, 0, 0]), stays);
+    const [, slowest, start, length] = longest;
+    setState(momentState([start, start + length, [slowest, 0], [rank ?? slowest, 0], 0, 0]), stays);
     if (!stays) byId("time").scrollIntoView({ block: "nearest" });
   }
 
   /** @param {KeyboardEvent} event */
   press(event) {
     const { columns } = this.data;
-    const times = columns.map((column) => column.longestTime);
+    const times = columns.map((column) => column.longest[3]);
     const marked = columns.findIndex((column) => column.longest[2] === numbersIn(state.mark)[0]);
     const next = {
       ArrowLeft: marked - 1,
@@ -107,7 +113,7 @@ class StepCharts {
       column.shares[share] ? [`${time(column.shares[share])} ${words}`] : [],
     );
     const mean = column.shares.reduce((sum, length) => sum + length);
-    return `${stepsText(column.all)}, at ${time(column.all[2])}: ${time(mean)}${this.isPooled ? " a step" : ""}\n${parts.join(", ")}${this.isPooled ? `\nLongest: ${stepsText(column.longest)}, with ${time(column.longestTime)}` : ""}`;
+    return `${stepsText(column.all)}, at ${time(column.all[2])}: ${time(mean)}${this.isPooled ? " a step" : ""}\n${parts.join(", ")}\nLongest: ${time(column.longest[3])}, in step ${column.longest[0]} on rank ${column.longest[1]}`;
   }
 
   /**
@@ -136,7 +142,7 @@ class StepCharts {
 
   /** @returns {number} A few very long steps would flatten all others, and are cut. */
   fullScale() {
-    const times = this.data.columns.map((column) => column.longestTime).sort((a, b) => b - a);
+    const times = this.data.columns.map((column) => column.longest[3]).sort((a, b) => b - a);
     const means = this.data.columns.map(({ shares }) => shares.reduce((sum, time) => sum + time));
     const usual = means.sort((a, b) => b - a)[Math.floor(means.length / 20)];
     return Math.max(1, times[0] > 10 * usual ? 4 * usual : times[0]);
@@ -149,13 +155,13 @@ class StepCharts {
   labelCutColumns(pen, most) {
     /** @type {number[]} */
     const taken = [];
-    const cut = [...this.data.columns.entries()].filter(([, column]) => column.longestTime > most);
-    for (const [index, column] of cut.sort((a, b) => b[1].longestTime - a[1].longestTime)) {
+    const cut = [...this.data.columns.entries()].filter(([, column]) => column.longest[3] > most);
+    for (const [index, column] of cut.sort((a, b) => b[1].longest[3] - a[1].longest[3])) {
       const x = this.xOf(index + 0.5);
       if (taken.some((other) => Math.abs(other - x) < 70)) continue;
       taken.push(x);
       pen.fillStyle = colourOf(taken.length > 1 ? "faint" : "mark");
-      pen.fillText(`▲ ${figure(column.longestTime / 1e9, "s")}`, x - 5, 7);
+      pen.fillText(`▲ ${figure(column.longest[3] / 1e9, "s")}`, x - 5, 7);
     }
   }
 
@@ -166,10 +172,10 @@ class StepCharts {
     const scale = (STEP_CHART_HEIGHT - STEP_HEADROOM) / most;
     const inks = STEP_SHARES.map(([name]) => colourOf(name));
     const [faint, line, link] = ["faint", "omp", "link"].map(colourOf);
-    columns.forEach(({ all, shares, longestTime }, column) => {
+    columns.forEach(({ all, shares, longest }, column) => {
       let top = STEP_CHART_HEIGHT;
       pen.fillStyle = line;
-      if (this.isPooled) this.fillColumn(pen, column, top, -longestTime * scale);
+      this.fillColumn(pen, column, top, -longest[3] * scale);
       shares.forEach((length, share) => {
         pen.fillStyle = inks[share];
         this.fillColumn(pen, column, top, -length * scale);
@@ -216,7 +222,7 @@ class StepCharts {
         pen.fillText(`rank ${rows[index].ranks[0]}`, 0, top + Math.max(this.rowHeight / 2, 5));
     });
     byId("step-hint").textContent = [
-      `The chart is of the mean rank's main thread.${this.isPooled ? " A column is the mean of its steps, and grey reaches up to the longest." : ""}`,
+      `The chart is of the mean rank's main thread.${this.isPooled ? " A column is the mean of its steps." : ""} Grey reaches up to the longest step on any rank.`,
       `In the map, work is all but waiting, and the strongest colour is ${figure(most / 1e9, "s")}.`,
       "A click shows the step in the timeline.",
     ].join(" ");

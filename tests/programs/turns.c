@@ -1,5 +1,6 @@
 /* Main loops whose trouble comes and goes. */
 #include <mpi.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "scenario.h"
@@ -61,10 +62,30 @@ KEEP static void steady(void)
     }
 }
 
+KEEP static void slow_thread(void)
+{
+    for (int step = 0; step < 40; step++) {
+#pragma omp parallel for num_threads(2)
+        for (int part = 0; part < 2; part++)
+            push(step >= 30 && part ? 60000 : 10000);
+    }
+}
+
+KEEP static void killed(void)
+{
+    for (int step = 0; step < 50; step++) {
+        push(step == 40 && rank == 1 ? 300000 : 10000);
+        if (step == 40 && rank == 1)
+            raise(SIGKILL);
+        exchange();
+    }
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    RUN_ONE_OF(SCENARIO(phases), SCENARIO(one_slow_step), SCENARIO(drift), SCENARIO(steady));
+    RUN_ONE_OF(SCENARIO(phases), SCENARIO(one_slow_step), SCENARIO(drift), SCENARIO(steady),
+               SCENARIO(slow_thread), SCENARIO(killed));
     return MPI_Finalize();
 }

@@ -109,7 +109,7 @@ def test_the_steps_lead_to_the_timeline(explore):
         "15.0 ms computation, 1.00 ms MPI, 2.00 ms I/O"
     )
     assert "Longest work: 504 ms, on rank 1" in page.point("#step-map", share, 30)
-    assert "Longest: step 1234, with 504 ms" in page.point("#step-chart", share, 100)
+    assert "Longest: 504 ms, in step 1234 on rank 0" in page.point("#step-chart", share, 100)
     page.point("#step-chart", share, 100, clicks=True)
     assert page.window() == [edges[1234] + 5 - 252, edges[1235] + 5 + 252]
     page.point("#timeline", 0.5, ROW, clicks=True)

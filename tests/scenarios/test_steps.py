@@ -5,7 +5,8 @@ import json
 import pytest
 
 import harness
-from harness import SANITIZED, WAITLINE, Analysis, build, measure, near, observe, plain, run, table
+from harness import SANITIZED, WAITLINE, Analysis, build, measure, mpirun, near, observe, plain
+from harness import run, table
 from stepped import write_loop
 from synthetic import trace
 
@@ -112,6 +113,8 @@ def test_slow_first_steps_are_start_up():
         (lambda step: ["kick", "drift", "force", "kick"], 24, "main;drift"),
         (lambda step: ["flux", "sum"] * 3 + ["update"], 24, "main;update"),
         (lambda step: ["solve", "limit"] + ["norm"] * (step % 3 == 2), 24, "main;solve"),
+        (lambda step: ["push", "halo"] + ["apply", "dot"] * (9 + step % 7), 24, "main;push"),
+        (lambda step: ["remesh"] * (step % 3 == 0) + ["solve", "limit"], 24, "main;solve"),
         (lambda step: ["prepare", "step"], 24, "main;step"),
     ],
 )
@@ -119,6 +122,46 @@ def test_a_turn_has_one_step(turn, count, path):
     write_loop(24, lambda step, rank: [(name, 3 if name == "step" else 2) for name in turn(step)])
     steps = analysed().data["steps"]
     assert (steps["count"], steps["callpath"]) == (count, path)
+
+
+def test_a_call_before_the_loop_is_no_step():
+    write_loop(
+        24, lambda *at: [("solve", 2), ("swap", 5)], before=lambda rank: [("swap", 5), ("plan", 1)]
+    )
+    assert analysed().data["steps"]["count"] == 24
+
+
+def test_the_output_of_a_short_test_is_no_main_loop():
+    with trace(1) as t, t.ranks[0].region("main", 0, 1000):
+        for step in range(10):
+            t.ranks[0].call("solve", 2 * step, 2 * step + 2)
+        with t.ranks[0].region("save", 20, 1000):
+            for piece in range(1, 98):
+                t.ranks[0].call("write", 20 + 10 * piece, 25 + 10 * piece)
+    assert analysed().data["steps"]["count"] == 10
+
+
+def test_a_checkpoint_that_others_wait_for_in_their_next_step_is_told_once():
+    with trace(4) as t:
+        for rank, thread in enumerate(t.ranks):
+            with thread.region("main", 0, 3300):
+                now = 0
+                for step in range(205):
+                    end = 11 * (step + 1) + 100 * (step // 20)
+                    thread.call("push", now, now + 10)
+                    thread.collective("Allreduce", now + 10, end)
+                    now = end + 100 * (rank == 0 and step % 20 == 19)
+                    if now > end:
+                        thread.call("output", end, now)
+    analysis = analysed()
+    assert [found["functions"] for found in analysis.faults] == [["output"]]
+    assert "Every 20th step, from step 19 on, takes 111 ms instead of 11.0 ms" in analysis.told()
+
+
+def test_a_lasting_jump_is_told():
+    write_loop(120, lambda step, rank: [("push", 17 if step >= 60 else 9)])
+    (finding,) = analysed().faults
+    assert (finding["steps"], finding["functions"]) == ([60, 119], ["push"])
 
 
 def test_without_a_common_loop_there_are_no_steps():
@@ -182,6 +225,19 @@ def test_a_live_slow_step(is_wrapped):
     assert holds([each["steps"] for each in found] == [[1234, 1234]])
     rows = [row for row in table("e", "steps") if row["step"] == "1234"]
     assert near(float(rows[0]["waiting_seconds"]), 0.2) and near(float(rows[1]["seconds"]), 0.2)
+
+
+def test_a_slow_thread_is_the_cause_and_not_its_barrier():
+    analysis = measure(build("turns.c", "-fopenmp"), "slow_thread", ranks=1)
+    assert holds([found["functions"] for found in analysis.faults] == [["push"]])
+    assert holds(analysis.faults[0]["steps"] == [30, 39]) and "slowest thread" in analysis.told()
+
+
+def test_the_last_step_of_a_killed_job_is_not_slow():
+    mpirun(2, build("turns.c"), "killed", output="e", status=None)
+    analysis = analysed()
+    assert analysis.data["steps"]["count"] >= 40
+    assert holds(not [each for each in analysis.findings if each["kind"] in STEP_KINDS])
 
 
 def test_a_live_drift():
