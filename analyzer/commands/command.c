@@ -29,7 +29,8 @@ bool invocation_parse(struct invocation *invocation, const char *summary,
             g_autofree char *short_form = *word;
             *word = g_strconcat("--jobs=", short_form + 2, NULL);
         }
-    g_autoptr(GOptionContext) context = g_option_context_new("EXPERIMENT");
+    g_autoptr(GOptionContext) context =
+        g_option_context_new(invocation->operands ? invocation->operands : "EXPERIMENT");
     g_option_context_set_summary(context, summary);
     g_option_context_set_description(
         context, "EXPERIMENT is an experiment directory or an OTF2 anchor file.");
@@ -42,8 +43,10 @@ bool invocation_parse(struct invocation *invocation, const char *summary,
     if (!g_option_context_parse_strv(context, &invocation->words, &cause))
         return usage_error(error, "%s", cause->message);
     char **paths = invocation->words + 1 + (g_strcmp0(invocation->words[1], "--") == 0);
-    if (g_strv_length(paths) != 1)
-        return usage_error(error, "name one experiment directory or OTF2 anchor file");
+    if (invocation->operands ? !*paths : g_strv_length(paths) != 1)
+        return usage_error(error, invocation->operands
+                                      ? "name the experiments"
+                                      : "name one experiment directory or OTF2 anchor file");
     uint64_t budget_bytes = MIN(DEFAULT_BUDGET_BYTES, shortage_limit_bytes() / 4);
     if (memory && (!size_parse(memory, &budget_bytes) || budget_bytes < LEAST_BUDGET_BYTES))
         return usage_error(error, "--memory takes a size of 64kB or more, such as 512MB");
@@ -51,6 +54,7 @@ bool invocation_parse(struct invocation *invocation, const char *summary,
         return usage_error(error, "-j takes a number from 1 to %d", MOST_WORKERS);
     if (!selection_parse(&selected, &invocation->selection, error))
         return false;
+    invocation->paths = paths;
     invocation->path = paths[0];
     invocation->request.window = WHOLE_RUN;
     invocation->request.repairs_clocks = !keeps_clocks;

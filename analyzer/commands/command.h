@@ -8,13 +8,16 @@
 
 struct invocation {
     char **words;
-    const char *path; /* of the experiment */
+    const char *operands; /* for the help of a command that takes several paths; else NULL */
+    char **paths;
+    const char *path; /* of the experiment at hand */
     struct analysis_request request;
     struct analysis *analysis;
     struct experiment *experiment;
     bool takes_selection; /* set before parsing */
     struct selection selection;
     bool has_store;
+    int status;       /* after success */
     bool shows_notes; /* else the warnings among them go to stderr */
 };
 

@@ -24,14 +24,14 @@ static int run(bool (*command)(struct invocation *, GError **), char **words)
     }
     struct invocation invocation = {.words = g_strdupv(words)};
     g_autoptr(GError) error = NULL;
-    int status = command(&invocation, &error)   ? 0
+    int status = command(&invocation, &error)   ? invocation.status
                  : error->domain == USAGE_ERROR ? STATUS_USAGE
                                                 : STATUS_FAILURE;
     g_autofree char *usage = status == STATUS_USAGE
                                  ? g_strdup_printf("%s; see `%s --help`", error->message, name)
                                  : NULL;
     if (cluster_self() == 0)
-        invocation_tell(&invocation, usage ? usage : status ? error->message : NULL);
+        invocation_tell(&invocation, usage ? usage : error ? error->message : NULL);
     invocation_deinit(&invocation);
     cluster_stop();
     return status;

@@ -4,6 +4,7 @@
 #include "analyzer/explain/limits.h"
 #include "analyzer/explain/losses.h"
 #include "analyzer/explain/machine.h"
+#include "analyzer/explain/placing.h"
 #include "analyzer/explain/stopped.h"
 
 struct explanation *explain(const struct analysis *analysis)
@@ -15,5 +16,6 @@ struct explanation *explain(const struct analysis *analysis)
     if (!tells_of_starvation(explanation))
         explain_crowding(analysis->run, &explanation->notes);
     explain_limits(analysis, &explanation->notes);
+    note_placement(analysis->run, &explanation->notes);
     return explanation;
 }

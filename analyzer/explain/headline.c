@@ -53,23 +53,6 @@ static void append_share_in_mpi(GString *text, const struct analysis *analysis)
                            share.text, recorded->len == 1 ? "its" : "their", threads);
 }
 
-static char *window_text(const struct selection *selection)
-{
-    GString *text = g_string_new("");
-    if (selection->has_steps && selection->first_step == selection->last_step)
-        g_string_printf(text, "step %" G_GUINT64_FORMAT, selection->first_step);
-    else if (selection->has_steps)
-        g_string_printf(text, "steps %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT,
-                        selection->first_step, selection->last_step);
-    if (selection->has_times && selection->times.from > 0)
-        g_string_append_printf(text, "%sfrom %.9g s", text->len ? " " : "",
-                               to_seconds(selection->times.from));
-    if (selection->has_times && selection->times.until < INT64_MAX)
-        g_string_append_printf(text, "%suntil %.9g s", text->len ? " " : "",
-                               to_seconds(selection->times.until));
-    return g_string_free(text, false);
-}
-
 char *explain_headline(const struct analysis *analysis)
 {
     const struct run *run = analysis->run;
@@ -77,7 +60,7 @@ char *explain_headline(const struct analysis *analysis)
     GString *text = g_string_new(programs ? programs : run->program);
     if (run->uses_mpi || analysis->run->rank_count > 1)
         g_string_append_printf(text, " on %s", count_of(analysis->run->rank_count, "rank").text);
-    g_autofree char *window = window_text(&run->selection);
+    g_autofree char *window = selection_text(&run->selection);
     g_string_append_printf(text, "%s%s, %s", *window ? ", " : "", window,
                            seconds_text(run->seconds).text);
     if (!run->is_complete)

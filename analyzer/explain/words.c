@@ -19,9 +19,9 @@ static struct phrase phrase_of(const char *format, ...)
 static struct phrase three_digits(double value, const char *unit)
 {
     return phrase_of("%.*f %s",
-                     value >= 99.95 || value == 0 ? 0
-                     : value >= 9.995             ? 1
-                                                  : 2,
+                     fabs(value) >= 99.95 || value == 0 ? 0
+                     : fabs(value) >= 9.995             ? 1
+                                                        : 2,
                      value, unit);
 }
 
@@ -134,4 +134,10 @@ char *printable(const char *text)
             g_string_append_unichar(shown, character);
     }
     return g_string_free(shown, false);
+}
+
+char *shell_word(const char *text)
+{
+    bool is_plain = *text && !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./")];
+    return is_plain ? g_strdup(text) : g_shell_quote(text);
 }

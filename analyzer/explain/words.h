@@ -36,3 +36,6 @@ char *capitalised(char *text);
 
 /* With control characters, which a terminal would obey, made visible. */
 char *printable(const char *text);
+
+/* For a command that the user may copy: quoted, if it has to be. */
+char *shell_word(const char *text);

@@ -3,32 +3,9 @@
 #include <inttypes.h>
 
 #include "analyzer/analysis/calls.h"
+#include "analyzer/present/csv_fields.h"
 #include "analyzer/present/path_values.h"
 #include "analyzer/steps/steps.h"
-
-/* A spreadsheet takes a field that starts with one of these for a formula. */
-#define FORMULA_STARTS "=+-@\t\r"
-
-static void write_text(FILE *out, const char *text)
-{
-    bool is_quoted = strpbrk(text, ",\"\r\n") != NULL;
-    fputs(is_quoted ? "\"" : "", out);
-    if (*text && strchr(FORMULA_STARTS, *text))
-        fputc('\'', out);
-    for (; *text; text++) {
-        if (*text == '"')
-            fputc('"', out);
-        fputc(*text, out);
-    }
-    fputs(is_quoted ? "\"" : "", out);
-}
-
-/* One that is not the last of its row. */
-static void write_field(FILE *out, const char *text)
-{
-    write_text(out, text);
-    fputc(',', out);
-}
 
 static void write_metrics(FILE *out, const struct analysis *analysis)
 {
@@ -82,7 +59,7 @@ static const struct sampled_line *write_line(FILE *out, const struct samples *sa
     write_field(out, ((const struct region *)samples->tree.regions->pdata[first->region])->name);
     write_field(out, first->file);
     fprintf(out, "%u,%u,%.9f,%.9f,", first->line, first->rank, seconds, library_seconds);
-    write_text(out, longest ? longest->callee->name : "");
+    write_last_field(out, longest ? longest->callee->name : "");
     fputs("\r\n", out);
     return line;
 }

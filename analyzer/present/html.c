@@ -7,50 +7,39 @@
 #include "analyzer/explain/verdict.h"
 #include "analyzer/explain/words.h"
 #include "analyzer/present/explorer_data.h"
+#include "analyzer/present/html_page.h"
 
-extern const char report_style[];
 extern const char report_explorer[];
 extern const char report_script[];
 
 static const char *const share_classes[SHARE_COUNT] = {"compute", "mpi", "waiting", "io", "tool"};
 
-/* Every argument is escaped. */
-static void append(GString *html, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-static void append(GString *html, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_markup_vprintf_escaped(format, arguments);
-    va_end(arguments);
-    g_string_append(html, text);
-}
-
 static void append_facts(GString *html, const GArray *facts)
 {
-    append(html, "<dl>");
+    html_append(html, "<dl>");
     FOR_EACH_IN (const struct fact, fact, facts)
-        append(html, "<div><dt>%s</dt><dd>%s</dd></div>", fact->label, fact->value);
-    append(html, "</dl>\n");
+        html_append(html, "<div><dt>%s</dt><dd>%s</dd></div>", fact->label, fact->value);
+    html_append(html, "</dl>\n");
 }
 
 static void append_shares(GString *html, const struct analysis *analysis)
 {
-    append(html, "<div class=\"bar\" role=\"img\" aria-label=\"Where the time went\">");
+    html_append(html, "<div class=\"bar\" role=\"img\" aria-label=\"Where the time went\">");
     for (int share = 0; share < SHARE_COUNT; share++)
-        append(html, "<span class=\"%s\" style=\"width:%.2f%%\"></span>", share_classes[share],
-               100 * share_of_run(analysis, analysis->breakdown.all.shares[share]));
-    append(html, "</div>\n<ul class=\"legend\">");
+        html_append(html, "<span class=\"%s\" style=\"width:%.2f%%\"></span>", share_classes[share],
+                    100 * share_of_run(analysis, analysis->breakdown.all.shares[share]));
+    html_append(html, "</div>\n<ul class=\"legend\">");
     for (int share = 0; share < SHARE_COUNT; share++)
         if (share_label(analysis, share) && !share_is_measured(analysis, share))
-            append(html, "<li class=\"absent\">%s: not measured</li>",
-                   share_label(analysis, share));
+            html_append(html, "<li class=\"absent\">%s: not measured</li>",
+                        share_label(analysis, share));
         else if (share_label(analysis, share))
-            append(html, "<li><i class=\"%s\"></i>%s <b>%s</b> <small>%s</small></li>",
-                   share_classes[share], share_label(analysis, share),
-                   percent_text(share_of_run(analysis, analysis->breakdown.all.shares[share])).text,
-                   seconds_text(analysis->breakdown.all.shares[share]).text);
-    append(html, "</ul>\n");
+            html_append(
+                html, "<li><i class=\"%s\"></i>%s <b>%s</b> <small>%s</small></li>",
+                share_classes[share], share_label(analysis, share),
+                percent_text(share_of_run(analysis, analysis->breakdown.all.shares[share])).text,
+                seconds_text(analysis->breakdown.all.shares[share]).text);
+    html_append(html, "</ul>\n");
 }
 
 static void append_efficiency(GString *html, const struct efficiency *efficiency)
@@ -73,64 +62,65 @@ static void append_efficiency(GString *html, const struct efficiency *efficiency
     };
     if (isnan(efficiency->parallel))
         return;
-    append(html, "<dl class=\"efficiency\">");
+    html_append(html, "<dl class=\"efficiency\">");
     for (size_t index = 0; index < G_N_ELEMENTS(figures); index++)
         if (!figures[index].needs_teams || !isnan(efficiency->openmp))
-            append(html, "<div title=\"%s\"><dt>%s</dt><dd%s>%s</dd></div>", figures[index].meaning,
-                   figures[index].label, isnan(figures[index].value) ? " data-absent" : "",
-                   isnan(figures[index].value) ? "not measured"
-                                               : percent_text(figures[index].value).text);
-    append(html, "</dl>\n");
+            html_append(html, "<div title=\"%s\"><dt>%s</dt><dd%s>%s</dd></div>",
+                        figures[index].meaning, figures[index].label,
+                        isnan(figures[index].value) ? " data-absent" : "",
+                        isnan(figures[index].value) ? "not measured"
+                                                    : percent_text(figures[index].value).text);
+    html_append(html, "</dl>\n");
 }
 
 static void append_findings(GString *html, const struct explanation *explanation)
 {
     if (!explanation->outlook->len && !explanation->findings->len)
         return;
-    append(html, "<section id=\"findings\"><h2>Findings</h2>\n");
+    html_append(html, "<section id=\"findings\"><h2>Findings</h2>\n");
     if (explanation->outlook->len)
-        append(html, "<p>%s</p>", explanation->outlook->str);
-    append(html, "<ol>");
+        html_append(html, "<p>%s</p>", explanation->outlook->str);
+    html_append(html, "<ol>");
     for (unsigned index = 0; index < explanation->findings->len; index++) {
         const struct finding *finding = explanation->findings->pdata[index];
-        append(html, "<li><b>%s</b> ", finding->headline);
+        html_append(html, "<li><b>%s</b> ", finding->headline);
         FOR_EACH (const char, detail, finding->details)
-            append(html, "%s ", detail);
-        append(html,
-               "<span class=\"step\">%s <a href=\"#calls\" "
-               "data-finding=\"%u\">Evidence</a></span></li>\n",
-               finding->next_step ? finding->next_step : "", index);
+            html_append(html, "%s ", detail);
+        html_append(html,
+                    "<span class=\"step\">%s <a href=\"#calls\" "
+                    "data-finding=\"%u\">Evidence</a></span></li>\n",
+                    finding->next_step ? finding->next_step : "", index);
     }
-    append(html, "</ol></section>\n");
+    html_append(html, "</ol></section>\n");
 }
 
 static void append_panels(GString *html, const struct overview *overview)
 {
-    append(html, "<div class=\"panels\">\n");
+    html_append(html, "<div class=\"panels\">\n");
     for (const struct panel *panel = overview->panels; panel < overview->panels + PANEL_COUNT;
          panel++) {
-        append(html, "<section><h2>%s</h2>", panel->title);
+        html_append(html, "<section><h2>%s</h2>", panel->title);
         if (panel->facts->len)
             append_facts(html, panel->facts);
         else
-            append(html, "<p class=\"absent\">%s</p>", panel->absence);
+            html_append(html, "<p class=\"absent\">%s</p>", panel->absence);
         if (panel->footnote)
-            append(html, "<p class=\"hint\">%s</p>", panel->footnote);
+            html_append(html, "<p class=\"hint\">%s</p>", panel->footnote);
         FOR_EACH (const char, advice, panel->advice)
-            append(html, "<p class=\"advice\">%s</p>", advice);
-        append(html, "</section>\n");
+            html_append(html, "<p class=\"advice\">%s</p>", advice);
+        html_append(html, "</section>\n");
     }
-    append(html, "</div>\n");
+    html_append(html, "</div>\n");
 }
 
 static void append_notes(GString *html, const struct explanation *explanation)
 {
     if (!explanation->notes.all->len)
         return;
-    append(html, "<section id=\"notes\"><h2>Notes</h2><ul>");
+    html_append(html, "<section id=\"notes\"><h2>Notes</h2><ul>");
     FOR_EACH (const char, note, explanation->notes.all)
-        append(html, "<li>%s</li>", note);
-    append(html, "</ul></section>\n");
+        html_append(html, "<li>%s</li>", note);
+    html_append(html, "</ul></section>\n");
 }
 
 /* In JSON a "<" can only stand inside a string, where this escape means the same. */
@@ -148,35 +138,30 @@ GString *report_html(const struct explorer *explorer, const struct overview *ove
 {
     const struct explanation *explanation = explorer->explanation;
     const struct analysis *analysis = explanation->analysis;
-    GString *html = g_string_new("");
-    append(html,
-           "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
-           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src "
-           "data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'%s\">\n"
-           "<link rel=\"icon\" href=\"data:,\"><title>%s: Waitline report</title>\n",
-           explorer->options.is_live ? "; connect-src 'self'" : "", analysis->run->program);
-    g_string_append_printf(html, "<style>\n%s</style></head>\n", report_style);
+    g_autofree char *title = g_strconcat(analysis->run->program, ": Waitline report", NULL);
+    GString *html = html_begin(title, explorer->options.is_live
+                                          ? "; script-src 'unsafe-inline'; connect-src 'self'"
+                                          : "; script-src 'unsafe-inline'");
     g_autofree char *headline = explain_headline(analysis);
-    append(html,
-           "<body><main>\n<header><div><p class=\"brand\">Waitline report</p><h1>%s</h1><p "
-           "class=\"headline\">%s</p>\n",
-           overview->verdict, headline);
+    html_append(html,
+                "<header><div><p class=\"brand\">Waitline report</p><h1>%s</h1><p "
+                "class=\"headline\">%s</p>\n",
+                overview->verdict, headline);
     append_shares(html, analysis);
     if (!analysis_is_serial(analysis))
         append_efficiency(html, &analysis->breakdown.efficiency);
-    append(html, "</div>\n");
+    html_append(html, "</div>\n");
     append_facts(html, overview->facts);
-    append(html, "</header>\n");
+    html_append(html, "</header>\n");
     append_findings(html, explanation);
     append_panels(html, overview);
     append_notes(html, explanation);
     g_string_append(html, report_explorer);
-    append(html, "<footer>Waitline %s.%s%s</footer></main>\n", VERSION,
-           analysis->breakdown.has_teams   ? " The bar's times are the mean thread's."
-           : analysis->run->rank_count > 1 ? " The bar's times are the mean rank's."
-                                           : "",
-           analysis->run->uses_mpi ? " The bar leaves out MPI_Init and MPI_Finalize." : "");
+    html_append(html, "<footer>Waitline %s.%s%s</footer></main>\n", VERSION,
+                analysis->breakdown.has_teams   ? " The bar's times are the mean thread's."
+                : analysis->run->rank_count > 1 ? " The bar's times are the mean rank's."
+                                                : "",
+                analysis->run->uses_mpi ? " The bar leaves out MPI_Init and MPI_Finalize." : "");
     g_string_append(html, "<script type=\"application/json\" id=\"data\">");
     json_t *data = explorer_data_json(explorer);
     json_dump_callback(data, append_json_piece, html, EXPLORER_STYLE);

@@ -27,3 +27,10 @@ json_t *json_strings(const GPtrArray *strings)
         json_array_append_new(list, json_string(text));
     return list;
 }
+
+GString *json_text(json_t *json)
+{
+    g_autofree char *dump = json_dumps(json, JSON_STYLE | JSON_INDENT(2));
+    json_decref(json);
+    return g_string_append_c(g_string_new(dump), '\n');
+}

@@ -12,3 +12,6 @@ json_t *json_figure(double figure);
 json_t *json_count(uint64_t count);
 json_t *json_counts(const uint64_t *counts, size_t length);
 json_t *json_strings(const GPtrArray *strings);
+
+/* Takes the value. */
+GString *json_text(json_t *json);

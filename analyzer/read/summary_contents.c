@@ -245,10 +245,11 @@ static double overhead_seconds(const struct summary_reader *reader)
     return (most + (double)summary->process->tool_ticks) / reader->rate;
 }
 
-static void add_facts(const struct summary *summary, struct run *run)
+static void add_facts(const struct summary *summary, struct run *run, GHashTable *hosts)
 {
     double rate = summary_ticks_per_second(summary);
     struct rank_facts *facts = run_rank_to_fill(run, summary->process->rank);
+    facts->host = GPOINTER_TO_UINT(g_hash_table_lookup(hosts, summary->process->host));
     facts->is_recorded = true;
     facts->program =
         programs_add_rank(&run->programs, facts->rank, summary_text(summary, TEXT_PROGRAM),
@@ -321,7 +322,7 @@ void summary_contents_read(const struct summaries *summaries, struct run *run)
     for (uint32_t rank = 0; rank < summaries->offsets->len; rank++) {
         g_autoptr(Summary) summary = summaries_load(summaries, rank);
         if (summary)
-            add_facts(summary, run);
+            add_facts(summary, run, hosts);
         if (summary && cluster_self() == 0)
             add_rank(summary, run, throttled, hosts, summaries->first_wall_ns);
     }

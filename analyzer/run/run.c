@@ -96,6 +96,7 @@ void run_set_rank_count(struct run *run, uint32_t count)
     for (; run->rank_count < count; run->rank_count++) {
         struct rank_facts facts = {.rank = run->rank_count,
                                    .program_string = NO_ID,
+                                   .host = NO_ID,
                                    .first_time = NO_TIME,
                                    .init_enter = NO_TIME,
                                    .init_leave = NO_TIME,

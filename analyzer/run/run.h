@@ -23,6 +23,7 @@ struct rank_facts {
     uint32_t rank;
     uint32_t thread_count;
     uint32_t program;        /* if it is recorded */
+    uint32_t host;           /* among the run's, as the summaries have it; else NO_ID */
     uint32_t program_string; /* its name among the trace's strings, or NO_ID */
     bool is_recorded;
     bool has_teams;
@@ -194,6 +195,15 @@ uint32_t run_recorded_ranks(const struct run *run);
 
 /* Of uint32_t: the ranks that were recorded, or else the others. */
 GArray *run_list_ranks(const struct run *run, bool are_recorded);
+
+/* A number that the ranks of one node share; NO_ID if it is not known. */
+static inline uint32_t run_host_of(const struct run *run, uint32_t rank)
+{
+    const struct trace *trace = run->trace;
+    if (!run_rank(run, rank)->is_recorded || run_rank(run, rank)->host != NO_ID || !trace)
+        return run_rank(run, rank)->host;
+    return trace_location(trace, trace->first_locations[rank])->host;
+}
 
 static inline bool run_lacks_ranks(const struct run *run)
 {

@@ -46,3 +46,6 @@ static inline bool selection_is_part(const struct selection *selection)
 {
     return selection->has_times || selection->has_steps;
 }
+
+/* "steps 30 to 39"; empty for the whole run. */
+char *selection_text(const struct selection *selection);

@@ -5,7 +5,7 @@ DIST_TREE := $(DIST)/$(DIST_NAME)
 DIST_GLIBC := 2.28
 DIST_PLATFORM := linux-$(ARCH:x86_64=64)
 DIST_PACKAGES := sysroot_$(DIST_PLATFORM)=$(DIST_GLIBC) gcc_impl_$(DIST_PLATFORM)=14 patchelf \
-	glib elfutils zlib liblzma-devel zstd libcapstone xxhash libmicrohttpd
+	glib elfutils zlib liblzma-devel zstd libcapstone xxhash libmicrohttpd metis=5.1
 DIST_TOOLS := $(DIST)/tools/bin/$(ARCH)-conda-linux-gnu
 # An old linker would warn of these notes in the objects that the wrapper adds to a user's link.
 DIST_FLAGS_x86_64 := -Wa,-mx86-used-note=no

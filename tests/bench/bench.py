@@ -1,7 +1,7 @@
 """The benchmarks. Rivals within a row run in turn, round after round, and medians are compared.
 
 Usage: bench.py [ROW...]    with rows among: calls mpi sample workloads compiling startup analyzer
-                            scale view jobs ranks gains python
+                            scale view jobs ranks gains python diff laws place
 """
 
 import os
@@ -10,6 +10,7 @@ import statistics
 import sys
 import tempfile
 
+import comparing
 import large_jobs
 import many_ranks
 import overhead
@@ -105,6 +106,7 @@ def main():
     costs = "calls mpi sample workloads compiling startup"
     rows = {name: getattr(overhead, name) for name in costs.split()}
     rows.update(analyzer=analyzer, scale=scale, python=python)
+    rows.update(diff=comparing.diff, laws=comparing.laws, place=comparing.place)
     rows["view"] = viewing.measure_all
     rows["jobs"] = large_jobs.measure_all
     rows["ranks"] = many_ranks.measure_all

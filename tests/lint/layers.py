@@ -15,7 +15,7 @@ OUTSIDE = [*BASE, "filters"]
 SOURCES = ["signals", "python", "sampling", "io", "hooks", "mpi", "openmp", "user"]
 ANALYZER = """
     shuffle run names graph read match passes timeline score analysis replay fixes steps
-    pipeline explain present commands view
+    placement compare pipeline explain present commands view
 """
 LAYERS = [
     [*BASE, *(f"runtime/{name}" for name in ["arch", "system", "attendant", "core", *SOURCES])]

@@ -81,11 +81,22 @@ KEEP static void killed(void)
     }
 }
 
+KEEP static void serial(void)
+{
+    int size;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    for (int step = 0; step < 4; step++) {
+        push(60000 / size);
+        update_boundary(rank ? 0 : 40000);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     RUN_ONE_OF(SCENARIO(phases), SCENARIO(one_slow_step), SCENARIO(drift), SCENARIO(steady),
-               SCENARIO(slow_thread), SCENARIO(killed));
+               SCENARIO(slow_thread), SCENARIO(killed), SCENARIO(serial));
     return MPI_Finalize();
 }

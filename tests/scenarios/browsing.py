@@ -56,13 +56,13 @@ def start_browser():
 class Page:
     """`place` is a file, or an address."""
 
-    def __init__(self, driver, place):
+    def __init__(self, driver, place, is_explorer=True):
         self.driver = driver
         driver.get("about:blank")
         for log in ("browser", "performance"):
             self.log(log)
         driver.get(place if "://" in str(place) else Path(place).absolute().as_uri())
-        self.arrive()
+        self.arrive(is_explorer)
 
     def log(self, name):
         """Only Chromium has logs."""
@@ -71,8 +71,8 @@ class Page:
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
 
-    def arrive(self):
-        assert self.one("#explorer").get_attribute("data-ready") == "true", self.log("browser")
+    def arrive(self, is_explorer=True):
+        assert not is_explorer or self.all('#explorer[data-ready="true"]'), self.log("browser")
         self.run(
             """window.faults = [];
             addEventListener("error", (event) => faults.push(event.message));

@@ -1,0 +1,6 @@
+/* waitline place */
+#pragma once
+
+#include "analyzer/commands/command.h"
+
+bool command_place(struct invocation *invocation, GError **error);
