@@ -62,9 +62,13 @@ static bool check_side(const GPtrArray *digests, unsigned first, unsigned end, G
 static bool check_distinct(char *const *paths, unsigned count, GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned index = 0; index < count; index++)
-        if (!g_hash_table_add(seen, g_canonicalize_filename(paths[index], NULL)))
+    for (unsigned index = 0; index < count; index++) {
+        g_autofree char *anchor = g_build_filename(
+            paths[index], g_file_test(paths[index], G_FILE_TEST_IS_DIR) ? "traces.otf2" : NULL,
+            NULL);
+        if (!g_hash_table_add(seen, g_canonicalize_filename(anchor, NULL)))
             return usage_error(error, "%s is named twice on one side", paths[index]);
+    }
     return true;
 }
 
@@ -188,7 +192,8 @@ bool command_diff(struct invocation *invocation, GError **error)
                (const char *const[]){"text", "json", "csv", "markdown", "html", NULL}, error);
     double limit;
     if (format < 0 || !parse_limit(limit_text, &limit, error) ||
-        !invocation_require_one_process(error))
+        !invocation_require_one_process(error) ||
+        !digests_check_output(invocation->paths, output, error))
         return false;
     if (baseline && (output || format_name || limit_text))
         return usage_error(error,

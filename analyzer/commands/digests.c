@@ -1,5 +1,7 @@
 #include "analyzer/commands/digests.h"
 
+#include <stdlib.h>
+
 #include "analyzer/commands/selecting.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/present/baseline.h"
@@ -74,6 +76,35 @@ static bool add_baseline(const struct invocation *invocation, GPtrArray *digests
                        invocation->path, *saved ? saved : "the whole run");
 }
 
+static const char *window_of(const struct digest *digest)
+{
+    const char *window = digest->conditions[CONDITION_WINDOW];
+    return *window ? window : "the whole run";
+}
+
+static bool check_windows(const GPtrArray *digests, GError **error)
+{
+    const struct digest *first = digests->pdata[0];
+    FOR_EACH (const struct digest, other, digests)
+        if (!g_str_equal(window_of(first), window_of(other)))
+            return usage_error(
+                error,
+                "%s is of %s, and %s of %s; give the window with which the baseline was saved",
+                first->source, window_of(first), other->source, window_of(other));
+    return true;
+}
+
+bool digests_check_output(char *const *paths, const char *output, GError **error)
+{
+    g_autofree char *target = output ? realpath(output, NULL) : NULL;
+    for (char *const *path = paths; target && *path; path++) {
+        g_autofree char *source = realpath(*path, NULL);
+        if (g_strcmp0(source, target) == 0)
+            return usage_error(error, "-o would overwrite %s, which is one of the runs", *path);
+    }
+    return true;
+}
+
 bool digests_add(struct invocation *invocation, const char *path, unsigned purposes,
                  GPtrArray *digests, GPtrArray *warnings, GError **error)
 {
@@ -90,5 +121,5 @@ bool digests_add(struct invocation *invocation, const char *path, unsigned purpo
     g_autofree char *shown = g_filename_display_name(path);
     if (!is_added && !strstr((*error)->message, path))
         g_prefix_error(error, "%s: ", shown);
-    return is_added;
+    return is_added && check_windows(digests, error);
 }

@@ -177,6 +177,8 @@ bool command_place(struct invocation *invocation, GError **error)
         return false;
     if (ranks_per_node != NOT_GIVEN && ranks_per_node < 1)
         return usage_error(error, "--ranks-per-node takes a number from 1 on");
+    if (hosts && (format < FORMAT_LAUNCH_FILES || format == FORMAT_LAUNCH_FILES + LAUNCH_CRAY))
+        return usage_error(error, "--hosts is for --format rankfile and slurm");
     return invocation_require_one_process(error) && invocation_open(invocation, error) &&
            invocation_analyse(invocation, error) &&
            place(invocation, &(struct place_options){format, ranks_per_node, output, hosts}, error);

@@ -104,7 +104,10 @@ bool command_scaling(struct invocation *invocation, GError **error)
     if (ranks != NOT_GIVEN && (ranks < 1 || ranks > MAX_RANKS))
         return usage_error(error, "--predict takes a count of ranks, from 1 to %s",
                            number_text(MAX_RANKS).text);
+    if (table_name && format != FORMAT_CSV)
+        return usage_error(error, "--table is for --format csv");
     return invocation_require_one_process(error) &&
+           digests_check_output(invocation->paths, output, error) &&
            answer(invocation,
                   &(struct scaling_options){format, table, output, is_weak, MAX(ranks, 0)}, error);
 }

@@ -146,6 +146,26 @@ static void explain_by_costs(const struct judge *judge)
     }
 }
 
+/* Where the functions changed by much more than the whole, some of them only filled a wait. */
+static void mark_hidden(const struct judge *judge)
+{
+    static const double TOO_MUCH = 1.5;
+    static const double LEAST_FELT = 0.25;
+    const struct difference *difference = judge->difference;
+    double whole = difference->new_seconds - difference->base_seconds;
+    double explained = 0;
+    FOR_EACH_IN (const struct function_change, change, difference->changes)
+        explained += change_seconds(change);
+    for (unsigned index = 0; explained / whole > TOO_MUCH && index < difference->changes->len;
+         index++) {
+        struct function_change *change =
+            &g_array_index(difference->changes, struct function_change, index);
+        struct function_change cost = change_by(judge, index, BY_COST);
+        change->is_hidden = change_seconds(change) / whole > LEAST_PART &&
+                            change_seconds(&cost) / change_seconds(change) < LEAST_FELT;
+    }
+}
+
 static int compare_changes(const void *left, const void *right)
 {
     const struct function_change *first = left;
@@ -170,11 +190,13 @@ static void put_in_order(const struct difference *difference)
     g_array_sort(changes, compare_changes);
     double whole = difference->share * difference->base_seconds;
     double explained = 0;
+    FOR_EACH_IN (struct function_change, change, changes) {
+        change->tells = change->is_sure && !change->is_hidden;
+        explained += change->tells ? change_seconds(change) / whole : 0;
+    }
     FOR_EACH_IN (struct function_change, change, changes)
-        explained += (change->tells = change->is_sure) ? change_seconds(change) / whole : 0;
-    FOR_EACH_IN (struct function_change, change, changes)
-        if (difference->verdict != VERDICT_SAME && !change->tells && explained < ENOUGH &&
-            change_seconds(change) / whole > LEAST_PART) {
+        if (difference->verdict != VERDICT_SAME && !change->tells && !change->is_hidden &&
+            explained < ENOUGH && change_seconds(change) / whole > LEAST_PART) {
             change->tells = true;
             explained += change_seconds(change) / whole;
         }
@@ -213,8 +235,10 @@ static void give_verdict(struct judge *judge)
     }
     double share = difference->new_seconds / difference->base_seconds - 1;
     bool is_sure = fabs(share) >= difference->detectable;
-    if (is_sure)
+    if (is_sure) {
         explain_by_costs(judge);
+        mark_hidden(judge);
+    }
     double sure_share = judge_changes(judge) / difference->base_seconds;
     difference->rests_on_functions = !is_sure && outweighs_noise(judge, sure_share, share);
     difference->share = difference->rests_on_functions ? sure_share : share;
@@ -239,13 +263,19 @@ static double noise_of(const struct digest *digest, const struct digest *other, 
                      : NAN;
 }
 
-static double pool_step_noise(const GPtrArray *digests)
+/* Repeats are paired with each other where there are any, or the change would count as noise. */
+static double pool_step_noise(const GPtrArray *digests, unsigned split)
 {
     double squares = 0;
     double count = 0;
     for (unsigned run = 0; run < digests->len; run++) {
+        bool is_base = run < split || digests->len == 2;
+        unsigned first = is_base ? 0 : split;
+        unsigned end = is_base && digests->len > 2 ? split : digests->len;
+        if (end - first < 2)
+            continue;
         const struct digest *digest = digests->pdata[run];
-        const struct digest *other = digests->pdata[(run + 1) % digests->len];
+        const struct digest *other = digests->pdata[run + 1 < end ? run + 1 : first];
         bool are_paired =
             other->steps == digest->steps && other->segment_count == digest->segment_count;
         double noise = noise_of(digest, other, 0);
@@ -290,7 +320,7 @@ struct difference *difference_create(const GPtrArray *digests, unsigned split)
         g_ptr_array_add(costs, roster_list_costs(difference->roster, run));
     struct judge judge = {difference,
                           {split, digests->len - split},
-                          pool_step_noise(digests),
+                          pool_step_noise(digests, split),
                           drift_of(digests, split),
                           (double **)costs->pdata};
     difference->noise_source = digests->len > 2          ? NOISE_FROM_RUNS

@@ -15,8 +15,9 @@ struct function_change {
     enum measure measure;
     double base_seconds;
     double new_seconds;
-    bool is_sure; /* it is beyond noise */
-    bool tells;   /* it is sure, or else needed to explain the verdict */
+    bool is_sure;   /* it is beyond noise */
+    bool is_hidden; /* it is off the critical path, and so no cause of the verdict */
+    bool tells;     /* it is sure and not hidden, or else needed to explain the verdict */
     bool is_added;
     bool is_removed;
     uint32_t rank; /* where most of the change is; NO_ID if it is on all alike */

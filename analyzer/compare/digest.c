@@ -61,8 +61,8 @@ static bool *mark_kept(const struct digest *digest, unsigned most)
             digest_function(digest, 0);
         while (!is_kept[index]) {
             is_kept[index] = true;
-            const struct digest_caller *caller = digest_function(digest, index)->callers;
-            index = caller->share > 0 ? caller->function : index;
+            struct digest_caller caller = digest_function(digest, index)->callers[0];
+            index = caller.share > 0 ? caller.function : index;
         }
     }
     return is_kept;

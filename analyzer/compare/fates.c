@@ -68,10 +68,18 @@ static bool is_listed(const struct roster *roster, const GArray *fates,
     return false;
 }
 
+bool fates_can_be_told(const struct roster *roster)
+{
+    bool is_even = true;
+    FOR_EACH (const struct digest, digest, roster->digests)
+        is_even &= digest->has_critical_path == roster_digest(roster, 0)->has_critical_path;
+    return is_even;
+}
+
 GArray *fates_list(const struct roster *roster, unsigned split, double *promised_seconds)
 {
     GArray *fates = LIST_OF(finding_fate);
-    unsigned end = roster->digests->len;
+    unsigned end = fates_can_be_told(roster) ? roster->digests->len : 0;
     unsigned gone = 0;
     double gains = 0;
     double all_gains = 0;
@@ -81,7 +89,7 @@ GArray *fates_list(const struct roster *roster, unsigned split, double *promised
             double gain, later_gain;
             bool was_there = is_usual(roster, finding, 0, split, &gain);
             bool is_there = is_usual(roster, finding, split, end, &later_gain);
-            if (!is_fault(finding) || !(run < split ? was_there : is_there) ||
+            if (!is_fault(finding) || !(run < split ? was_there && !is_there : is_there) ||
                 is_listed(roster, fates, finding))
                 continue;
             g_array_append_vals(fates,

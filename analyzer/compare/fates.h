@@ -6,9 +6,12 @@
 enum fate { FATE_GONE, FATE_STAYS, FATE_NEW };
 
 struct finding_fate {
-    const struct digest_finding *finding; /* the base's, unless it is new */
+    const struct digest_finding *finding; /* the new side's, unless it is gone */
     enum fate fate;
 };
+
+/* Not if only some runs have a whole trace, since the others cannot show most findings. */
+bool fates_can_be_told(const struct roster *roster);
 
 /*
  * Of the findings that most runs of a side have. Sets `promised_seconds` to the gain of those that

@@ -339,7 +339,8 @@ bool roster_check_kinship(const struct roster *roster, GError **error)
         FOR_EACH (const struct member, member, roster->members)
             counts[member->is_present[0] + 2 * member->is_present[run]] +=
                 has_own_name(member->model) && !member->former_name;
-        if (!counts[3] && counts[1] && counts[2] && !g_str_equal(names[0], names[1]))
+        if (!counts[3] && counts[1] && counts[2] &&
+            (!*names[0] || !g_str_equal(names[0], names[1])))
             return fail(error,
                         "%s and %s cannot be compared: they are runs of different programs, with "
                         "no function in common",

@@ -45,5 +45,5 @@ bool member_is_in(const struct member *member, unsigned first, unsigned end);
  */
 double *roster_list_costs(const struct roster *roster, unsigned run);
 
-/* Fails if two runs are of programs with different names, and have no work in common. */
+/* Fails if two runs are of programs with different or unknown names, and have no work in common. */
 bool roster_check_kinship(const struct roster *roster, GError **error);

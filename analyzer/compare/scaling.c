@@ -6,6 +6,8 @@
 static const double LEAST_SHARE = 0.002;
 /* The time of a small function is uncertain by so much of its run, whatever its own size. */
 static const double LEAST_SCALE = 0.02;
+/* By which a law may miss the largest size. */
+static const double MOST_MISS = 0.2;
 
 double scaling_ideal(const struct scaling *scaling, double seconds, double ranks)
 {
@@ -40,6 +42,33 @@ static void list_sizes(struct scaling *scaling)
     }
 }
 
+/*
+ * A cost that sets in late, or jumps, follows no law, and its smallest values would decide the fit.
+ * It is then fitted by its largest ones, and the laws are made to pass through the last size.
+ */
+static void fit_limit(struct limit *limit, GArray *observations, double last_seconds)
+{
+    struct observation last =
+        g_array_index(observations, struct observation, observations->len - 1);
+    limit->laws = laws_fit(observations);
+    limit->is_irregular =
+        fabs(limit_forecast(limit, last.ranks) - last_seconds) > MOST_MISS * last.scale;
+    if (!limit->is_irregular)
+        return;
+    double scale = 0;
+    FOR_EACH_IN (const struct observation, each, observations)
+        scale = fmax(scale, each->scale);
+    FOR_EACH_IN (struct observation, each, observations)
+        each->scale = scale;
+    g_array_unref(limit->laws);
+    limit->laws = laws_fit(observations);
+    FOR_EACH_IN (struct law, law, limit->laws) {
+        double fitted = law_seconds(law, last.ranks);
+        for (int term = 0; term < LAW_TERMS && fitted > 0; term++)
+            law->factors[term] *= last_seconds / fitted;
+    }
+}
+
 /* `costs` is by run. */
 static void add_limit(struct scaling *scaling, const struct member *member, const double *costs)
 {
@@ -57,7 +86,8 @@ static void add_limit(struct scaling *scaling, const struct member *member, cons
     }
     limit.lost_seconds = limit.costs[scaling->sizes->len - 1] -
                          scaling_ideal(scaling, limit.costs[0], scaling_largest(scaling)->ranks);
-    limit.laws = scaling->predicted_ranks ? laws_fit(observations) : NULL;
+    if (scaling->predicted_ranks)
+        fit_limit(&limit, observations, limit.costs[scaling->sizes->len - 1]);
     g_array_append_val(scaling->limits, limit);
 }
 
@@ -144,13 +174,20 @@ struct forecast scaling_forecast(const struct scaling *scaling, double ranks)
                              seconds + sqrt(squares[1])};
 }
 
+/* The measured sizes bound it, and the models only choose between or beyond them. */
 uint32_t scaling_most_efficient(const struct scaling *scaling)
 {
     const struct run_size *first = scaling_size(scaling, 0);
-    for (uint32_t ranks = first->ranks, next; (next = ranks + 1 + ranks / 100) <= MAX_RANKS;
-         ranks = next)
+    uint32_t ranks = first->ranks;
+    uint32_t end = MAX_RANKS + 1;
+    FOR_EACH_IN (const struct run_size, size, scaling->sizes)
+        if (size->efficiency < LEAST_EFFICIENCY)
+            end = MIN(end, size->ranks);
+        else if (size->ranks < end)
+            ranks = size->ranks;
+    for (uint32_t next; (next = ranks + 1 + ranks / 100) < end; ranks = next)
         if (scaling_ideal(scaling, first->seconds, next) <
             LEAST_EFFICIENCY * scaling_forecast(scaling, next).seconds)
             return ranks;
-    return 0;
+    return end > MAX_RANKS ? 0 : ranks;
 }

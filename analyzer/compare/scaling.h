@@ -24,6 +24,7 @@ struct limit {
     double *costs;               /* by size */
     double lost_seconds;         /* at the largest, beyond perfect scaling */
     GArray *laws;                /* NULL unless a prediction is asked for */
+    bool is_irregular;           /* no law fits all its sizes */
 };
 
 struct forecast {

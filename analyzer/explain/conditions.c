@@ -4,9 +4,9 @@
 
 enum { MOST_WARNINGS = 5 };
 
-static const char *shown(const char *value, enum condition condition)
+static const char *shown(const char *value)
 {
-    return *value ? value : condition == CONDITION_WINDOW ? "the whole run" : "none, or not known";
+    return *value ? value : "none recorded";
 }
 
 static void note_condition(struct document *document, const GPtrArray *digests,
@@ -18,8 +18,8 @@ static void note_condition(struct document *document, const GPtrArray *digests,
     FOR_EACH (const struct digest, other, digests)
         if (!g_str_equal(first->conditions[condition], other->conditions[condition])) {
             document_note(document, "The %s differ: %s in %s, and %s in %s.", words[condition],
-                          shown(first->conditions[condition], condition), first->source,
-                          shown(other->conditions[condition], condition), other->source);
+                          shown(first->conditions[condition]), first->source,
+                          shown(other->conditions[condition]), other->source);
             return;
         }
 }

@@ -8,6 +8,7 @@
 enum { MOST_NAMED = 3, MOST_ROWS = 15 };
 
 static const double LEAST_ROW = 0.002; /* of the run */
+static const double MOST_NOISE = 0.1;  /* with which runs are called the same */
 static const double NOTABLE_DRIFT = 0.01;
 static const double LEAST_NAMED = 0.15; /* of the largest change */
 
@@ -18,7 +19,9 @@ char *change_remark(const struct function_change *change)
     if (change->is_added || change->is_removed)
         g_ptr_array_add(remarks, g_strdup(change->is_added ? "added" : "removed"));
     if (member->former_name)
-        g_ptr_array_add(remarks, g_strconcat("was ", member->former_name, NULL));
+        g_ptr_array_add(remarks, g_strconcat("in place of ", member->former_name, NULL));
+    if (change->is_hidden)
+        g_ptr_array_add(remarks, g_strdup("off the critical path"));
     if (member->folded) {
         const struct member *first = member->folded->pdata[0];
         g_ptr_array_add(remarks, member->folded->len == 1
@@ -30,12 +33,12 @@ char *change_remark(const struct function_change *change)
     return g_strjoinv("; ", (char **)remarks->pdata);
 }
 
-static char *change_text(const struct difference *difference, const struct function_change *change)
+static char *change_text(const struct function_change *change)
 {
     double seconds = change_seconds(change);
     GString *text = g_string_new(change->member->model->name);
     if (change->member->former_name)
-        g_string_append_printf(text, ", which was %s,", change->member->former_name);
+        g_string_append_printf(text, ", in place of %s,", change->member->former_name);
     if (change->is_added || change->is_removed)
         g_string_append_printf(text,
                                change->is_added ? " is new, and takes %s" : " is gone, and took %s",
@@ -60,7 +63,11 @@ static char *causes_text(const struct difference *difference)
         if (causes->len == MOST_NAMED || fabs(seconds) < least || !change->tells)
             continue;
         least = fmax(least, LEAST_NAMED * fabs(seconds));
-        g_ptr_array_add(causes, change_text(difference, change));
+        g_autofree char *text = change_text(change);
+        const char *doubt = change->is_sure ? ""
+                            : causes->len   ? "perhaps "
+                                            : "The likeliest cause: ";
+        g_ptr_array_add(causes, g_strconcat(doubt, text, NULL));
     }
     g_ptr_array_add(causes, NULL);
     return g_strjoinv("; ", (char **)causes->pdata);
@@ -74,9 +81,12 @@ static char *headline_of(const struct difference *difference)
     g_autofree char *causes = causes_text(difference);
     if (difference->verdict == VERDICT_SAME)
         return g_strdup_printf(
-            "The same: %s against %s before. A change of %s would have been seen.%s%s%s", now.text,
-            base.text, percent_text(difference->detectable).text, *causes ? " Within it, " : "",
-            causes, *causes ? "." : "");
+            difference->detectable > MOST_NOISE
+                ? "Too noisy to tell: %s against %s before. Only a change above %s would have been "
+                  "seen.%s%s%s"
+                : "The same: %s against %s before. A change of %s would have been seen.%s%s%s",
+            now.text, base.text, percent_text(difference->detectable).text,
+            *causes ? " Within the run, " : "", causes, *causes ? "." : "");
     if (difference->rests_on_functions)
         return g_strdup_printf(
             "%s by about %s: %s. The whole, %s against %s before, is too noisy to show it.",
@@ -93,17 +103,15 @@ static void tell_noise(struct document *document, const struct difference *diffe
     struct phrase least = percent_text(difference->detectable);
     g_autofree char *noise =
         difference->noise_source == NOISE_FROM_RUNS
-            ? g_strdup_printf("By the spread of %u and %s, noise explains up to %s.",
-                              difference->split, count_of(runs - difference->split, "run").text,
+            ? g_strdup_printf("With %s before and %u now, noise explains up to %s.",
+                              count_of(difference->split, "run").text, runs - difference->split,
                               least.text)
         : difference->noise_source == NOISE_FROM_STEPS
             ? g_strdup_printf("By the spread over the steps, noise explains up to %s. One run a "
-                              "side cannot show "
-                              "how runs differ: three are safer.",
+                              "side cannot show how runs differ: three are safer.",
                               least.text)
             : g_strdup_printf("With one run a side and no steps, the noise is not known, and %s is "
-                              "assumed. Give "
-                              "three runs a side.",
+                              "assumed. Give three runs a side.",
                               least.text);
     g_autofree char *drift =
         difference->drift >= NOTABLE_DRIFT
@@ -144,7 +152,8 @@ static void tell_findings(struct document *document, const struct difference *di
                      ? gained > 1.25 * promised ? "it came true, and more" : "it came true"
                  : promised < difference->detectable * difference->base_seconds
                      ? "the noise is too large to tell"
-                     : "it did not come true");
+                 : difference->verdict == VERDICT_FASTER ? "it came true in part"
+                                                         : "it did not come true");
 }
 
 static void list_changes(struct document *document, const struct difference *difference)
@@ -194,8 +203,17 @@ static void note_limits(struct document *document, const struct difference *diff
     FOR_EACH (const struct digest, digest, roster->digests)
         if (!digest->has_critical_path && digest->ranks > 1)
             document_note(document, "Without a whole trace the waits are not known. An MPI call's "
-                                    "time is then that of the "
-                                    "rank that spends least in it.");
+                                    "time is then that of the rank that spends least in it.");
+    if (!fates_can_be_told(roster))
+        document_note(
+            document,
+            "Only some of the runs have a whole trace, so their findings are not compared.");
+    FOR_EACH (const struct digest, digest, roster->digests)
+        FOR_EACH_IN (const struct digest_finding, finding, digest->findings)
+            if (g_str_equal(finding->kind, "starved"))
+                document_note(document,
+                              "Ranks lacked cores. That time counts as the function's in which "
+                              "they stood, often an MPI call, so the blame may be wrong.");
     FOR_EACH_IN (const struct function_change, change, difference->changes)
         if (change->member->folded && change->is_sure)
             document_note(document, "A function that is inlined or throttled on one side counts as "

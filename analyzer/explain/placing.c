@@ -32,20 +32,24 @@ static char *grid_text(const struct grid *grid)
     static const char *const ordinals[] = {"first", "second", "third"};
     g_autoptr(GString) sizes = g_string_new("");
     g_autoptr(GPtrArray) periodic = g_ptr_array_new();
+    unsigned telling = 0;
     for (unsigned axis = grid->axes; axis-- > 0;) {
+        telling += grid_tells_wrapping(grid, axis);
         g_string_append_printf(sizes, "%s%u", sizes->len ? " x " : "", grid->sizes[axis]);
         if (grid->is_periodic[axis])
             g_ptr_array_add(periodic, (void *)ordinals[grid->axes - 1 - axis]);
     }
     g_autofree char *axes = list_text(periodic);
     g_autofree char *wrapping =
-        !periodic->len ? g_strdup("not periodic")
-        : periodic->len == grid->axes
-            ? g_strdup("periodic")
-            : g_strdup_printf("periodic along the %s ax%cs", axes, periodic->len > 1 ? 'e' : 'i');
+        !telling         ? g_strdup("")
+        : !periodic->len ? g_strdup(", not periodic")
+        : periodic->len == telling
+            ? g_strdup(", periodic")
+            : g_strdup_printf(", periodic along the %s ax%cs", axes, periodic->len > 1 ? 'e' : 'i');
     return g_strdup_printf(
-        "The ranks form a %u-D grid of %s, %s: %s of the bytes go to neighbours.", grid->axes,
-        sizes->str, wrapping, percent_text(grid->share).text);
+        "The ranks form a %u-D grid of %s%s: %s of the bytes go to neighbours.%s", grid->axes,
+        sizes->str, wrapping, percent_text(grid->share).text,
+        telling < grid->axes ? " An axis of 2 does not show whether it is periodic." : "");
 }
 
 static double saved_share(const struct placement *placement)

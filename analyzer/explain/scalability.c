@@ -46,8 +46,9 @@ static char *headline_of(const struct scaling *scaling)
     g_autofree char *name = is_limiting(scaling, worst) ? name_of(worst->member) : NULL;
     if (name)
         g_string_append_printf(
-            text, " %s limits it most, and costs %s of the %s on %s beyond perfect scaling.", name,
-            seconds_text(worst->lost_seconds).text, seconds_text(last->seconds).text,
+            text,
+            " %s limits it most: with perfect scaling it would cost %s less, of the %s on %s.",
+            name, seconds_text(worst->lost_seconds).text, seconds_text(last->seconds).text,
             count_of(last->ranks, "rank").text);
     return g_string_free(text, false);
 }
@@ -82,6 +83,14 @@ static void tell_forecast(struct document *document, const struct scaling *scali
     document_note(document, "A prediction assumes that each function keeps its law. It cannot "
                             "foresee a first step off the node, a "
                             "cache that begins to fit, or a cost that is still too small to see.");
+    FOR_EACH_IN (const struct limit, limit, scaling->limits)
+        if (limit->is_irregular && is_limiting(scaling, limit)) {
+            g_autofree char *irregular = name_of(limit->member);
+            document_note(document,
+                          "No law fits %s at every size. Its prediction starts from the largest "
+                          "run, and is a guess.",
+                          irregular);
+        }
     if (ranks > (double)FAR_FACTOR * scaling_largest(scaling)->ranks)
         document_note(document,
                       "The prediction is %.0f times beyond the largest run, so take it as a guess.",

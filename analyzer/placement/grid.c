@@ -5,6 +5,7 @@
 enum { LEAST_RANKS = 3 };
 
 static const double LEAST_LINKED = 0.9;   /* of an axis's links */
+static const double LEAST_WRAPPED = 0.5;  /* of the bytes of the link before */
 static const double LEAST_SHARE = 0.8;    /* of the bytes */
 static const double LEAST_CONTRAST = 1.5; /* of a face's bytes to those of any other pair */
 
@@ -28,10 +29,13 @@ static bool check_axis(struct grid *grid, const struct network *network, unsigne
     for (uint32_t rank = 0; rank < network->rank_count && missing[0] <= most_missing * last;
          rank++) {
         bool wraps = place_of(grid, rank, axis) == last;
-        missing[wraps] +=
-            !network_bytes_between(network, rank, wraps ? rank - last * stride : rank + stride);
+        uint64_t bytes =
+            network_bytes_between(network, rank, wraps ? rank - last * stride : rank + stride);
+        /* A gather joins the two ends too. */
+        uint64_t usual = wraps ? network_bytes_between(network, rank, rank - stride) : 0;
+        missing[wraps] += !bytes || (double)bytes < LEAST_WRAPPED * (double)usual;
     }
-    grid->is_periodic[axis] = last > 1 && missing[1] <= most_missing;
+    grid->is_periodic[axis] = grid_tells_wrapping(grid, axis) && missing[1] <= most_missing;
     return missing[0] <= most_missing * last;
 }
 
@@ -136,13 +140,16 @@ static void fill_bands(const struct grid *grid, const struct banding *banding,
     struct filler filler = {(const uint32_t *)node_sizes->data, .node_of = node_of};
     uint32_t sizes[] = {grid->sizes[(banding->along + 1) % GRID_AXES],
                         grid->sizes[(banding->along + 2) % GRID_AXES]};
-    uint32_t in_row = (sizes[0] + banding->widths[0] - 1) / banding->widths[0];
-    for (uint32_t band = 0; band / in_row * banding->widths[1] < sizes[1]; band++) {
-        uint32_t row = band / in_row;
-        uint32_t column = row % 2 ? in_row - 1 - band % in_row : band % in_row;
-        fill_band(&filler, grid, banding,
-                  (uint32_t[]){column * banding->widths[0], row * banding->widths[1]}, band % 2);
-    }
+    const uint32_t *widths = banding->widths;
+    uint32_t in_row = 0;
+    while (in_row * widths[0] < sizes[0])
+        in_row++;
+    for (uint32_t row = 0; row * widths[1] < sizes[1]; row++)
+        for (uint32_t band = 0; band < in_row; band++) {
+            uint32_t column = row % 2 ? in_row - 1 - band : band;
+            fill_band(&filler, grid, banding, (uint32_t[]){column * widths[0], row * widths[1]},
+                      (row * in_row + band) % 2);
+        }
 }
 
 /* Of a wide axis, only the widths that divide it, or are small, are tried. */

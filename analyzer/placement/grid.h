@@ -13,6 +13,12 @@ struct grid {
     double share; /* of the bytes: those between neighbours, also across edges and corners */
 };
 
+/* Two ranks are neighbours either way. */
+static inline bool grid_tells_wrapping(const struct grid *grid, unsigned axis)
+{
+    return grid->sizes[axis] > 2;
+}
+
 struct grid grid_detect(const struct network *network);
 
 /* Fills nodes of these sizes with the blocks that cut fewest bytes. */

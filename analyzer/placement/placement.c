@@ -4,7 +4,7 @@
 
 uint32_t *run_list_nodes(const struct run *run)
 {
-    g_autofree uint32_t *node_of = g_new(uint32_t, run->rank_count);
+    g_autofree uint32_t *node_of = g_new0(uint32_t, run->rank_count);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     FOR_EACH_IN (const struct rank_facts, rank, run->ranks) {
         uint32_t host = run_host_of(run, rank->rank);
@@ -35,10 +35,11 @@ static void start_from_present(struct placement *placement, const struct run *ru
     uint32_t count = run->rank_count;
     g_autofree uint32_t *recorded = run_list_nodes(run);
     g_autoptr(GArray) sizes = count_ranks(recorded, recorded ? count : 0);
-    placement->node_of = g_new(uint32_t, count);
-    for (uint32_t rank = 0; rank < count; rank++)
-        placement->node_of[rank] = ranks_per_node ? rank / ranks_per_node : recorded[rank];
-    placement->node_sizes = count_ranks(placement->node_of, count);
+    placement->node_of = g_new0(uint32_t, count);
+    for (uint32_t rank = 0; ranks_per_node && rank < count; rank++)
+        placement->node_of[rank] = rank / ranks_per_node;
+    placement->node_sizes =
+        ranks_per_node ? count_ranks(placement->node_of, count) : g_array_ref(sizes);
     placement->was_run =
         recorded && sizes->len == placement->node_sizes->len &&
         !memcmp(sizes->data, placement->node_sizes->data, sizes->len * sizeof count);

@@ -107,13 +107,14 @@ static void append_html_table(GString *html, const struct document_part *table)
 {
     size_t columns = strlen(table->text);
     html_append(html, "<div class=\"scroll whole\" tabindex=\"0\"><table>");
-    for (unsigned index = 0; index < table->cells->len; index++) {
-        const char *tag = index < columns ? "th" : "td";
-        g_string_append(html, index % columns ? "" : "<tr>");
-        html_append(html, "<%s class=\"%s\">%s</%s>", tag,
-                    table->text[index % columns] == 'l' ? "words" : "number",
-                    (const char *)table->cells->pdata[index], tag);
-        g_string_append(html, (index + 1) % columns ? "" : "</tr>\n");
+    for (size_t first = 0; first < table->cells->len; first += columns) {
+        const char *tag = first ? "td" : "th";
+        html_append(html, "<tr>");
+        for (size_t column = 0; column < columns; column++)
+            html_append(html, "<%s class=\"%s\">%s</%s>", tag,
+                        table->text[column] == 'l' ? "words" : "number",
+                        (const char *)table->cells->pdata[first + column], tag);
+        html_append(html, "</tr>\n");
     }
     html_append(html, "</table></div>\n");
 }

@@ -21,7 +21,9 @@ json_t *placement_json(const struct placement *placement, const struct document 
     json_t *periodic = grid->axes ? json_array() : json_null();
     for (unsigned axis = grid->axes; axis-- > 0;) {
         json_array_append_new(sizes, json_integer(grid->sizes[axis]));
-        json_array_append_new(periodic, json_boolean(grid->is_periodic[axis]));
+        json_array_append_new(periodic, grid_tells_wrapping(grid, axis)
+                                            ? json_boolean(grid->is_periodic[axis])
+                                            : json_null());
     }
     return json_pack("{si ss so so so so so so so}", "format_version", JSON_FORMAT_VERSION,
                      "headline", document->headline, "grid", sizes, "periodic", periodic, "bytes",

@@ -69,7 +69,8 @@ def test_a_moving_imbalance_is_named_though_no_sum_changes():
 def test_work_that_only_moved_is_the_same():
     answer = diff(model("a", PACK=2, SOLVE=30), model("b", PACK=4, SOLVE=28))
     assert (
-        answer["verdict"] == "same" and "Within it, pack takes 40.0 ms more" in answer["headline"]
+        answer["verdict"] == "same"
+        and "Within the run, pack takes 40.0 ms more" in answer["headline"]
     )
 
 
@@ -108,6 +109,7 @@ def test_builds_by_other_compilers_and_profiles():
     assert answer["verdict"] == "slower" and answer["changes"][0]["function"] == "push"
     assert answer["changes"][0]["rank"] == 1 and near(answer["changes"][0]["seconds"], 0.78)
     notes = " ".join(answer["notes"])
+    assert not answer["findings"] and "findings are not compared" in notes
     assert "arguments differ: serial in a, and phases in b" in notes
     assert "a profile with hooks in a, and a trace with hooks in b" in notes
 
@@ -153,7 +155,8 @@ def test_one_run_a_side_says_what_could_have_been_seen():
     quiet, loud = diff("quieta", "quietb"), diff("louda", "loudb")
     assert quiet["noise_from"] == "steps" and quiet["verdict"] == loud["verdict"] == "same"
     assert 1 <= quiet["detectable_percent"] < 4 < 30 < loud["detectable_percent"]
-    assert "would have been seen" in quiet["headline"]
+    assert "would have been seen" in quiet["headline"] and quiet["headline"].startswith("The same")
+    assert loud["headline"].startswith("Too noisy to tell")
     assert diff(model("a", steps=2, A=9), model("b", steps=2, A=9))["noise_from"] == "assumed"
 
 
@@ -161,6 +164,23 @@ def test_a_pattern_that_both_runs_have_is_no_noise():
     for path, ms in (("a", 19), ("b", 21)):
         write_model(path, 1, lambda step, rank: [("solve", ms + 90 * (step % 7 == 3))], steps=41)
     assert diff("a", "b")["verdict"] == "slower"
+
+
+def test_one_slow_step_in_every_new_run_is_no_noise():
+    for name in "abcdef":
+        write_model(name, 1, lambda step, rank: [("io", 20 + 120 * (step == 9 and name > "c"))])
+    assert changes(diff(*"abc", "--against", *"def")) == [("io", 0.12)]
+
+
+def test_a_change_that_only_fills_a_wait_is_no_cause():
+    model("a", PHYSICS=[10, 15], IO=3, HALO=2), model("b", PHYSICS=[10, 15], IO=[3, 4], HALO=[6, 2])
+    answer = diff("a", "b")
+    assert changes(answer) == [("io", 0.02)] and answer["other_changes"][0]["function"] == "halo"
+
+
+def test_a_finding_that_remains_has_its_new_figures():
+    (finding,) = diff(model("a", PHYSICS=[10, 20]), model("b", PHYSICS=[10, 40]))["findings"]
+    assert finding["fate"] == "remains" and finding["gain_seconds"] == pytest.approx(0.3)
 
 
 def test_the_gate():
@@ -178,6 +198,11 @@ def test_windows_and_their_baselines():
     run(SANITIZED, "diff", "--steps", "10-19", "--save", "late.json", "a")
     assert changes(diff("--steps", "10-19", "late.json", "b")) == [("solve", 0.1)]
     assert "cannot be cut" in run(SANITIZED, "diff", "--to", 1, "late.json", "b", status=2).stderr
+    assert "b of the whole run" in run(SANITIZED, "diff", "late.json", "b", status=2).stderr
+    assert (
+        "would overwrite"
+        in run(SANITIZED, "diff", "-o", "late.json", "late.json", "b", status=2).stderr
+    )
 
 
 def test_a_baseline_as_users_keep_it():
@@ -245,6 +270,7 @@ def test_names_stay_text(browser):
 
 def test_runs_that_cannot_be_compared():
     model("a", SOLVE=9, PUSH=1), model("b", SOLVE=9, PUSH=1), model("c", 3, SOLVE=9, PUSH=1)
+    model("unnamed", steps=7, MESH=1, PLOT=1)
     shutil.copytree("a", "torn")
     Path("torn/traces/1.evt").write_bytes(b"torn")
     mpirun(2, build("turns.c"), "killed", output="killed", status=None)
@@ -254,6 +280,8 @@ def test_runs_that_cannot_be_compared():
         ("a b c", 2, "name BASE NEW"),
         ("a --against", 2, "name BASE NEW"),
         ("a ./a --against b", 2, "./a is named twice"),
+        ("a a/traces.otf2 --against b", 2, "named twice"),
+        ("a unnamed", 1, "different programs"),
         ("--fail-above x a b", 2, "takes a percentage"),
         ("a c --against b", 1, "a and c are no repeats of one run"),
         ("a missing --against b", 1, "missing"),

@@ -8,7 +8,8 @@ from harness import ROOT, WAITLINE, run
 
 
 @pytest.mark.parametrize(
-    "command", ["", "analyze", "whatif", "score", "report", "view", "export", "collect", "run"]
+    "command",
+    ["", *"analyze whatif diff scaling place score report view export collect run".split()],
 )
 def test_options_are_documented_and_completed(command):
     options = set(

@@ -177,3 +177,13 @@ def test_what_cannot_be_placed():
 def test_a_live_profile_is_placed():
     measure(build("turns.c"), "steady", ranks=2, mode="profile")
     assert place([(0, 1, 3200)], 1, "--ranks-per-node", 1)["nodes"] == [[0], [1]]
+
+
+def test_a_gather_does_not_make_a_grid_periodic():
+    links = write_links(8, grid_links((8,)) + [(rank, 0, 20) for rank in range(1, 8)])
+    assert place(links, 2, "--ranks-per-node", 2)["periodic"] == [False]
+
+
+def test_an_axis_of_two_does_not_show_whether_it_wraps():
+    links = write_links(12, grid_links((2, 6), (0, 1)))
+    assert place(links, 4, "--ranks-per-node", 4)["periodic"] == [None, True]

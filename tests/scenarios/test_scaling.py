@@ -104,3 +104,15 @@ def test_the_table_and_the_page(browser):
         len(page.all("svg")) == 3 and "nan" not in Path("page.html").read_text().split("<main>")[1]
     )
     page.assert_quiet()
+
+
+def test_a_cost_that_sets_in_late_is_not_dropped():
+    for p in SIZES:
+        write_model(
+            str(p), p, lambda *at: [("solve", 200 / p), ("gather", 2 * p * (p > 8) + 1e-3)], steps=3
+        )
+    answer = scaling("--predict", 32, *SIZES)
+    assert answer["predicted_seconds"] == pytest.approx(answer["runs"][-1]["seconds"], rel=0.01)
+    assert 8 <= answer["most_efficient_ranks"] < 16 and "No law fits gather" in " ".join(
+        answer["notes"]
+    )
