@@ -74,6 +74,13 @@ static int compare_locations(const void *left, const void *right)
     return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
+static int compare_arrows(const void *left, const void *right)
+{
+    const struct arrow *first = left;
+    const struct arrow *second = right;
+    return COMPARE(first->receiver, second->receiver) ?: COMPARE(first->sent, second->sent) ?: COMPARE(first->sender, second->sender) ?: COMPARE(first->received, second->received);
+}
+
 GArray *arrows_find(const struct pages *pages, const struct branch *roots, const GArray *rows,
                     struct time_span span, size_t most)
 {
@@ -95,5 +102,7 @@ GArray *arrows_find(const struct pages *pages, const struct branch *roots, const
                 return NULL;
         }
     }
+    /* The graph has those that end in one call in any order. */
+    g_array_sort(found, compare_arrows);
     return g_steal_pointer(&found);
 }

@@ -205,4 +205,5 @@ def test_time_counts_from_the_aligned_start(ahead):
     exported = json.loads(run(SANITIZED, "export", "--from", 1.01, "--to", 1.3, "e").stdout)
     names = [event["name"] for event in exported["traceEvents"] if event["ph"] == "X"]
     assert names == ["step1000"] * 2
-    assert report_data()["timeline"]["span"] == pytest.approx(2.9e9, rel=0.001)
+    whole = report_data()["timeline"]["scenes"][0]
+    assert whole["until"] - whole["from"] == pytest.approx(2.9e9, rel=0.001)

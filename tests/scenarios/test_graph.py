@@ -189,11 +189,18 @@ def test_the_time_line_has_the_waits_the_critical_path_and_every_message():
         b.recv(10, 32, 0)
         b.recv(32, 40, 0, tag=1)
     data = report_data()
-    rows = data["timeline"]["rows"]
-    lengths, _, waiting = (rows[1]["segments"][start::3] for start in range(3))
-    assert list(zip(lengths, waiting)) == [(10 * MS, 0), (20 * MS, 100), (2 * MS, 0), (8 * MS, 0)]
-    assert [row["critical"] for row in rows] == [[0, 30 * MS], [30 * MS, 40 * MS]]
-    arrows = data["timeline"]["arrows"]
+    whole = data["timeline"]["scenes"][0]
+
+    def pieces(row):
+        """Each has its length, whether it waits, and whether it is on the critical path."""
+        lengths, _, codes = (row["segments"][start::3] for start in range(3))
+        return [(ns / MS, code % 8 == 2, code // 8 % 2) for ns, code in zip(lengths, codes)]
+
+    assert [(row["start"], pieces(row)) for row in whole["rows"]] == [
+        (0, [(1, False, 1), (29, False, 1), (1, False, 0)]),
+        (10 * MS, [(20, True, 0), (2, False, 1), (8, False, 1)]),
+    ]
+    arrows = whole["arrows"]
     assert sorted(arrows[start:start + 4] for start in range(0, len(arrows), 4)) == [
         [0, 40 * MS, 0, 1],
         [30 * MS, 2 * MS, 0, 1],
