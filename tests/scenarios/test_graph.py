@@ -19,8 +19,14 @@ MS = 10**6
 def listed(budget=AMPLE, *window, processes=1):
     """Each line as a tuple. All traces here start at 0 ms."""
     launcher = ["mpirun", "-n", processes] if processes > 1 else []
-    run(*launcher, BUILD / ("" if launcher else "sanitized") / "tests/list_graph",
-        "e", budget, "graph", *window)
+    run(
+        *launcher,
+        BUILD / ("" if launcher else "sanitized") / "tests/list_graph",
+        "e",
+        budget,
+        "graph",
+        *window,
+    )
     text = "".join(Path(f"graph.{process}").read_text() for process in range(processes))
     return [
         tuple(int(word) if word.lstrip("-").isdigit() else word for word in line.split())
@@ -201,10 +207,12 @@ def test_the_time_line_has_the_waits_the_critical_path_and_every_message():
         (10 * MS, [(20, True, 0), (2, False, 1), (8, False, 1)]),
     ]
     arrows = whole["arrows"]
-    assert sorted(arrows[start:start + 4] for start in range(0, len(arrows), 4)) == [
+    assert sorted(arrows[start : start + 4] for start in range(0, len(arrows), 4)) == [
         [0, 40 * MS, 0, 1],
         [30 * MS, 2 * MS, 0, 1],
     ]
     # The message that made nobody wait still shows that the other one overtook it.
-    sums = {metric["name"]: metric["series"][0][1] for metric in data["calls"]["metrics"]}
+    sums = {
+        metric["name"]: metric["series"][0][1] for metric in data["calls"]["profile"]["metrics"]
+    }
     assert sums["late_sender_wrong_order"] == pytest.approx(0.020)
