@@ -207,7 +207,7 @@ def test_the_time_line_has_the_waits_the_critical_path_and_every_message():
         (10 * MS, [(20, True, 0), (2, False, 1), (8, False, 1)]),
     ]
     arrows = whole["arrows"]
-    assert sorted(arrows[start : start + 4] for start in range(0, len(arrows), 4)) == [
+    assert sorted(arrows[start:start + 4] for start in range(0, len(arrows), 4)) == [
         [0, 40 * MS, 0, 1],
         [30 * MS, 2 * MS, 0, 1],
     ]
