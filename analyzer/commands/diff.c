@@ -7,6 +7,7 @@
 #include "analyzer/present/baseline.h"
 #include "analyzer/present/difference.h"
 #include "analyzer/present/documents.h"
+#include "runtime/format/layout.h"
 #include "runtime/support/quantities.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_MARKDOWN, FORMAT_HTML };
@@ -64,8 +65,7 @@ static bool check_distinct(char *const *paths, unsigned count, GError **error)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned index = 0; index < count; index++) {
         g_autofree char *anchor = g_build_filename(
-            paths[index], g_file_test(paths[index], G_FILE_TEST_IS_DIR) ? "traces.otf2" : NULL,
-            NULL);
+            paths[index], g_file_test(paths[index], G_FILE_TEST_IS_DIR) ? ANCHOR_FILE : NULL, NULL);
         if (!g_hash_table_add(seen, g_canonicalize_filename(anchor, NULL)))
             return usage_error(error, "%s is named twice on one side", paths[index]);
     }

@@ -62,24 +62,23 @@ static bool add_experiment(struct invocation *invocation, GPtrArray *digests, GP
     return true;
 }
 
+static const char *window_of(const struct digest *digest)
+{
+    const char *window = digest->conditions[CONDITION_WINDOW];
+    return *window ? window : "the whole run";
+}
+
 static bool add_baseline(const struct invocation *invocation, GPtrArray *digests, GError **error)
 {
     unsigned first = digests->len;
     if (!baseline_read(invocation->path, digests, error))
         return false;
     g_autofree char *window = selection_text(&invocation->selection);
-    const char *saved =
-        ((const struct digest *)digests->pdata[first])->conditions[CONDITION_WINDOW];
+    const char *saved = window_of(digests->pdata[first]);
     return !*window || g_str_equal(window, saved) ||
            usage_error(error,
                        "the baseline %s is of %s, and cannot be cut; save it with the same window",
-                       invocation->path, *saved ? saved : "the whole run");
-}
-
-static const char *window_of(const struct digest *digest)
-{
-    const char *window = digest->conditions[CONDITION_WINDOW];
-    return *window ? window : "the whole run";
+                       invocation->path, saved);
 }
 
 static bool check_windows(const GPtrArray *digests, GError **error)

@@ -129,14 +129,20 @@ static double judge_changes(const struct judge *judge)
     return sum;
 }
 
+static double sum_changes(const struct difference *difference)
+{
+    double sum = 0;
+    FOR_EACH_IN (const struct function_change, change, difference->changes)
+        sum += change_seconds(change);
+    return sum;
+}
+
 /* Where work was only moved in time, no function's sums change, but the critical path does. */
 static void explain_by_costs(const struct judge *judge)
 {
     const struct difference *difference = judge->difference;
     double whole = difference->new_seconds - difference->base_seconds;
-    double explained = 0;
-    FOR_EACH_IN (const struct function_change, change, difference->changes)
-        explained += change_seconds(change);
+    double explained = sum_changes(difference);
     for (unsigned index = 0; explained / whole < 0.5 && index < difference->changes->len; index++) {
         struct function_change *change =
             &g_array_index(difference->changes, struct function_change, index);
@@ -153,9 +159,7 @@ static void mark_hidden(const struct judge *judge)
     static const double LEAST_FELT = 0.25;
     const struct difference *difference = judge->difference;
     double whole = difference->new_seconds - difference->base_seconds;
-    double explained = 0;
-    FOR_EACH_IN (const struct function_change, change, difference->changes)
-        explained += change_seconds(change);
+    double explained = sum_changes(difference);
     for (unsigned index = 0; explained / whole > TOO_MUCH && index < difference->changes->len;
          index++) {
         struct function_change *change =

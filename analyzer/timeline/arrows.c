@@ -78,7 +78,13 @@ static int compare_arrows(const void *left, const void *right)
 {
     const struct arrow *first = left;
     const struct arrow *second = right;
-    return COMPARE(first->receiver, second->receiver) ?: COMPARE(first->sent, second->sent) ?: COMPARE(first->sender, second->sender) ?: COMPARE(first->received, second->received);
+    if (first->receiver != second->receiver)
+        return COMPARE(first->receiver, second->receiver);
+    if (first->sent != second->sent)
+        return COMPARE(first->sent, second->sent);
+    if (first->sender != second->sender)
+        return COMPARE(first->sender, second->sender);
+    return COMPARE(first->received, second->received);
 }
 
 GArray *arrows_find(const struct pages *pages, const struct branch *roots, const GArray *rows,

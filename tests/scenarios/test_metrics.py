@@ -192,7 +192,7 @@ def test_a_balanced_program_is_only_told_where_speed_would_pay():
     assert finding["gain_seconds"] == pytest.approx(50 * 0.00976 / 2, rel=0.01)
 
 
-def test_flushes_are_the_tool_s():
+def write_flush():
     with trace(2) as t:
         a, b = t.ranks
         with a.region("work", 0, 100):
@@ -200,6 +200,10 @@ def test_flushes_are_the_tool_s():
         a.send(100, 101, 1)
         b.call("work", 0, 25)
         b.recv(25, 102, 0)
+
+
+def test_flushes_are_the_tool_s():
+    write_flush()
     analysis = analyse()
     assert ms(analysis, "time", "work") == {0: 30, 1: 25}
     assert ms(analysis, "flush_wait") == {1: 65}

@@ -14,7 +14,7 @@ import pytest
 from browsing import copy_waits, viewing
 from harness import BUILD, SANITIZED, WAITLINE, Analysis, build, measure, run, start, wait_until
 from simulated import random_program, simulate, write_run
-from synthetic import trace
+from test_metrics import write_flush
 from test_reference import copy_of
 
 
@@ -75,13 +75,7 @@ def test_so_it_is_for_a_reference(name):
 
 
 def test_waiting_for_a_flush_is_the_tool_s():
-    with trace(2) as t:
-        a, b = t.ranks
-        with a.region("work", 0, 100):
-            a.writer.buffer_flush(a.at(20), a.at(90))
-        a.send(100, 101, 1)
-        b.call("work", 0, 25)
-        b.recv(25, 102, 0)
+    write_flush()
     with viewing() as address:
         sums = sums_of(answer(address, "profile?from=1"))
         assert (sums["flush_wait"], sums["late_sender"]) == (0.065, 0.01)
