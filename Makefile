@@ -39,7 +39,7 @@ LIB := $(BUILD)/lib/waitline
 LIBEXEC := $(BUILD)/libexec/waitline
 
 system_includes = $(patsubst -I%,-isystem %,$(1))
-LIBRARY_FLAGS := $(call system_includes,$(shell pkg-config --cflags glib-2.0 otf2 libdw jansson capstone))
+LIBRARY_FLAGS := $(call system_includes,$(shell pkg-config --cflags glib-2.0 otf2 libdw jansson capstone libarchive))
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DSONAME='"$(SONAME)"' \
 	-DARCH_HOOK_FLAGS='$(ARCH_HOOK_FLAGS:%="%",)' \
 	-I. -I$(ARCH_FOLDER) -I$(OBJ) $(LIBRARY_FLAGS) -Wall -Wextra -Wno-unused-parameter \

@@ -1,17 +1,5 @@
 #include "analyzer/analysis/analysis.h"
 
-#include "runtime/support/lookup.h"
-
-static int compare_values(const void *left, const void *right)
-{
-    const struct value *first = left;
-    const struct value *second = right;
-    if (first->rank != second->rank || first->node != second->node)
-        return COMPARE(pair_key(first->rank, first->node), pair_key(second->rank, second->node));
-    return COMPARE(pair_key(first->thread, first->metric),
-                   pair_key(second->thread, second->metric));
-}
-
 static struct ledger *gather_values(const struct run *run, const struct results *results)
 {
     g_autoptr(Ledger) found = values_create();
@@ -27,7 +15,7 @@ static struct ledger *gather_values(const struct run *run, const struct results 
         ledger_page(&profile, rank);
         ledger_page(&passes, rank);
         g_array_append_vals(profile.rows, passes.rows->data, passes.rows->len);
-        values_join(profile.rows, compare_values);
+        values_join(profile.rows, run->metrics);
         ledger_add_page(values, rank, profile.rows);
     }
     return values;
@@ -86,8 +74,9 @@ const GArray *analysis_usage_points(const struct analysis *analysis, struct ledg
 bool analysis_has_whole_trace(const struct analysis *analysis)
 {
     const struct run *run = analysis->run;
-    bool is_whole =
-        run->trace && run->traced_seconds >= run->seconds && !analysis->tallies[TALLY_HIDDEN];
+    bool is_whole = run->trace
+                        ? run->traced_seconds >= run->seconds && !analysis->tallies[TALLY_HIDDEN]
+                        : run->has_stored_waits && !run->lacks_some_waits;
     FOR_EACH_IN (const struct rank_facts, rank, run->ranks)
         is_whole &= rank->is_recorded && !rank->damage;
     return is_whole;

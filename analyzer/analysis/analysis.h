@@ -34,7 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_destroy)
 const GArray *analysis_usage_points(const struct analysis *analysis, struct ledger_reader *reader,
                                     uint32_t rank);
 
-/* Whether the trace has every rank and every message, for as long as the run was recorded. */
+/* Whether the waits are from every rank and every message, for as long as the run was recorded. */
 bool analysis_has_whole_trace(const struct analysis *analysis);
 
 /* Only then is all other time in MPI known to be no waiting. */

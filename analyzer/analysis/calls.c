@@ -77,7 +77,7 @@ static void add_value(struct call_row *row, const struct value *value, bool is_c
         row->seconds += value->amount;
     else if (value->metric == METRIC_VISITS && is_call)
         row->visits += value->amount;
-    else if (metrics[value->metric].class == CLASS_WAIT)
+    else if (metric_is_wait(value->metric))
         row->waiting_seconds += value->amount;
 }
 

@@ -55,6 +55,8 @@ static void add_rank(struct totals *totals, const struct run *run, const GArray 
     lookup_init(&tallies, tally_destroy);
     g_autoptr(GHashTable) team = g_hash_table_new(NULL, NULL);
     FOR_EACH_IN (const struct value, value, values) {
+        if (value->metric >= METRIC_COUNT)
+            continue;
         const struct node *node = calltree_node(&run->tree, value->node);
         bool is_parallel = node_is_within(node, TRAIT_PARALLEL);
         struct total *all[] = {&totals->nodes[node->id], &totals->regions[node->region->id],

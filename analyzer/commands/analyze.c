@@ -79,6 +79,8 @@ bool command_analyze(struct invocation *invocation, GError **error)
         print_notice("The lines of calls were not recorded in this experiment.");
     if (table && g_str_equal(table->name, "files") && !analysis->run->watched_io)
         print_notice("File I/O was not measured in this run.");
+    if (table && g_str_equal(table->name, "messages") && analysis->run->is_cube)
+        print_notice("A Cube file does not tell who sent to whom.");
     const struct steps *steps = steps_of(&analysis->results);
     if (table && g_str_equal(table->name, "steps") && !(steps && steps->marker))
         print_notice(steps ? "No main loop was found. A region named `step` marks the steps."

@@ -1,5 +1,7 @@
 #include "analyzer/commands/command.h"
 
+#include <stdlib.h>
+
 #include "analyzer/commands/selection_words.h"
 #include "analyzer/explain/gaps.h"
 #include "analyzer/explain/words.h"
@@ -33,7 +35,7 @@ bool invocation_parse(struct invocation *invocation, const char *summary,
         g_option_context_new(invocation->operands ? invocation->operands : "EXPERIMENT");
     g_option_context_set_summary(context, summary);
     g_option_context_set_description(
-        context, "EXPERIMENT is an experiment directory or an OTF2 anchor file.");
+        context, "EXPERIMENT is an experiment directory, an OTF2 anchor file or a .cubex file.");
     g_option_context_add_main_entries(context, entries, NULL);
     g_auto(SelectionWords) selected = {0};
     if (invocation->takes_selection)
@@ -44,9 +46,10 @@ bool invocation_parse(struct invocation *invocation, const char *summary,
         return usage_error(error, "%s", cause->message);
     char **paths = invocation->words + 1 + (g_strcmp0(invocation->words[1], "--") == 0);
     if (invocation->operands ? !*paths : g_strv_length(paths) != 1)
-        return usage_error(error, invocation->operands
-                                      ? "name the experiments"
-                                      : "name one experiment directory or OTF2 anchor file");
+        return usage_error(error,
+                           invocation->operands
+                               ? "name the experiments"
+                               : "name one experiment directory, OTF2 anchor file or .cubex file");
     uint64_t budget_bytes = MIN(DEFAULT_BUDGET_BYTES, shortage_limit_bytes() / 4);
     if (memory && (!size_parse(memory, &budget_bytes) || budget_bytes < LEAST_BUDGET_BYTES))
         return usage_error(error, "--memory takes a size of 64kB or more, such as 512MB");
@@ -61,6 +64,17 @@ bool invocation_parse(struct invocation *invocation, const char *summary,
     workers_set_count(workers);
     store_init(budget_bytes);
     invocation->has_store = true;
+    return true;
+}
+
+bool invocation_check_output(char *const *paths, const char *output, GError **error)
+{
+    g_autofree char *target = output ? realpath(output, NULL) : NULL;
+    for (char *const *path = paths; target && *path; path++) {
+        g_autofree char *source = realpath(*path, NULL);
+        if (g_strcmp0(source, target) == 0)
+            return usage_error(error, "-o would overwrite %s, which is one of the runs", *path);
+    }
     return true;
 }
 

@@ -25,6 +25,9 @@ struct invocation {
 bool invocation_parse(struct invocation *invocation, const char *summary,
                       const GOptionEntry *entries, GError **error);
 
+/* Refuses to write over one of the experiments' files. `output` may be NULL. */
+bool invocation_check_output(char *const *paths, const char *output, GError **error);
+
 bool invocation_require_one_process(GError **error);
 bool invocation_open(struct invocation *invocation, GError **error);
 bool invocation_open_as(const struct invocation *invocation, struct experiment *experiment,

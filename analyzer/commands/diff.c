@@ -193,7 +193,7 @@ bool command_diff(struct invocation *invocation, GError **error)
     double limit;
     if (format < 0 || !parse_limit(limit_text, &limit, error) ||
         !invocation_require_one_process(error) ||
-        !digests_check_output(invocation->paths, output, error))
+        !invocation_check_output(invocation->paths, output, error))
         return false;
     if (baseline && (output || format_name || limit_text))
         return usage_error(error,

@@ -1,7 +1,5 @@
 #include "analyzer/commands/digests.h"
 
-#include <stdlib.h>
-
 #include "analyzer/commands/selecting.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/present/baseline.h"
@@ -93,17 +91,6 @@ static bool check_windows(const GPtrArray *digests, GError **error)
     return true;
 }
 
-bool digests_check_output(char *const *paths, const char *output, GError **error)
-{
-    g_autofree char *target = output ? realpath(output, NULL) : NULL;
-    for (char *const *path = paths; target && *path; path++) {
-        g_autofree char *source = realpath(*path, NULL);
-        if (g_strcmp0(source, target) == 0)
-            return usage_error(error, "-o would overwrite %s, which is one of the runs", *path);
-    }
-    return true;
-}
-
 bool digests_add(struct invocation *invocation, const char *path, unsigned purposes,
                  GPtrArray *digests, GPtrArray *warnings, GError **error)
 {
@@ -113,7 +100,8 @@ bool digests_add(struct invocation *invocation, const char *path, unsigned purpo
     invocation->request.purposes = FOR_METRICS | FOR_CAUSES | purposes;
     /* The last step of one run must not bound those of the next. */
     struct selection selection = invocation->selection;
-    bool is_added = g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_has_suffix(path, ".otf2")
+    bool is_added = g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_has_suffix(path, ".otf2") &&
+                            !experiment_is_cube(path)
                         ? add_baseline(invocation, digests, error)
                         : add_experiment(invocation, digests, warnings, error);
     invocation->selection = selection;

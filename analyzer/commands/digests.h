@@ -12,6 +12,3 @@ GPtrArray *digests_create(void);
  */
 bool digests_add(struct invocation *invocation, const char *path, unsigned purposes,
                  GPtrArray *digests, GPtrArray *warnings, GError **error);
-
-/* Fails if `output`, which may be NULL, is one of the paths. */
-bool digests_check_output(char *const *paths, const char *output, GError **error);

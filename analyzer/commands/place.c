@@ -115,6 +115,8 @@ static struct network *read_network(const struct invocation *invocation, bool ha
         fail(error,
              "in %s more than %s pairs of ranks exchange messages, which is too many to place",
              invocation->path, number_text(MOST_PAIRS).text);
+    else if (run->is_cube)
+        fail(error, "%s is a Cube file, which does not tell who sent to whom", invocation->path);
     else if (!network->bytes)
         fail(error, "%s has no point-to-point bytes between ranks, by which to place them",
              invocation->path);

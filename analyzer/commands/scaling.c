@@ -107,7 +107,7 @@ bool command_scaling(struct invocation *invocation, GError **error)
     if (table_name && format != FORMAT_CSV)
         return usage_error(error, "--table is for --format csv");
     return invocation_require_one_process(error) &&
-           digests_check_output(invocation->paths, output, error) &&
+           invocation_check_output(invocation->paths, output, error) &&
            answer(invocation,
                   &(struct scaling_options){format, table, output, is_weak, MAX(ranks, 0)}, error);
 }

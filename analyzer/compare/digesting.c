@@ -73,7 +73,7 @@ static double sum_threads(struct digester *digester, const GArray *values, struc
         struct own_time *own = lookup_make(threads, pair_key(place, value->thread), sizeof *own);
         double time = value->metric == METRIC_TIME ? value->amount : 0;
         own->all += time;
-        own->busy += metrics[value->metric].class == CLASS_WAIT ? -value->amount : time;
+        own->busy += metric_is_wait(value->metric) ? -value->amount : time;
         figures->visits += value->metric == METRIC_VISITS ? value->amount : 0;
         figures->critical += value->metric == METRIC_CRITICAL_PATH ? value->amount : 0;
         digester->by_node[node->id] += time;
@@ -217,6 +217,8 @@ static char *hosts_text(const struct run *run)
 
 static char *recording_text(const struct run *run)
 {
+    if (run->is_cube)
+        return g_strdup("a Cube profile");
     if (!run->is_ours)
         return g_strdup("another tool's trace");
     GString *text = g_string_new(run->trace ? "a trace" : "a profile");

@@ -1,5 +1,6 @@
 #include "analyzer/explain/explain.h"
 
+#include "analyzer/explain/foreign.h"
 #include "analyzer/explain/gaps.h"
 #include "analyzer/explain/limits.h"
 #include "analyzer/explain/losses.h"
@@ -16,6 +17,7 @@ struct explanation *explain(const struct analysis *analysis)
     if (!tells_of_starvation(explanation))
         explain_crowding(analysis->run, &explanation->notes);
     explain_limits(analysis, &explanation->notes);
+    explain_foreign(analysis->run, &explanation->notes);
     note_placement(analysis->run, &explanation->notes);
     return explanation;
 }

@@ -98,8 +98,16 @@ static void note_blind_calls(const struct analysis *analysis, struct notes *note
                   "for other ranks, but none of that counts as waiting.",
                   names->str, seconds_text(named_seconds).text);
     double waiting = 0;
-    FOR_EACH_IN (const struct rank_facts, rank, run->ranks)
+    double mute = 0;
+    FOR_EACH_IN (const struct rank_facts, rank, run->ranks) {
         waiting += to_seconds(rank->blind_wait_ns) / ranks;
+        mute += to_seconds(rank->mute_ns) / ranks;
+    }
+    if (mute > least)
+        notes_add(notes,
+                  "The waits in some MPI calls are unknown, since the trace has no record of their "
+                  "messages: they take %s on the mean rank, and none of that counts as waiting.",
+                  seconds_text(mute).text);
     /* A wait that the end of the recording cut short has no events either. */
     if (waiting > least && run->is_complete &&
         !(run->gaps.process_flags & (PROCESS_PAUSED_ONCE | PROCESS_WINDOW_CLOSED)) &&
@@ -194,7 +202,15 @@ void explain_limits(const struct analysis *analysis, struct notes *notes)
             !run->uses_mpi    ? ""
             : run->is_running ? " Calls that have not returned count as time in MPI, not as waits."
                               : " Calls that never returned count as time in MPI, not as waits.");
-    if (!run->trace && run->uses_mpi && run->rank_count > 1)
+    if (run->is_cube)
+        notes_add(notes,
+                  "A Cube file has only sums: no messages, files or steps, and time before "
+                  "MPI_Init and after MPI_Finalize counts as work.%s",
+                  run->lacks_some_waits ? " Some waits were not recorded."
+                  : run->has_stored_waits || !run->uses_mpi
+                      ? ""
+                      : " This one has no wait states; they need a trace.");
+    else if (!run->trace && run->uses_mpi && run->rank_count > 1)
         notes_add(notes, "Wait states and their causes need a trace: run with "
                          "WAITLINE_MODE=trace. `waitline score` tells its size.");
     if (analysis->breakdown.startup_seconds > 0.05 * run->seconds)
@@ -206,7 +222,7 @@ void explain_limits(const struct analysis *analysis, struct notes *notes)
     note_ranks(analysis, notes);
     note_depth(analysis, notes);
     note_left_out(analysis, notes);
-    if (run->trace && run->rank_count > 1)
+    if (run_has_waits(run) && run->rank_count > 1)
         note_blind_calls(analysis, notes);
     note_polling(analysis, notes);
     explain_clocks(analysis, notes);

@@ -159,7 +159,7 @@ static void describe_messages(struct overview *overview, const struct analysis *
     if (messages)
         add_fact(facts, "Messages", "%s, %s", number_text(messages).text, bytes_text(bytes).text);
     else
-        add_fact(facts, "Messages", "none");
+        add_fact(facts, "Messages", analysis->run->is_cube ? "not measured" : "none");
     if (messages && seconds >= LEAST_SECONDS && analysis_knows_all_waits(analysis))
         add_fact(facts, "Rate, waits apart", "%s/s a rank", bytes_text(bytes / seconds).text);
     struct leader sender = {0};
@@ -209,7 +209,7 @@ static void describe_mpi(struct overview *overview, const struct analysis *analy
     uint32_t ranks = run_recorded_ranks(analysis->run);
     add_mean(panel->facts, analysis->run, "Collective", seconds[1]);
     add_mean(panel->facts, analysis->run, "Other calls", seconds[0]);
-    if (analysis->run->trace && !run_lacks_ranks(analysis->run))
+    if (run_has_waits(analysis->run) && !run_lacks_ranks(analysis->run))
         add_mean(panel->facts, analysis->run, "Waiting in both", waited);
     else
         add_fact(panel->facts, "Waiting in both", "not measured");
@@ -244,7 +244,7 @@ static void describe_io(struct overview *overview, const struct analysis *analys
     enum { SMALL_CLASSES = 6 };
     struct panel *panel = &overview->panels[PANEL_IO];
     panel->absence =
-        analysis->run->watched_io ? "No file was read or written." : "Not measured in this trace.";
+        analysis->run->watched_io ? "No file was read or written." : "Not measured in this run.";
     g_autoptr(GArray) files = rank_files(analysis);
     if (!files->len)
         return;
@@ -306,7 +306,7 @@ static void describe_threads(struct overview *overview, const struct analysis *a
 static void describe_memory(struct overview *overview, const struct analysis *analysis)
 {
     struct panel *panel = &overview->panels[PANEL_MEMORY];
-    panel->absence = "Not measured in this trace.";
+    panel->absence = "Not measured in this run.";
     struct usage_total total = usage_total(analysis);
     if (!total.largest)
         return;

@@ -31,8 +31,9 @@ static void tell_hiding(struct telling *telling, struct finding *finding)
             ? "first record the other ranks too, since it may be a wait for them"
         : region_may_wait_for_target(telling->fix->region)
             ? "it may wait until its target calls MPI, so let the target poll as it works"
-        : !telling->analysis->run->trace ? "first record a trace, to tell waiting from moving data"
-                                         : "make fewer, larger calls, or overlap them with work");
+        : !run_has_waits(telling->analysis->run)
+            ? "first record a trace, to tell waiting from moving data"
+            : "make fewer, larger calls, or overlap them with work");
 }
 
 static void tell_small_accesses(struct telling *telling, const struct small_accesses *accesses)

@@ -29,7 +29,7 @@ bool share_is_measured(const struct analysis *analysis, enum activity_share shar
     const struct run *run = analysis->run;
     return analysis->breakdown.all.shares[share] > 0 ||
            (share == SHARE_WAITING
-                ? (run->trace && !run_lacks_ranks(run)) || analysis->breakdown.has_teams
+                ? (run_has_waits(run) && !run_lacks_ranks(run)) || analysis->breakdown.has_teams
                 : share != SHARE_IO || run->watched_io);
 }
 

@@ -50,7 +50,7 @@ static void list_waiters(const struct analysis *analysis, const bool *is_marked,
     g_autofree double *seconds = g_new0(double, analysis->run->rank_count);
     double most = 0;
     FOR_EACH_ROW (const struct value, value, analysis->values)
-        if (is_marked[value->node] && metrics[value->metric].class == CLASS_WAIT &&
+        if (is_marked[value->node] && metric_is_wait(value->metric) &&
             has_waiter(bits, value->rank)) {
             seconds[value->rank] += value->amount;
             most = MAX(most, seconds[value->rank]);

@@ -175,7 +175,7 @@ static void choose_hot_spots(struct chooser *chooser, bool are_wanted)
 /* Without a trace, time in MPI may be mere waiting, so it comes after all else. */
 static bool comes_last(const struct chooser *chooser, const struct remedy *remedy)
 {
-    return !chooser->judge.analysis->run->trace &&
+    return !run_has_waits(chooser->judge.analysis->run) &&
            fix_of(chooser, first_fix(remedy->fixes))->region->type == TYPE_MPI;
 }
 

@@ -19,6 +19,20 @@ static uint32_t leading_thread(const struct rank_facts *rank, const GArray *core
                : 0;
 }
 
+/* Another tool gives no CPU times, and in a runtime of tasks its first thread may do nothing. */
+static uint32_t longest_thread(const struct rank_facts *rank, const GArray *values)
+{
+    g_autofree double *seconds = g_new0(double, rank->thread_count + 1);
+    uint32_t longest = 0;
+    FOR_EACH_IN (const struct value, value, values) {
+        if (value->metric != METRIC_TIME || value->thread >= rank->thread_count)
+            continue;
+        seconds[value->thread] += value->amount;
+        longest = seconds[value->thread] > seconds[longest] ? value->thread : longest;
+    }
+    return !rank->has_teams && seconds[longest] > LEADING_RATIO * seconds[0] ? longest : 0;
+}
+
 /* In loose samples, time in a library is that of the function that called it. */
 static const struct region *holder_of(const struct node *node)
 {
@@ -37,8 +51,10 @@ static bool sum_seconds(const struct run *run, const struct program *program, do
     g_auto(LedgerReader) core_times = ledger_read(run->core_times.threads);
     bool is_on_main = true;
     FOR_EACH_IN (const uint32_t, rank, program->ranks) {
-        uint32_t thread = leading_thread(run_rank(run, *rank), ledger_page(&core_times, *rank));
         const GArray *own = ledger_page(&values, *rank);
+        uint32_t thread =
+            run->is_ours ? leading_thread(run_rank(run, *rank), ledger_page(&core_times, *rank))
+                         : longest_thread(run_rank(run, *rank), own);
         is_on_main &= thread == 0;
         FOR_EACH_IN (const struct value, value, own) {
             const struct node *node = calltree_node(tree, value->node);

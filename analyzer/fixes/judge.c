@@ -7,7 +7,7 @@ static bool may_be_waiting(const struct run *run, const struct fix *fix)
 {
     bool is_transfer = fix->kind == FIX_TRANSFER || fix->kind == FIX_ALL_TRANSFERS;
     return fix->kind == FIX_WAIT || fix->kind == FIX_ALL_WAITS ||
-           (is_transfer && !run->trace && fix->region->type == TYPE_MPI);
+           (is_transfer && !run_has_waits(run) && fix->region->type == TYPE_MPI);
 }
 
 /* On the mean rank. Without a trace, the waiting is not told from the other time in MPI. */
@@ -16,7 +16,7 @@ static double waiting_seconds(const struct judge *judge, const struct program *p
     const struct run *run = judge->analysis->run;
     const struct breakdown *breakdown = &judge->analysis->breakdown;
     double seconds = 0;
-    if (run->trace && !run_is_coupled(run))
+    if (run_has_waits(run) && !run_is_coupled(run))
         return breakdown->main.shares[SHARE_WAITING] - breakdown->main.team_waiting_seconds +
                breakdown->main.partial_waiting_seconds;
     FOR_EACH_IN (const uint32_t, rank, program->ranks)

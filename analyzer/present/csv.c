@@ -1,6 +1,7 @@
 #include "analyzer/present/csv.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "analyzer/analysis/calls.h"
 #include "analyzer/present/csv_fields.h"
@@ -11,14 +12,15 @@ static void write_metrics(FILE *out, const struct analysis *analysis)
 {
     fputs("metric,callpath,rank,thread,value\r\n", out);
     g_auto(PathValues) table =
-        path_values_of(&analysis->run->tree, analysis->values, node_callpath);
+        path_values_of(analysis->run, &analysis->run->tree, analysis->values, node_callpath);
     FOR_EACH_ROW (const struct value, row, table.values) {
         if (row->amount < 0.5e-9)
             continue;
-        write_field(out, metrics[row->metric].name);
+        const struct metric_description *metric = run_metric(analysis->run, row->metric);
+        write_field(out, metric->name);
         write_field(out, table.paths->pdata[row->node]);
         fprintf(out, "%u,%u,%.*f\r\n", row->rank, row->thread,
-                metric_is_seconds(row->metric) ? 9 : 0, row->amount);
+                metric_is_seconds(metric) || row->amount != rint(row->amount) ? 9 : 0, row->amount);
     }
 }
 
@@ -88,7 +90,7 @@ static void write_calls(FILE *out, const struct analysis *analysis)
         fprintf(out, "%u,", place->line);
         write_field(out, place->call->name);
         fprintf(out, "%u,%.0f,%.9f,", row->rank, row->visits, row->seconds);
-        if (analysis->run->trace)
+        if (run_has_waits(analysis->run))
             fprintf(out, "%.9f", row->waiting_seconds);
         fputs("\r\n", out);
     }

@@ -97,7 +97,7 @@ json_t *explorer_data_json(const struct explorer *explorer)
     json_object_set_new(json, "timeline", explorer_timeline_json(explorer));
     json_object_set_new(json, "steps", explorer_steps_json(analysis));
     json_object_set_new(json, "usage", explorer_usage_json(analysis));
-    json_object_set_new(json, "matrix", matrix_json(analysis));
+    json_object_set_new(json, "matrix", run->is_cube ? json_null() : matrix_json(analysis));
     json_object_set_new(json, "files", files_json(analysis));
     json_object_set_new(json, "score", named_score_json(estimates));
     json_object_set_new(json, "sources",

@@ -96,6 +96,10 @@ static struct time_span span_of(const struct analysis *analysis)
         FOR_EACH_IN (const struct usage_point, point, points)
             span.until = MAX(span.until, (int64_t)point->ticks);
     }
+    FOR_EACH_IN (const struct rank_facts, rank, analysis->run->ranks)
+        if (!analysis->run->is_ours && analysis->run->counts.names->len &&
+            rank->last_time != NO_TIME)
+            span.until = MAX(span.until, rank->last_time + analysis->usage_shifts_ns[rank->rank]);
     return span;
 }
 

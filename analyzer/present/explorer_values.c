@@ -91,6 +91,17 @@ static int compare_threads(const void *left, const void *right)
     return COMPARE(((const struct value *)left)->thread, ((const struct value *)right)->thread);
 }
 
+static void add_value(struct survey *survey, const struct value *value)
+{
+    struct series *series = series_of(survey, value);
+    series->extents[OWN].on_thread += value->amount;
+    for (; series; series = series->parent) {
+        if (series->extents[BELOW].on_thread == 0)
+            g_ptr_array_add(survey->touched, series);
+        series->extents[BELOW].on_thread += value->amount;
+    }
+}
+
 static void sum_up(struct survey *survey, const struct ledger *values)
 {
     FOR_EACH (struct series, series, survey->all)
@@ -101,13 +112,8 @@ static void sum_up(struct survey *survey, const struct ledger *values)
         g_array_sort(page.rows, compare_threads);
         const struct value *end = (const struct value *)page.rows->data + page.rows->len;
         FOR_EACH_IN (const struct value, value, page.rows) {
-            struct series *series = series_of(survey, value);
-            series->extents[OWN].on_thread += value->amount;
-            for (; series; series = series->parent) {
-                if (series->extents[BELOW].on_thread == 0)
-                    g_ptr_array_add(survey->touched, series);
-                series->extents[BELOW].on_thread += value->amount;
-            }
+            if (run_metric(survey->run, value->metric)->joining == JOIN_SUM)
+                add_value(survey, value);
             if (value + 1 == end || value[1].thread != value->thread)
                 close_thread(survey, value);
         }
@@ -157,7 +163,7 @@ static json_t *spread_json(const struct survey *survey, const struct series *ser
 
 static json_t *metrics_json(const struct survey *survey)
 {
-    json_t *lists[METRIC_COUNT] = {0};
+    json_t *lists[MOST_METRICS] = {0};
     FOR_EACH (const struct series, series, survey->all) {
         if (!lists[series->metric])
             lists[series->metric] = json_array();
@@ -167,15 +173,16 @@ static json_t *metrics_json(const struct survey *survey)
                       spread_json(survey, series, OWN), spread_json(survey, series, BELOW)));
     }
     json_t *list = json_array();
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        if (lists[metric])
-            json_array_append_new(list, json_pack("{ss ss ss sb so}", "name", metrics[metric].name,
-                                                  "words", metrics[metric].words, "unit",
-                                                  metric_is_seconds(metric)              ? "s"
-                                                  : metrics[metric].class == CLASS_BYTES ? "B"
-                                                                                         : "",
-                                                  "hasWindows", scene_has_metric(metric), "series",
-                                                  lists[metric]));
+    for (uint32_t id = 0; id < survey->run->metrics->len; id++) {
+        const struct metric_description *metric = run_metric(survey->run, id);
+        const char *unit = metric_is_seconds(metric)      ? "s"
+                           : metric->class == CLASS_BYTES ? "B"
+                                                          : "";
+        if (lists[id])
+            json_array_append_new(list, json_pack("{ss ss ss sb so}", "name", metric->name, "words",
+                                                  metric->words, "unit", unit, "hasWindows",
+                                                  scene_has_metric(id), "series", lists[id]));
+    }
     return list;
 }
 

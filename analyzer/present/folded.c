@@ -25,7 +25,7 @@ void folded_write(FILE *out, const struct analysis *analysis, const char *ranks)
     g_autoptr(Ledger) times = values_create();
     for (uint32_t node = 0; node < tree->nodes->len; node++)
         values_add(times, (struct value){.node = node, .amount = seconds[node]});
-    g_auto(PathValues) table = path_values_of(tree, times, folded_path);
+    g_auto(PathValues) table = path_values_of(run, tree, times, folded_path);
     FOR_EACH_ROW (const struct value, row, table.values)
         if (row->amount >= 0.5e-6)
             fprintf(out, "%s %.0f\n", (char *)table.paths->pdata[row->node], row->amount * 1e6);

@@ -208,35 +208,6 @@ void append_functions(GString *text, const struct analysis *analysis)
     append_rest(text, ranking->len, shown->len, "smaller function", "--format csv");
 }
 
-static void append_counters(GString *text, const struct analysis *analysis)
-{
-    const struct samples *samples = analysis->run->samples;
-    if (!analysis->run->counts.names->len)
-        return;
-    int cycles = MAX(counts_find(&analysis->run->counts, "cycles"),
-                     counts_find(&analysis->run->counts, "cpu-cycles"));
-    int instructions = counts_find(&analysis->run->counts, "instructions");
-    append_title(text, analysis, "Counters by function", "shared out by samples");
-    g_autoptr(GArray) ranking = rank_sampled_functions(samples);
-    struct table table;
-    table_init(&table, "ll");
-    for (unsigned index = 0; index < MIN(ranking->len, MOST_ROWS); index++) {
-        const struct region *region = g_array_index(ranking, struct ranked, index).item;
-        const uint64_t *counts = samples_function(samples, region)->counters;
-        g_autoptr(GString) figures = g_string_new("");
-        for (unsigned counter = 0; counter < analysis->run->counts.names->len; counter++)
-            g_string_append_printf(figures, "%s%s %s", counter ? ", " : "",
-                                   number_text(counts[counter]).text,
-                                   (char *)analysis->run->counts.names->pdata[counter]);
-        if (cycles >= 0 && instructions >= 0 && counts[instructions])
-            g_string_append_printf(figures, ", CPI %.2f",
-                                   (double)counts[cycles] / (double)counts[instructions]);
-        g_autofree char *name = region_short_name(region);
-        table_add(&table, name, figures->str);
-    }
-    table_finish(&table, text, "  ");
-}
-
 /* "table, calling pow and sin". */
 static char *line_name(const struct samples *samples, const struct sampled_line *line)
 {
@@ -281,5 +252,4 @@ void append_samples(GString *text, const struct analysis *analysis)
     if (analysis->run->has_hooks)
         append_sampled_functions(text, analysis);
     append_lines(text, analysis);
-    append_counters(text, analysis);
 }

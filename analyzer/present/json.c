@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/analysis/calls.h"
+#include "analyzer/analysis/counters.h"
 #include "analyzer/analysis/rankings.h"
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/paths.h"
@@ -128,8 +129,19 @@ static json_t *function_json(const struct region *region, const struct spread *t
                      json_figure(spread_imbalance_percent(time, ranks)));
 }
 
+static json_t *counters_json(const struct run *run, const struct counters *counters,
+                             const struct region *region)
+{
+    json_t *object = json_object();
+    const double *sums = counters_of_region(counters, region);
+    FOR_EACH_IN (const uint32_t, metric, counters->metrics)
+        json_object_set_new(object, run_metric(run, *metric)->name, json_figure(*sums++));
+    return object;
+}
+
 static json_t *functions_json(const struct analysis *analysis)
 {
+    g_auto(Counters) counters = counters_of(analysis);
     json_t *list = json_array();
     uint32_t ranks = run_recorded_ranks(analysis->run);
     g_autoptr(GArray) ranking = rank_functions(analysis);
@@ -142,6 +154,8 @@ static json_t *functions_json(const struct analysis *analysis)
                                 ? json_null()
                                 : json_count((uint64_t)MIN(total->sums[METRIC_VISITS], 1e18)));
         json_object_set_new(entry, "estimated", json_boolean(region->traits & TRAIT_ESTIMATED));
+        if (counters.metrics->len)
+            json_object_set_new(entry, "counters", counters_json(analysis->run, &counters, region));
         json_array_append_new(list, entry);
     }
     return list;
@@ -205,6 +219,15 @@ static json_t *counts_json(const struct analysis *analysis)
     return counts;
 }
 
+static json_t *omissions_json(const struct gaps *gaps)
+{
+    json_t *object = json_object();
+    for (int kind = 0; kind < OMISSION_COUNT; kind++)
+        if (gaps->omitted[kind])
+            json_object_set_new(object, omissions[kind].name, json_count(gaps->omitted[kind]));
+    return object;
+}
+
 /* Without a trace, the time at OpenMP's barriers is all the waiting that is known. */
 static json_t *shares_json(const struct run *run, const struct thread_shares *threads)
 {
@@ -212,7 +235,7 @@ static json_t *shares_json(const struct run *run, const struct thread_shares *th
     double partial = threads->partial_waiting_seconds;
     return json_pack("{so so so so so so}", "computation", json_figure(shares[SHARE_COMPUTE]),
                      "mpi", json_figure(MAX(shares[SHARE_MPI] - partial, 0)), "waiting",
-                     json_figure(run->trace ? shares[SHARE_WAITING] + partial : NAN), "io",
+                     json_figure(run_has_waits(run) ? shares[SHARE_WAITING] + partial : NAN), "io",
                      json_figure(run->watched_io ? shares[SHARE_IO] : NAN), "tool",
                      json_figure(shares[SHARE_TOOL]), "openmp_waiting",
                      json_figure(threads->team_waiting_seconds));
@@ -249,7 +272,7 @@ json_t *analysis_outline_json(const struct explanation *explanation)
                       "wander_seconds", json_figure(shift->wander_seconds), "pieces", shift->pieces,
                       "uncertainty_seconds", json_figure(shift->uncertainty_seconds)));
     g_autofree char *headline = explain_headline(analysis);
-    return json_pack("{si ss ss so so so so so so so so so so so so so so so}", "format_version",
+    return json_pack("{si ss ss so so so so so so so so so so so so so so so so}", "format_version",
                      JSON_FORMAT_VERSION, "headline", headline, "outlook",
                      explanation->outlook->str, "measured_seconds",
                      json_figure(explanation->measured_seconds), "predicted_seconds",
@@ -261,7 +284,8 @@ json_t *analysis_outline_json(const struct explanation *explanation)
                      efficiency_json(&analysis->breakdown.efficiency), "counts",
                      counts_json(analysis), "clocks", clocks, "functions", functions_json(analysis),
                      "throttled", throttled, "samples", samples_json(analysis), "message_sizes",
-                     json_counts(analysis->run->message_sizes, SIZE_CLASSES));
+                     json_counts(analysis->run->message_sizes, SIZE_CLASSES), "left_out",
+                     omissions_json(&analysis->run->gaps));
 }
 
 static json_t *file_json(const struct file_use *file)
@@ -333,13 +357,13 @@ static json_t *call_json(const struct run *run, const struct call_place *place,
                      "line", place->line, "call", place->call->name, "rank", row->rank, "visits",
                      json_count((uint64_t)MIN(row->visits, 1e18)), "seconds",
                      json_figure(row->seconds), "waiting_seconds",
-                     json_figure(run->trace ? row->waiting_seconds : NAN));
+                     json_figure(run_has_waits(run) ? row->waiting_seconds : NAN));
 }
 
-static json_t *value_json(const struct value *value, const char *path)
+static json_t *value_json(const struct run *run, const struct value *value, const char *path)
 {
-    return json_pack("{ss ss si si so}", "metric", metrics[value->metric].name, "callpath", path,
-                     "rank", value->rank, "thread", value->thread, "value",
+    return json_pack("{ss ss si si so}", "metric", run_metric(run, value->metric)->name, "callpath",
+                     path, "rank", value->rank, "thread", value->thread, "value",
                      json_figure(value->amount));
 }
 
@@ -403,9 +427,9 @@ static void write_tables(FILE *out, const struct analysis *analysis)
     end_table(&table);
 
     begin_table(&table, "metrics");
-    g_auto(PathValues) named = path_values_of(&run->tree, analysis->values, node_callpath);
+    g_auto(PathValues) named = path_values_of(run, &run->tree, analysis->values, node_callpath);
     FOR_EACH_ROW (const struct value, value, named.values)
-        write_row(&table, value_json(value, named.paths->pdata[value->node]));
+        write_row(&table, value_json(run, value, named.paths->pdata[value->node]));
     end_table(&table);
 }
 

@@ -7,16 +7,6 @@ static int compare_paths(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-static int compare_values(const void *left, const void *right)
-{
-    const struct value *first = left;
-    const struct value *second = right;
-    if (first->node != second->node)
-        return COMPARE(first->node, second->node);
-    return COMPARE(pair_key(first->thread, first->metric),
-                   pair_key(second->thread, second->metric));
-}
-
 /* Fills `paths` in order, and returns each node's place among them. */
 static uint32_t *sort_paths(const struct calltree *tree,
                             char *(*name_path)(const struct node *node), GPtrArray *paths)
@@ -34,21 +24,22 @@ static uint32_t *sort_paths(const struct calltree *tree,
     return place_of;
 }
 
-struct path_values path_values_of(const struct calltree *tree, const struct ledger *values,
+struct path_values path_values_of(const struct run *run, const struct calltree *tree,
+                                  const struct ledger *values,
                                   char *(*name_path)(const struct node *node))
 {
     struct path_values table = {ledger_create(sizeof(struct value), NULL),
                                 g_ptr_array_new_with_free_func(g_free)};
     g_autofree uint32_t *place_of = sort_paths(tree, name_path, table.paths);
-    uint32_t metric_places[METRIC_COUNT] = {0};
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        for (int other = 0; other < METRIC_COUNT; other++)
-            metric_places[metric] += strcmp(metrics[other].name, metrics[metric].name) < 0;
+    uint32_t metric_places[MOST_METRICS] = {0};
+    for (uint32_t metric = 0; metric < run->metrics->len; metric++)
+        FOR_EACH_IN (const struct metric_description, other, run->metrics)
+            metric_places[metric] += strcmp(other->name, run_metric(run, metric)->name) < 0;
     FOR_EACH_PAGE (page, values) {
         FOR_EACH_IN (struct value, value, page.rows)
             value->node = place_of[value->node];
         /* Static functions of one name give different nodes the same path. */
-        values_join(page.rows, compare_values);
+        values_join(page.rows, run->metrics);
         FOR_EACH_IN (const struct value, value, page.rows)
             ledger_add(table.values, pair_key(metric_places[value->metric], value->node), value);
     }

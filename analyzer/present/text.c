@@ -7,6 +7,7 @@
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/paths.h"
 #include "analyzer/explain/words.h"
+#include "analyzer/present/counter_tables.h"
 #include "analyzer/present/function_tables.h"
 #include "analyzer/present/layout.h"
 #include "analyzer/present/rows.h"
@@ -39,9 +40,10 @@ void append_notes(GString *text, const struct explanation *explanation)
 char *efficiency_text(const struct analysis *analysis)
 {
     const struct efficiency *efficiency = &analysis->breakdown.efficiency;
-    if (analysis_is_serial(analysis))
+    if (analysis_is_serial(analysis) &&
+        (analysis->run->is_ours || run_rank(analysis->run, 0)->thread_count == 1))
         return g_strdup("not measured, since nothing runs in parallel");
-    if (isnan(efficiency->parallel))
+    if (analysis_is_serial(analysis) || isnan(efficiency->parallel))
         return g_strdup("not measured");
     GString *text = g_string_new("");
     g_string_printf(text, "parallel %s", percent_text(efficiency->parallel).text);
@@ -94,7 +96,7 @@ static void append_calls(GString *text, const struct analysis *analysis)
 {
     const struct run *run = analysis->run;
     g_autoptr(GArray) ranking = LIST_OF(ranked);
-    FOR_EACH (const struct node, node, run->trace ? NULL : run->tree.nodes) {
+    FOR_EACH (const struct node, node, run_has_waits(run) ? NULL : run->tree.nodes) {
         double seconds = analysis->totals->nodes[node->id].sums[METRIC_TIME];
         if (node->region->type == TYPE_MPI && !node_is_within(node, TRAITS_STARTUP) && seconds > 0)
             g_array_append_vals(ranking, &(struct ranked){node, seconds, node->region->name}, 1);
@@ -212,6 +214,7 @@ GString *analysis_text(const struct explanation *explanation)
     append_calls(text, analysis);
     append_throttled(text, analysis);
     append_samples(text, analysis);
+    append_counters(text, analysis);
     append_files(text, analysis);
     g_autofree char *efficiency = efficiency_text(analysis);
     g_autofree char *overhead = overhead_text(analysis->run);

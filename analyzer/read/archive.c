@@ -4,10 +4,9 @@
 
 #include "analyzer/read/definitions.h"
 #include "analyzer/read/files.h"
+#include "analyzer/read/foreign.h"
 #include "analyzer/run/classify.h"
 #include "runtime/support/lookup.h"
-
-enum { MAX_REGION_ID = 1 << 24 };
 
 /* Tables of numbers, in which a missing key reads as NO_ID. */
 static void set_number(GHashTable *table, uint64_t key, uint32_t number)
@@ -126,7 +125,8 @@ static void add_seals(struct trace *trace, const struct raw_definitions *raw, GH
     }
 }
 
-static void add_comms(struct trace *trace, const struct raw_definitions *raw, GHashTable *indices)
+static void add_comms(struct trace *trace, const struct raw_definitions *raw, GHashTable *indices,
+                      uint64_t *redefined)
 {
     const struct raw_group *ranks = locations_of(raw, OTF2_PARADIGM_MPI);
     const struct raw_group *threads = locations_of(raw, OTF2_PARADIGM_OPENMP);
@@ -137,7 +137,12 @@ static void add_comms(struct trace *trace, const struct raw_definitions *raw, GH
             (!is_mpi && found->paradigm != OTF2_PARADIGM_OPENMP))
             continue;
         struct group *group = resolve_group(trace, found, is_mpi ? ranks : threads, indices);
-        if (group)
+        const struct group *first = g_hash_table_lookup(trace->groups, GUINT_TO_POINTER(found->id));
+        *redefined += first != NULL;
+        /* EZTrace gives the ids of the world and its copies to groups of one rank as well. */
+        if (group && first && first->size >= group->size)
+            group_destroy(group);
+        else if (group)
             g_hash_table_insert(trace->groups, GUINT_TO_POINTER(found->id), group);
     }
     FOR_EACH_IN (const struct raw_link, found, raw->comms) {
@@ -150,8 +155,9 @@ static void add_comms(struct trace *trace, const struct raw_definitions *raw, GH
     }
     FOR_EACH_IN (const struct raw_link, window, raw->windows)
         set_number(trace->windows, window->id, window->first);
-    FOR_EACH_IN (const struct raw_link, handle, raw->file_handles)
-        set_number(trace->file_handles, handle->id, handle->first);
+    FOR_EACH_IN (const struct raw_handle, handle, raw->file_handles)
+        if (handle->comm != OTF2_UNDEFINED_COMM)
+            set_number(trace->file_handles, handle->id, handle->comm);
 }
 
 /* NULL unless the description is that of a site; see conventions.h. */
@@ -182,7 +188,7 @@ static const char *parse_inlined(struct trace *trace, uint32_t id, const char *d
         char *rest;
         uint64_t inlined = strtoull(description + strlen(SITE_THROUGH), &rest, 10);
         struct region *region =
-            inlined < trace->regions->len ? trace->regions->pdata[inlined] : NULL;
+            inlined < trace->dense_regions ? trace->regions->pdata[inlined] : NULL;
         if (region && region->traits & TRAIT_CALLER)
             g_ptr_array_add(regions, region);
         description = rest + (*rest == ' ');
@@ -192,28 +198,35 @@ static const char *parse_inlined(struct trace *trace, uint32_t id, const char *d
     return description;
 }
 
+static uint32_t place_region(struct trace *trace, uint32_t id)
+{
+    if (id < trace->dense_regions)
+        return id;
+    set_number(trace->sparse_regions, id, trace->regions->len);
+    g_ptr_array_add(trace->regions, NULL);
+    g_ptr_array_add(trace->sites, NULL);
+    return trace->regions->len - 1;
+}
+
 static void add_regions(struct trace *trace, const struct raw_definitions *raw,
                         struct calltree *tree)
 {
+    trace->dense_regions = raw->regions->len;
+    g_ptr_array_set_size(trace->regions, (int)trace->dense_regions);
+    g_ptr_array_set_size(trace->sites, (int)trace->dense_regions);
+    struct habits habits = trace->is_ours ? (struct habits){0} : foreign_habits(raw);
     FOR_EACH_IN (const struct raw_region, found, raw->regions) {
-        if (found->id >= MAX_REGION_ID)
-            continue;
         struct region model = classify_otf2(found->paradigm, found->role);
         model.name = raw_string(raw, found->name);
         model.linkage = raw_string(raw, found->linkage);
         model.file = raw_string(raw, found->file);
         model.line = found->line;
-        if (found->id >= trace->regions->len) {
-            g_ptr_array_set_size(trace->regions, (int)found->id + 1);
-            g_ptr_array_set_size(trace->sites, (int)found->id + 1);
-        }
-        const struct region *region = trace->regions->pdata[found->id] =
-            calltree_region(tree, &model);
-        trace->sites->pdata[found->id] =
-            trace->is_ours ? (void *)parse_site(tree, region,
-                                                parse_inlined(trace, found->id,
-                                                              raw_string(raw, found->description)))
-                           : NULL;
+        classify_unmarked(&model, habits);
+        uint32_t index = place_region(trace, found->id);
+        const struct region *region = trace->regions->pdata[index] = calltree_region(tree, &model);
+        if (trace->is_ours)
+            trace->sites->pdata[index] = (void *)parse_site(
+                tree, region, parse_inlined(trace, index, raw_string(raw, found->description)));
     }
 }
 
@@ -266,19 +279,24 @@ static bool read_properties(struct trace *trace, OTF2_Reader *reader, struct run
                             run->creator);
 }
 
-static void adopt(struct trace *trace, const struct raw_definitions *raw, struct run *run)
+static void adopt(struct trace *trace, struct raw_definitions *raw, struct run *run)
 {
     trace->ns_per_tick = 1e9 / (double)raw->ticks_per_second;
     trace->origin_ticks = raw->origin_ticks;
     trace->end_ticks = raw->origin_ticks + raw->length_ticks;
     trace->strings = g_hash_table_ref(raw->strings);
+    FOR_EACH_IN (const struct raw_link, host, raw->hosts)
+        g_hash_table_insert(trace->host_names, GUINT_TO_POINTER(host->id),
+                            raw_string(raw, host->first));
     add_locations(trace, raw);
     g_autoptr(GHashTable) indices = index_locations(trace);
     add_seals(trace, raw, indices);
-    add_comms(trace, raw, indices);
+    add_comms(trace, raw, indices, &raw->omitted[OMISSION_REDEFINED]);
     add_regions(trace, raw, &run->tree);
     find_names(raw, raw->attributes, attribute_names, ATTRIBUTE_COUNT, trace->attributes);
     find_names(raw, raw->parameters, parameter_names, PARAMETER_COUNT, trace->parameters);
+    if (!trace->is_ours)
+        foreign_adopt(trace, raw, run);
     if (!run->hosts->len)
         add_hosts(trace, raw, run->hosts);
     if (!run->start_unix_seconds)
@@ -311,7 +329,7 @@ bool archive_read(const char *anchor, struct run *run, GError **error)
             fail(error, "cannot read the trace's definitions: the checksum of %s is wrong", path);
     if (is_read) {
         struct raw_definitions raw;
-        is_read = (raw_definitions_read(&raw, reader) && raw.locations->len) ||
+        is_read = (raw_definitions_read(&raw, reader, trace->is_ours) && raw.locations->len) ||
                   fail(error, "cannot read the trace's definitions: %s is damaged", path);
         if (is_read)
             adopt(trace, &raw, run);

@@ -1,5 +1,7 @@
 #include "analyzer/read/definitions.h"
 
+#include <math.h>
+
 #define RAW ((struct raw_definitions *)data)
 
 static OTF2_CallbackCode keep(GArray *list, const void *element)
@@ -51,9 +53,12 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef id, OTF2_Strin
                                      OTF2_LocationType type, uint64_t events,
                                      OTF2_LocationGroupRef process)
 {
-    return type == OTF2_LOCATION_TYPE_CPU_THREAD
-               ? keep(RAW->locations, &(struct raw_location){id, events, process})
-               : OTF2_CALLBACK_SUCCESS;
+    if (type == OTF2_LOCATION_TYPE_CPU_THREAD)
+        return keep(RAW->locations, &(struct raw_location){id, events, process});
+    RAW->omitted[type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM ? OMISSION_STREAMS
+                 : type == OTF2_LOCATION_TYPE_METRIC           ? OMISSION_METRIC_LOCATIONS
+                                                               : OMISSION_OTHER_LOCATIONS]++;
+    return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_property(void *data, OTF2_LocationRef location, OTF2_StringRef name,
@@ -96,8 +101,47 @@ static OTF2_CallbackCode on_file_handle(void *data, OTF2_IoHandleRef id, OTF2_St
                                         OTF2_IoHandleFlag flags, OTF2_CommRef comm,
                                         OTF2_IoHandleRef parent)
 {
-    return comm != OTF2_UNDEFINED_COMM ? keep(RAW->file_handles, &(struct raw_link){id, comm})
-                                       : OTF2_CALLBACK_SUCCESS;
+    return keep(RAW->file_handles, &(struct raw_handle){id, name, file, comm});
+}
+
+static OTF2_CallbackCode on_file(void *data, OTF2_IoFileRef id, OTF2_StringRef name,
+                                 OTF2_SystemTreeNodeRef scope)
+{
+    return keep(RAW->files, &(struct raw_link){id, name});
+}
+
+static OTF2_CallbackCode on_io_paradigm(void *data, OTF2_IoParadigmRef id,
+                                        OTF2_StringRef identification, OTF2_StringRef name,
+                                        OTF2_IoParadigmClass class, OTF2_IoParadigmFlag flags,
+                                        uint8_t count, const OTF2_IoParadigmProperty *properties,
+                                        const OTF2_Type *types, const OTF2_AttributeValue *values)
+{
+    RAW->has_io_paradigm = true;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef id, OTF2_RegionRef region,
+                                    OTF2_SourceCodeLocationRef place, OTF2_CallingContextRef parent)
+{
+    return keep(RAW->contexts, &(struct raw_link){id, region, parent});
+}
+
+static OTF2_CallbackCode on_metric(void *data, OTF2_MetricMemberRef id, OTF2_StringRef name,
+                                   OTF2_StringRef description, OTF2_MetricType source,
+                                   OTF2_MetricMode mode, OTF2_Type type, OTF2_Base base,
+                                   int64_t exponent, OTF2_StringRef unit)
+{
+    double scale = pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent);
+    return keep(RAW->metrics, &(struct raw_metric){id, name, unit, mode, scale});
+}
+
+static OTF2_CallbackCode on_metric_class(void *data, OTF2_MetricRef id, uint8_t count,
+                                         const OTF2_MetricMemberRef *members,
+                                         OTF2_MetricOccurrence occurrence, OTF2_RecorderKind kind)
+{
+    GArray *list = g_array_append_vals(g_array_new(false, false, sizeof *members), members, count);
+    return keep(RAW->metric_classes,
+                &(struct raw_metric_class){id, occurrence == OTF2_METRIC_SYNCHRONOUS_STRICT, list});
 }
 
 static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_StringRef name,
@@ -112,8 +156,25 @@ static OTF2_CallbackCode on_parameter(void *data, OTF2_ParameterRef id, OTF2_Str
     return keep(RAW->parameters, &(struct raw_link){id, name});
 }
 
+/* Each takes only the first of its callback's parameters. */
+#define X(name)                                       \
+    static OTF2_CallbackCode count_##name(void *data) \
+    {                                                 \
+        RAW->omitted[OMISSION_DEFINED_##name]++;      \
+        return OTF2_CALLBACK_SUCCESS;                 \
+    }
+UNUSED_DEFINITIONS(X)
+#undef X
+
+static void count_unused(OTF2_GlobalDefReaderCallbacks *callbacks)
+{
+#define X(name) OTF2_GlobalDefReaderCallbacks_Set##name##Callback(callbacks, (void *)count_##name);
+    UNUSED_DEFINITIONS(X)
+#undef X
+}
+
 static void listen_to(OTF2_Reader *reader, OTF2_GlobalDefReader *source,
-                      struct raw_definitions *raw)
+                      struct raw_definitions *raw, bool is_ours)
 {
     OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
     OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks, on_clock);
@@ -130,11 +191,19 @@ static void listen_to(OTF2_Reader *reader, OTF2_GlobalDefReader *source,
     OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback(callbacks, on_file_handle);
     OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
     OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
+    OTF2_GlobalDefReaderCallbacks_SetIoRegularFileCallback(callbacks, on_file);
+    OTF2_GlobalDefReaderCallbacks_SetIoDirectoryCallback(callbacks, on_file);
+    OTF2_GlobalDefReaderCallbacks_SetIoParadigmCallback(callbacks, on_io_paradigm);
+    OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_context);
+    OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_metric);
+    OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric_class);
+    if (!is_ours)
+        count_unused(callbacks);
     OTF2_Reader_RegisterGlobalDefCallbacks(reader, source, callbacks, raw);
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
 }
 
-bool raw_definitions_read(struct raw_definitions *raw, OTF2_Reader *reader)
+bool raw_definitions_read(struct raw_definitions *raw, OTF2_Reader *reader, bool is_ours)
 {
     *raw = (struct raw_definitions){
         .strings = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -146,9 +215,13 @@ bool raw_definitions_read(struct raw_definitions *raw, OTF2_Reader *reader)
         .hosts = LIST_OF(raw_link),
         .comms = LIST_OF(raw_link),
         .windows = LIST_OF(raw_link),
-        .file_handles = LIST_OF(raw_link),
+        .file_handles = LIST_OF(raw_handle),
         .attributes = LIST_OF(raw_link),
         .parameters = LIST_OF(raw_link),
+        .files = LIST_OF(raw_link),
+        .contexts = LIST_OF(raw_link),
+        .metrics = LIST_OF(raw_metric),
+        .metric_classes = LIST_OF(raw_metric_class),
     };
     uint64_t expected = 0;
     uint64_t found = 0;
@@ -156,7 +229,7 @@ bool raw_definitions_read(struct raw_definitions *raw, OTF2_Reader *reader)
     OTF2_GlobalDefReader *source = OTF2_Reader_GetGlobalDefReader(reader);
     if (!source)
         return false;
-    listen_to(reader, source, raw);
+    listen_to(reader, source, raw, is_ours);
     return OTF2_Reader_ReadGlobalDefinitions(reader, source, expected, &found) == OTF2_SUCCESS &&
            found == expected && raw->ticks_per_second;
 }
@@ -166,9 +239,12 @@ void raw_definitions_deinit(struct raw_definitions *raw)
     g_hash_table_unref(raw->strings);
     FOR_EACH_IN (struct raw_group, group, raw->groups)
         g_free(group->members);
-    GArray *lists[] = {raw->regions,    raw->locations, raw->properties,  raw->groups,
-                       raw->processes,  raw->hosts,     raw->comms,       raw->attributes,
-                       raw->parameters, raw->windows,   raw->file_handles};
+    FOR_EACH_IN (struct raw_metric_class, class, raw->metric_classes)
+        g_array_unref(class->members);
+    GArray *lists[] = {raw->regions,    raw->locations, raw->properties,    raw->groups,
+                       raw->processes,  raw->hosts,     raw->comms,         raw->attributes,
+                       raw->parameters, raw->windows,   raw->file_handles,  raw->files,
+                       raw->contexts,   raw->metrics,   raw->metric_classes};
     for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
         g_array_unref(lists[index]);
 }

@@ -3,6 +3,7 @@
 
 #include <otf2/otf2.h>
 
+#include "analyzer/run/omissions.h"
 #include "runtime/support/loops.h"
 
 struct raw_region {
@@ -38,9 +39,30 @@ struct raw_group {
     uint64_t *members;
 };
 
+struct raw_metric {
+    uint32_t id;
+    uint32_t name;
+    uint32_t unit;
+    OTF2_MetricMode mode;
+    double scale;
+};
+
+struct raw_metric_class {
+    uint32_t id;
+    bool is_strict;  /* it has a record at every enter and leave */
+    GArray *members; /* of uint32_t */
+};
+
+struct raw_handle {
+    uint32_t id;
+    uint32_t name;
+    uint32_t file;
+    uint32_t comm;
+};
+
 /*
- * A process and its host; a host, an attribute or a parameter and its name; a comm and its groups;
- * a window or a file's handle and its comm.
+ * A process and its host; a host, a file, an attribute or a parameter and its name; a comm and its
+ * groups; a window and its comm; a calling context, its region and its parent.
  */
 struct raw_link {
     uint32_t id;
@@ -65,10 +87,16 @@ struct raw_definitions {
     GArray *file_handles;
     GArray *attributes;
     GArray *parameters;
+    GArray *files;
+    GArray *contexts;
+    GArray *metrics;
+    GArray *metric_classes;
+    bool has_io_paradigm;
+    uint64_t omitted[OMISSION_COUNT]; /* unless the trace is ours */
 };
 
 /* Deinit it whatever the result. */
-bool raw_definitions_read(struct raw_definitions *raw, OTF2_Reader *reader);
+bool raw_definitions_read(struct raw_definitions *raw, OTF2_Reader *reader, bool is_ours);
 void raw_definitions_deinit(struct raw_definitions *raw);
 
 /* "" if it is not defined. */

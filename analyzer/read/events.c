@@ -1,16 +1,20 @@
 #include "analyzer/read/events.h"
 
 #include "analyzer/read/archive.h"
+#include "analyzer/read/counter_events.h"
 #include "analyzer/read/damage.h"
 #include "analyzer/read/files.h"
 #include "analyzer/read/frames.h"
+#include "analyzer/read/io_events.h"
 #include "analyzer/read/lock_events.h"
 #include "analyzer/read/meetings.h"
 #include "analyzer/read/mpi_events.h"
 #include "analyzer/read/operations.h"
 #include "analyzer/read/profile.h"
+#include "analyzer/read/stacks.h"
 #include "analyzer/read/stand_in.h"
 #include "analyzer/read/traffic.h"
+#include "analyzer/read/unused_events.h"
 #include "analyzer/read/window_events.h"
 #include "analyzer/shuffle/cluster.h"
 #include "runtime/writer/otf2_errors.h"
@@ -32,6 +36,7 @@ struct reading_job {
     const struct summaries *summaries;
     struct draft *draft;
     GArray *facts;
+    GArray *files;                 /* of struct traced_file */
     struct open_archive *archives; /* by worker */
 };
 
@@ -64,6 +69,12 @@ static bool ensure_open(struct open_archive *archive, const struct trace *trace,
     window_events_listen(archive->callbacks);
     lock_events_listen(archive->callbacks);
     traffic_listen(archive->callbacks);
+    if (!trace->is_ours) {
+        stacks_listen(archive->callbacks);
+        counter_events_listen(archive->callbacks);
+        io_events_listen(archive->callbacks);
+        unused_events_listen(archive->callbacks);
+    }
     return true;
 }
 
@@ -99,9 +110,11 @@ static bool read_events(struct reader *reader, struct open_archive *archive,
         damage_mark(&reader->facts, DAMAGE_PARTIAL, location->id, "def");
         return false;
     }
-    uint64_t limit = state == FILE_CUT  ? file_whole_events(path, archive->chunk_bytes)
-                     : location->events ? location->events
-                                        : UINT64_MAX;
+    /* Other tools may state any count. */
+    uint64_t stated = trace->is_ours ? location->events : 0;
+    uint64_t limit = state == FILE_CUT ? file_whole_events(path, archive->chunk_bytes)
+                     : stated          ? stated
+                                       : UINT64_MAX;
     OTF2_EvtReader *source = limit ? OTF2_Reader_GetEvtReader(archive->otf2, location->id) : NULL;
     if (!source)
         return false;
@@ -114,12 +127,14 @@ static bool read_events(struct reader *reader, struct open_archive *archive,
                    OTF2_SUCCESS;
         total += count;
         if (count == EVENTS_PER_STEP)
-            workers_note_progress((double)count / (double)limit / reader->facts.thread_count);
+            workers_note_progress((double)count /
+                                  (double)(location->events > total ? location->events : limit) /
+                                  reader->facts.thread_count);
     }
     OTF2_Reader_CloseEvtReader(archive->otf2, source);
     workers_add(&reader->run->tallies[TALLY_EVENTS], total);
     reader->facts.is_recorded |= total > 0;
-    return is_sound && state == FILE_WHOLE && total >= location->events;
+    return is_sound && state == FILE_WHOLE && total >= stated;
 }
 
 static void add_cell(const struct reader *reader, const struct cell *cell, uint32_t thread)
@@ -156,6 +171,9 @@ static void read_location(struct reader *reader, struct open_archive *archive, u
     if (!read_events(reader, archive, location))
         damage_mark(&reader->facts, DAMAGE_PARTIAL, location->id, "evt");
     g_free(otf2_error_take());
+    if (!reader->trace->is_ours)
+        stacks_end(reader);
+    counter_events_end(reader);
     frames_end(reader);
     uint64_t node;
     struct cell *cell;
@@ -171,6 +189,13 @@ static struct sharing *load_sharing(const struct reading_job *job, uint32_t rank
                      job->draft->graph->parts & GRAPH_STRETCHES;
     g_autoptr(Summary) summary = is_needed ? summaries_load(job->summaries, rank) : NULL;
     return summary ? sharing_create(summary, &job->run->tree) : NULL;
+}
+
+static void add_omissions(const struct reader *reader)
+{
+    for (int kind = 0; !reader->trace->is_ours && kind < OMISSION_COUNT; kind++)
+        workers_add(&reader->run->gaps.omitted[kind], reader->omitted[kind]);
+    workers_add(&reader->run->gaps.samples, reader->samples);
 }
 
 static void read_rank(uint32_t rank, void *data)
@@ -196,6 +221,8 @@ static void read_rank(uint32_t rank, void *data)
         read_location(reader, &job->archives[worker_index], index);
     operations_end_rank(reader);
     traffic_end_rank(reader);
+    io_events_end_rank(reader, job->files);
+    add_omissions(reader);
     lookup_deinit(&reader->forks);
     g_free(reader->frames);
     workers_append(job->facts, &reader->facts);
@@ -224,17 +251,19 @@ static void mark_blind_calls(struct run *run)
 void events_read(struct run *run, const struct summaries *summaries, struct draft *draft)
 {
     g_autoptr(GArray) facts = LIST_OF(rank_facts);
+    g_autoptr(GArray) files = LIST_OF(traced_file);
     g_autofree struct open_archive *archives = g_new0(struct open_archive, workers_count());
     g_autoptr(StandIn) stand_in = stand_in_create(run->trace);
     for (unsigned index = 0; index < workers_count(); index++)
         archives[index].stand_in = stand_in;
     workers_run_ranks("Reading events", run->trace->rank_count, read_rank,
-                      &(struct reading_job){run, summaries, draft, facts, archives});
+                      &(struct reading_job){run, summaries, draft, facts, files, archives});
     for (unsigned index = 0; index < workers_count(); index++)
         close_archive(&archives[index]);
     cluster_share(facts);
     FOR_EACH_IN (const struct rank_facts, rank, facts)
         *run_rank_to_fill(run, rank->rank) = *rank;
+    io_events_list(run, files);
     damage_list(run);
     mark_blind_calls(run);
     cluster_share(run->flushes);

@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "analyzer/cube/container.h"
 #include "analyzer/names/naming.h"
 #include "analyzer/read/archive.h"
+#include "analyzer/read/cube_profile.h"
 #include "analyzer/read/events.h"
 #include "analyzer/read/restriction.h"
 #include "analyzer/read/summary_contents.h"
@@ -19,17 +21,45 @@ static bool exists(const char *path)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* The usual name, or else the only anchor file there is. */
-static char *find_anchor(const char *directory)
+bool experiment_is_cube(const char *path)
 {
-    g_autofree char *anchor = g_build_filename(directory, ANCHOR_FILE, NULL);
-    g_autoptr(GDir) files = exists(anchor) ? NULL : g_dir_open(directory, 0, NULL);
+    g_autofree char *plain = g_ascii_strdown(path, -1);
+    return g_str_has_suffix(plain, CUBE_SUFFIX) || g_str_has_suffix(plain, CUBE_SUFFIX ".gz");
+}
+
+/* The first of the usual names that is there, or else the only file with the suffix, or NULL. */
+static char *find_file(const char *directory, const char *const *usual, const char *suffix)
+{
+    for (; *usual; usual++) {
+        g_autofree char *path = g_build_filename(directory, *usual, NULL);
+        if (exists(path))
+            return g_steal_pointer(&path);
+    }
+    g_autoptr(GDir) files = g_dir_open(directory, 0, NULL);
     unsigned count = 0;
     g_autofree char *other = NULL;
     for (const char *name; files && (name = g_dir_read_name(files));)
-        if (g_str_has_suffix(name, ".otf2") && count++ == 0)
+        if (g_str_has_suffix(name, suffix) && count++ == 0)
             other = g_build_filename(directory, name, NULL);
-    return count == 1 ? g_steal_pointer(&other) : g_steal_pointer(&anchor);
+    return count == 1 ? g_steal_pointer(&other) : NULL;
+}
+
+/* Scalasca's analyses of a trace come first, since they have the waits. */
+static char *find_cube(const char *directory)
+{
+    static const char *const usual[] = {"trace+summary.cubex", "trace.cubex",   "scout.cubex",
+                                        "profile.cubex",       "summary.cubex", NULL};
+    return find_file(directory, usual, CUBE_SUFFIX);
+}
+
+static bool open_cube(struct run *run, const char *path, GError **error)
+{
+    g_autoptr(GBytes) file = file_map(path, error);
+    g_autoptr(GError) cause = NULL;
+    if (!file || cube_profile_read(file, run, &cause))
+        return file != NULL;
+    g_autofree char *text = g_utf8_make_valid(cause->message, -1);
+    return fail(error, "cannot read %s: %s", path, text);
 }
 
 static bool finish(struct experiment *experiment, GError **error)
@@ -65,15 +95,23 @@ static bool open_parts(struct experiment *experiment, const char *summary_path, 
         summary_path && exists(summary_path) ? file_map(summary_path, &summary_error) : NULL;
     if (file)
         experiment->summaries = summaries_create(file, summary_path, run, &summary_error);
-    if (exists(anchor))
+    if (anchor && exists(anchor))
         archive_read(anchor, run, &trace_error);
     const GError *cause = trace_error ? trace_error : summary_error;
+    g_autofree char *cube = summary_path && !file && !run->trace && !run->is_ours
+                                ? find_cube(experiment->directory)
+                                : NULL;
+    if (cube) {
+        run->gaps.lacks_trace = trace_error;
+        run->gaps.trace_error = trace_error ? g_strdup(trace_error->message) : NULL;
+        return open_cube(run, cube, error);
+    }
     if (!experiment->summaries && !run->trace)
-        return cause
-                   ? fail(error, "%s", cause->message)
-                   : fail(error,
-                          "%s is not an experiment: it has no " ANCHOR_FILE " and no " SUMMARY_FILE,
-                          experiment->directory);
+        return cause ? fail(error, "%s", cause->message)
+                     : fail(error,
+                            "%s is not an experiment: it has no " ANCHOR_FILE ", no " SUMMARY_FILE
+                            " and no profile" CUBE_SUFFIX,
+                            experiment->directory);
     run->gaps.summary_error = summary_error ? g_strdup(summary_error->message) : NULL;
     run->gaps.trace_error = trace_error ? g_strdup(trace_error->message) : NULL;
     run->gaps.lacks_trace = !run->trace && lacks_trace(experiment->summaries);
@@ -89,6 +127,18 @@ static void name_after(struct run *run, const char *directory)
     g_autofree char *absolute = g_canonicalize_filename(directory, NULL);
     g_free(run->program);
     run->program = g_filename_display_basename(absolute);
+}
+
+/* Nothing is saved beside it, where another run's results may be. */
+static bool open_lone_cube(struct experiment *experiment, const char *path, GError **error)
+{
+    g_autofree char *directory = g_steal_pointer(&experiment->directory);
+    if (!open_cube(experiment->run, path, error))
+        return false;
+    if (!*experiment->run->program)
+        name_after(experiment->run,
+                   g_str_has_suffix(path, "profile" CUBE_SUFFIX) ? directory : path);
+    return true;
 }
 
 struct experiment *experiment_create(void)
@@ -112,12 +162,16 @@ bool experiment_open(struct experiment *experiment, const char *path, GError **e
     g_autofree char *name = g_path_get_basename(path);
     bool is_experiment = is_directory || g_str_equal(name, ANCHOR_FILE);
     experiment->directory = is_directory ? g_strdup(path) : g_path_get_dirname(path);
+    if (!is_directory && experiment_is_cube(path))
+        return open_lone_cube(experiment, path, error);
     if (is_experiment && !finish(experiment, error))
         return false;
     const char *source = experiment->snapshot ? experiment->snapshot : experiment->directory;
     g_autofree char *summary_path =
         is_experiment ? g_build_filename(source, SUMMARY_FILE, NULL) : NULL;
-    g_autofree char *anchor = is_experiment ? find_anchor(source) : g_strdup(path);
+    g_autofree char *anchor = is_experiment
+                                  ? find_file(source, (const char *[]){ANCHOR_FILE, NULL}, ".otf2")
+                                  : g_strdup(path);
     if (!open_parts(experiment, summary_path, anchor, error))
         return false;
     if (experiment->summaries)

@@ -1,4 +1,4 @@
-/* What the user named: an experiment directory or an OTF2 anchor file, finished if it was not. */
+/* What the user named: a directory, finished if it was not; an OTF2 anchor file; or a Cube file. */
 #pragma once
 
 #include "analyzer/graph/draft.h"
@@ -16,6 +16,9 @@ typedef struct experiment {
 struct experiment *experiment_create(void);
 void experiment_destroy(struct experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_destroy)
+
+/* By its name. */
+bool experiment_is_cube(const char *path);
 
 /* Reads the definitions and the summaries. All processes must call this, and the next. */
 bool experiment_open(struct experiment *experiment, const char *path, GError **error);

@@ -70,6 +70,13 @@ bool file_is_cut_below(const char *path, uint64_t bytes)
     return file_state(path) == FILE_CUT && (uint64_t)read_at(path, 0, &(char){0}, 0) < bytes;
 }
 
+bool file_has_events(const char *path)
+{
+    uint64_t events = 0;
+    read_at(path, LAST_EVENT_OFFSET, &events, sizeof events);
+    return events > 0;
+}
+
 uint64_t file_whole_events(const char *path, uint64_t chunk_bytes)
 {
     uint64_t events = 0;

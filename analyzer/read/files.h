@@ -23,5 +23,7 @@ bool file_has_hash(const char *path, uint64_t hash);
 /* Whether the file has lost its end, and is now shorter than this. */
 bool file_is_cut_below(const char *path, uint64_t bytes);
 
+bool file_has_events(const char *path);
+
 /* How many events lie in the whole chunks of an event file. */
 uint64_t file_whole_events(const char *path, uint64_t chunk_bytes);

@@ -26,7 +26,7 @@ static struct cell *cell_of(struct reader *reader, const struct node *node)
     return cell;
 }
 
-/* `id` is that of the region in the trace, or NO_ID. It may stand for one site. */
+/* `id` is the index of the region in the trace, or NO_ID. It may stand for one site. */
 static struct cell *child_of(struct reader *reader, const struct cell *parent,
                              const struct region *region, uint32_t id)
 {
@@ -198,31 +198,48 @@ static uint64_t read_calls(const struct reader *reader, const OTF2_AttributeList
     return calls;
 }
 
-static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
+/* `attributes` may be NULL. */
+static inline void enter(struct reader *reader, uint32_t index, uint64_t calls,
+                         const OTF2_AttributeList *attributes)
 {
-    struct reader *reader = data;
-    const GPtrArray *regions = reader->trace->regions;
-    const struct region *region = id < regions->len ? regions->pdata[id] : NULL;
-    if (G_UNLIKELY(!region || !reader_advance(reader, ticks)))
-        return OTF2_CALLBACK_INTERRUPT;
+    const struct region *region = reader->trace->regions->pdata[index];
     if (G_UNLIKELY(region->traits & TRAITS_FOLDED)) {
-        push(reader, reader->top->cell, reader->top->parent, region);
-        return OTF2_CALLBACK_SUCCESS;
+        push(reader, reader->top->cell, reader->top->parent, region)->index = index;
+        return;
     }
-    struct cell *cell = child_of(reader, reader->top->parent, region, id);
+    struct cell *cell = child_of(reader, reader->top->parent, region, index);
     bool is_unwound = region->traits & TRAIT_CALLER && reader->trace->is_ours;
     struct frame *frame = push(
         reader,
-        G_UNLIKELY(is_unwound) ? child_of(reader, cell, reader->run->tree.after_call, id) : cell,
+        G_UNLIKELY(is_unwound) ? child_of(reader, cell, reader->run->tree.after_call, index) : cell,
         cell, region);
-    frame->position = position;
-    uint64_t calls = 1;
-    if (G_UNLIKELY(OTF2_AttributeList_GetNumberOfElements(attributes)) && reader->trace->is_ours)
+    frame->index = index;
+    if (attributes && G_UNLIKELY(OTF2_AttributeList_GetNumberOfElements(attributes)))
         calls = read_calls(reader, attributes, frame, cell);
     /* After a pause the open regions are entered again. */
     if (G_LIKELY(reader_is_in_window(reader) &&
                  (reader->now != reader->resumed_time || !cell->visits)))
         cell->visits += calls;
+}
+
+void frames_push(struct reader *reader, uint32_t index, uint64_t calls)
+{
+    enter(reader, index, calls, NULL);
+}
+
+void frames_pop(struct reader *reader)
+{
+    pop(reader);
+}
+
+static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
+{
+    struct reader *reader = data;
+    uint32_t index = trace_region_index(reader->trace, id);
+    if (G_UNLIKELY(index == NO_ID || !reader_advance(reader, ticks)))
+        return OTF2_CALLBACK_INTERRUPT;
+    enter(reader, index, 1, attributes);
+    reader->top->position = position;
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -407,6 +424,20 @@ void frames_begin(struct reader *reader)
         (struct record_head){.rank = reader->rank, .group = reader->location};
 }
 
+/* In a runtime of tasks, no thread need last as long as its process. */
+static void widen_rank(struct reader *reader)
+{
+    struct rank_facts *facts = &reader->facts;
+    bool is_first = facts->first_time == NO_TIME;
+    int64_t first = is_first ? reader->first_time : MIN(facts->first_time, reader->first_time);
+    int64_t last = MAX(facts->last_time, reader->now);
+    double more = to_seconds(last - first - (is_first ? 0 : facts->last_time - facts->first_time));
+    facts->seconds += more;
+    facts->parallel_seconds += more;
+    facts->first_time = first;
+    facts->last_time = last;
+}
+
 void frames_end(struct reader *reader)
 {
     while (reader->top > reader->frames)
@@ -415,9 +446,13 @@ void frames_end(struct reader *reader)
     lookup_deinit(&reader->children);
     lookup_deinit(&reader->team_counts);
     g_array_unref(reader->teams);
-    if (reader->first_time == NO_TIME ||
-        trace_location(reader->trace, reader->location)->thread > 0)
+    if (reader->first_time == NO_TIME)
         return;
+    if (trace_location(reader->trace, reader->location)->thread > 0) {
+        if (!reader->trace->is_ours && reader->facts.init_enter == NO_TIME)
+            widen_rank(reader);
+        return;
+    }
     if (reader->off_since != NO_TIME)
         reader->off_ns += reader->now - reader->off_since;
     reader->facts.first_time = reader->first_time;

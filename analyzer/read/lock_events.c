@@ -15,8 +15,11 @@ static struct call call_of(const struct reader *reader, enum lock_action action)
 static OTF2_CallbackCode note(struct reader *reader, uint64_t ticks, OTF2_Paradigm paradigm,
                               struct event event)
 {
-    if (paradigm != OTF2_PARADIGM_OPENMP)
+    if (paradigm != OTF2_PARADIGM_OPENMP) {
+        reader->omitted[event.kind == EVENT_LOCK_ACQUIRE ? OMISSION_ThreadAcquireLock
+                                                         : OMISSION_ThreadReleaseLock]++;
         return OTF2_CALLBACK_SUCCESS;
+    }
     if (!reader_advance(reader, ticks))
         return OTF2_CALLBACK_INTERRUPT;
     reader_count_size(reader, &event);

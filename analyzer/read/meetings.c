@@ -52,42 +52,16 @@ static OTF2_CallbackCode on_window_collective(EVENT_PARAMETERS, OTF2_CollectiveO
 }
 
 /* Ranks need not share a handle's id, so all files of a communicator are one series. */
-static OTF2_CallbackCode note_file(struct reader *reader, uint64_t ticks, OTF2_IoHandleRef handle)
+void meetings_note_file(struct reader *reader, OTF2_IoHandleRef handle)
 {
     uint32_t comm = trace_comm_of(reader->trace->file_handles, handle);
-    if (comm == NO_ID)
-        return OTF2_CALLBACK_SUCCESS;
-    if (!reader_advance(reader, ticks))
-        return OTF2_CALLBACK_INTERRUPT;
-    hold(reader, comm, series_of(SERIES_OF_FILES, 0), 0);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_open(EVENT_PARAMETERS, OTF2_IoHandleRef handle, OTF2_IoAccessMode mode,
-                                 OTF2_IoCreationFlag creation, OTF2_IoStatusFlag status)
-{
-    return note_file(data, ticks, handle);
-}
-
-static OTF2_CallbackCode on_close(EVENT_PARAMETERS, OTF2_IoHandleRef handle)
-{
-    return note_file(data, ticks, handle);
-}
-
-static OTF2_CallbackCode on_file_operation(EVENT_PARAMETERS, OTF2_IoHandleRef handle,
-                                           OTF2_IoOperationMode mode, OTF2_IoOperationFlag flags,
-                                           uint64_t bytes, uint64_t id)
-{
-    return flags & OTF2_IO_OPERATION_FLAG_COLLECTIVE ? note_file(data, ticks, handle)
-                                                     : OTF2_CALLBACK_SUCCESS;
+    if (comm != NO_ID)
+        hold(reader, comm, series_of(SERIES_OF_FILES, 0), 0);
 }
 
 void meetings_listen(OTF2_EvtReaderCallbacks *callbacks)
 {
     OTF2_EvtReaderCallbacks_SetRmaCollectiveEndCallback(callbacks, on_window_collective);
-    OTF2_EvtReaderCallbacks_SetIoCreateHandleCallback(callbacks, on_open);
-    OTF2_EvtReaderCallbacks_SetIoDestroyHandleCallback(callbacks, on_close);
-    OTF2_EvtReaderCallbacks_SetIoOperationBeginCallback(callbacks, on_file_operation);
 }
 
 static enum pattern pattern_of(enum wait_role role)

@@ -8,6 +8,9 @@
 
 void meetings_listen(OTF2_EvtReaderCallbacks *callbacks);
 
+/* For another tool's opening, closing or collective operation. */
+void meetings_note_file(struct reader *reader, OTF2_IoHandleRef handle);
+
 /* For PARAMETER_MEETING. */
 OTF2_CallbackCode meetings_read_parameter(struct reader *reader, uint64_t ticks,
                                           const OTF2_AttributeList *attributes, uint64_t number);

@@ -34,6 +34,8 @@ struct frame {
     int64_t collective_begin;
     size_t first_pending; /* the MPI events before this one belong to the calls around it */
     uint64_t position;    /* of its enter, among the events */
+    uint32_t index;       /* of its region, in the trace */
+    bool is_inferred;     /* another tool saw it on the stack, and has no enter for it */
     bool is_silent;       /* no event lies between that and its leave */
     bool is_merged;       /* stands for a run of polls */
 };
@@ -85,6 +87,11 @@ struct reader {
     uint64_t message_sizes[SIZE_CLASSES];
     struct lookup forks; /* the nodes at which each team was started, in order */
 
+    uint64_t omitted[OMISSION_COUNT]; /* these four are for other tools' traces */
+    uint64_t samples;
+    struct counting *counting;
+    struct file_reading *files;
+
     uint32_t location;
     uint64_t last_ticks;
     int64_t now;
@@ -122,15 +129,20 @@ static inline bool reader_is_in_window(const struct reader *reader)
     return span_has(reader->facts.window, reader->now);
 }
 
+/* Less than this before the trace's start is the rounding of clock offsets. */
+enum { EARLY_NS = 1000 };
+
 /* Charges the time up to this event to the open region. Returns false if time runs backwards. */
 static inline bool reader_advance(struct reader *reader, uint64_t ticks)
 {
-    if (G_UNLIKELY(ticks <= reader->last_ticks))
+    if (G_UNLIKELY(ticks <= reader->last_ticks) && reader->first_time != NO_TIME)
         return ticks == reader->last_ticks || !reader->trace->is_ours;
     reader->last_ticks = ticks;
     double ns = (double)(int64_t)(ticks - reader->trace->origin_ticks) * reader->trace->ns_per_tick;
     if (G_UNLIKELY(ns > 1e17))
         return false;
+    if (G_UNLIKELY(ns < -EARLY_NS))
+        reader->omitted[OMISSION_EARLY]++;
     int64_t now = ns > 0 ? (int64_t)(ns + 0.5) : 0;
     struct cell *cell = reader->top->cell;
     bool is_first = reader->first_time == NO_TIME;

@@ -42,6 +42,9 @@ void whole_run_gather(struct run *run)
     ledger_gather(run->traffic, NULL, NULL);
     ledger_gather(run->region_uses, NULL, NULL);
     cluster_sum(run->tallies, TALLY_COUNT);
+    cluster_sum(run->gaps.omitted, OMISSION_COUNT);
+    cluster_sum(&run->gaps.samples, 1);
+    ledger_gather(run->counts.spells, NULL, NULL);
     cluster_sum(run->message_sizes, SIZE_CLASSES);
 }
 

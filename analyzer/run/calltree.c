@@ -107,6 +107,7 @@ static struct region *find_mended(struct calltree *tree, const struct region *mo
     }
     region->traits = classify_name(region->type, region->name);
     region->role = classify_role(region->type, region->name);
+    region->mpi_role = classify_mpi_role(region->name);
     g_ptr_array_add(tree->regions, region);
     g_hash_table_add(tree->regions_by_key, region);
     return region;

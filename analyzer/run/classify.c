@@ -66,24 +66,68 @@ static bool is_collective(OTF2_RegionRole role)
            role == OTF2_REGION_ROLE_COLL_OTHER;
 }
 
-/* From the table that the runtime's wrappers are made of. */
+/* The table that the runtime's wrappers are made of. */
+static const struct listed_function {
+    const char *name;
+    OTF2_RegionRole role;
+    unsigned flags;
+} listed_functions[] = {
+#define X(name, role, flags) {"MPI_" #name, OTF2_REGION_ROLE_##role, flags},
+    MPI_FUNCTIONS(X)
+#undef X
+};
+
+/* In any letter case, by the name's first characters. May be NULL. */
+static const struct listed_function *find_listed(const char *name, size_t length)
+{
+    if (g_ascii_strncasecmp(name, "MPI_", strlen("MPI_")) != 0)
+        return NULL;
+    for (size_t index = 0; index < G_N_ELEMENTS(listed_functions); index++)
+        if (g_ascii_strncasecmp(name, listed_functions[index].name, length) == 0 &&
+            !listed_functions[index].name[length])
+            return &listed_functions[index];
+    return NULL;
+}
+
+OTF2_RegionRole classify_mpi_role(const char *name)
+{
+    const struct listed_function *function = find_listed(name, strlen(name));
+    return function ? function->role : OTF2_REGION_ROLE_FUNCTION;
+}
+
 static unsigned listed_traits(const char *name)
 {
-    static const struct {
-        const char *name;
-        OTF2_RegionRole role;
-        unsigned flags;
-    } functions[] = {
-#define X(name, role, flags) {"MPI_" #name, OTF2_REGION_ROLE_##role, flags},
-        MPI_FUNCTIONS(X)
-#undef X
-    };
-    for (size_t index = 0; index < G_N_ELEMENTS(functions); index++)
-        if (g_str_equal(name, functions[index].name))
-            return (functions[index].flags & MPI_FLAG_KEPT ? TRAIT_KEPT : 0) |
-                   (functions[index].flags & MPI_FLAG_BLIND ? TRAIT_BLIND : 0) |
-                   (is_collective(functions[index].role) ? TRAIT_COLLECTIVE : 0);
-    return 0;
+    const struct listed_function *function = find_listed(name, strlen(name));
+    if (!function)
+        return 0;
+    return (function->flags & MPI_FLAG_KEPT ? TRAIT_KEPT : 0) |
+           (function->flags & MPI_FLAG_BLIND ? TRAIT_BLIND : 0) |
+           (is_collective(function->role) ? TRAIT_COLLECTIVE : 0);
+}
+
+void classify_unmarked(struct region *model, struct habits habits)
+{
+    static const char *const file_calls[] = {
+        "open",  "open64", "openat", "creat",   "close", "read",   "pread",     "readv", "preadv",
+        "write", "pwrite", "writev", "pwritev", "lseek", "fsync",  "fdatasync", "dup",   "dup2",
+        "fopen", "fclose", "fread",  "fwrite",  "fseek", "fflush", NULL};
+    /* Score-P 1 has this for all that lies between MPI_Init and MPI_Finalize. */
+    if (model->type == TYPE_MPI && g_str_equal(model->name, "PARALLEL"))
+        model->type = TYPE_USER;
+    if (model->type != TYPE_USER)
+        return;
+    /* Such as "MPI_Send() " and Fortran's "mpi_send_". */
+    size_t length = strcspn(model->name, "( ");
+    while (length && model->name[length - 1] == '_')
+        length--;
+    const struct listed_function *call = habits.hides_mpi ? find_listed(model->name, length) : NULL;
+    if (call)
+        *model = (struct region){
+            .type = TYPE_MPI, .name = (char *)call->name, .linkage = model->linkage, .file = "MPI"};
+    else if (habits.hides_io && g_strv_contains(file_calls, model->name))
+        model->type = TYPE_IO;
+    else if (habits.has_samples && model->traits & TRAIT_CALLER)
+        model->traits |= TRAIT_ESTIMATED;
 }
 
 unsigned classify_name(enum region_type type, const char *name)
@@ -107,6 +151,11 @@ unsigned classify_name(enum region_type type, const char *name)
         {"MPI_Issend*", TRAIT_SYNCHRONOUS},
         {"MPI_Wait*", TRAIT_SEND_WAITS | TRAIT_COMPLETES},
         {"MPI_Start*", TRAIT_RESTARTS},
+        {"MPI_Recv", TRAIT_RECEIVES},
+        {"MPI_Recv_c", TRAIT_RECEIVES},
+        {"MPI_Sendrecv*", TRAIT_RECEIVES},
+        {"MPI_Probe", TRAIT_RECEIVES},
+        {"MPI_Mprobe", TRAIT_RECEIVES},
         {"MPI_*eighbor_*", TRAIT_NEIGHBOURHOOD},
         {"MPI_*any", TRAIT_NEEDS_ANY},
         {"MPI_*some", TRAIT_NEEDS_ANY},

@@ -45,7 +45,7 @@ static void add_value(struct thread_times *times, const struct node *node,
 {
     const struct region *region = node->region;
     bool is_timed = value->metric == METRIC_TIME;
-    bool is_wait = metrics[value->metric].class == CLASS_WAIT || value->metric == METRIC_FLUSH_WAIT;
+    bool is_wait = metric_is_wait(value->metric) || value->metric == METRIC_FLUSH_WAIT;
     bool hides_waits = !has_waits || region->traits & (TRAIT_BLIND | TRAIT_POLL) ||
                        region_may_wait_for_target(region) ||
                        (region->type == TYPE_OMP && !(region->traits & TRAIT_TEAM_BARRIER));

@@ -7,6 +7,7 @@ void gaps_init(struct gaps *gaps)
         .runtime_messages = g_ptr_array_new_with_free_func(g_free),
         .excluded_calls = g_ptr_array_new_with_free_func(g_free),
         .unmatched_rules = g_ptr_array_new_with_free_func(g_free),
+        .unused_metrics = g_ptr_array_new_with_free_func(g_free),
         .far_ranks = g_array_new(false, false, sizeof(uint32_t)),
         .damaged_files = LIST_OF(damaged_file),
     };
@@ -26,6 +27,7 @@ void gaps_deinit(struct gaps *gaps)
         g_array_unref(gaps->cut_ranks[cause]);
         g_array_unref(gaps->lost_ranks[cause]);
     }
+    g_ptr_array_unref(gaps->unused_metrics);
     g_array_unref(gaps->far_ranks);
     g_free(gaps->summary_path);
     g_free(gaps->summary_part_error);

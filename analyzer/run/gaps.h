@@ -1,6 +1,7 @@
 /* What the record of a run lacks, and why. explain/ puts it into words. */
 #pragma once
 
+#include "analyzer/run/omissions.h"
 #include "runtime/format/records.h"
 #include "runtime/support/loops.h"
 
@@ -29,9 +30,12 @@ struct gaps {
     char *summary_part_error; /* some ranks' summaries could be read, and others not */
     char *summary_error;      /* none could */
     char *trace_error;
-    bool lacks_trace;      /* although one was recorded */
-    bool lacks_summaries;  /* beside a trace of ours */
-    GArray *damaged_files; /* by rank */
+    bool lacks_trace;                 /* although one was recorded */
+    bool lacks_summaries;             /* beside a trace of ours */
+    GArray *damaged_files;            /* by rank */
+    uint64_t omitted[OMISSION_COUNT]; /* these three are of another tool's data */
+    uint64_t samples;                 /* from which times are estimated */
+    GPtrArray *unused_metrics;        /* their names */
 };
 
 void gaps_init(struct gaps *gaps);

@@ -50,17 +50,27 @@ enum metric {
         METRIC_COUNT
 };
 
+/* How two amounts become one. */
+enum joining { JOIN_SUM, JOIN_LEAST, JOIN_MOST };
+
+/* Another tool's counters are metrics too, numbered from METRIC_COUNT: see run_metric. */
 static const struct metric_description {
     const char *name;
     enum metric_class class;
     const char *words;
+    enum joining joining;
 } metrics[METRIC_COUNT] = {
 #define X(identifier, name, class, words) {name, class, words},
     METRICS(X)
 #undef X
 };
 
-static inline bool metric_is_seconds(enum metric metric)
+static inline bool metric_is_seconds(const struct metric_description *metric)
 {
-    return metrics[metric].class == CLASS_TIME || metrics[metric].class == CLASS_WAIT;
+    return metric->class == CLASS_TIME || metric->class == CLASS_WAIT;
+}
+
+static inline bool metric_is_wait(uint32_t metric)
+{
+    return metric < METRIC_COUNT && metrics[metric].class == CLASS_WAIT;
 }

@@ -29,6 +29,7 @@ enum region_trait {
     TRAIT_LIBRARY = 1 << 20,     /* installed code, whose time belongs to the line that calls it */
     TRAIT_ESTIMATED = 1 << 21,   /* its time is a share of what lay between calls, by the samples */
     TRAIT_UNNAMED = 1 << 22,     /* it holds time for which no function is known */
+    TRAIT_RECEIVES = 1 << 24,    /* it blocks until a message has come */
     TRAITS_TEAM_WAIT = TRAIT_TEAM_BARRIER | TRAIT_TASK_WAIT,
     TRAITS_STARTUP = TRAIT_INIT | TRAIT_FINALIZE,
     TRAITS_FOLDED = TRAIT_THROTTLED | TRAIT_OUTLINED,
@@ -71,6 +72,7 @@ struct region {
     char *linkage;
     char *file;
     enum wait_role role;
+    uint8_t mpi_role; /* OTF2's, for an MPI function */
     struct label label;
 };
 

@@ -55,6 +55,7 @@ struct run *run_create(void)
         .is_complete = true,
         .overhead_seconds = NAN,
         .node_maps = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+        .metrics = g_array_append_vals(LIST_OF(metric_description), metrics, METRIC_COUNT),
         .ranks = LIST_OF(rank_facts),
         .throttled = LIST_OF(throttled),
         .usage = LIST_OF(usage),
@@ -78,7 +79,8 @@ void run_destroy(struct run *run)
     g_ptr_array_unref(run->hosts);
     g_ptr_array_unref(run->node_maps);
     totals_deinit(run);
-    GArray *lists[] = {run->ranks, run->throttled, run->usage, run->flushes, run->estimate_errors};
+    GArray *lists[] = {run->metrics, run->ranks,   run->throttled,
+                       run->usage,   run->flushes, run->estimate_errors};
     for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
         g_array_unref(lists[index]);
     g_clear_pointer(&run->trace, trace_destroy);
@@ -89,6 +91,31 @@ void run_destroy(struct run *run)
     gaps_deinit(&run->gaps);
     calltree_deinit(&run->tree);
     g_free(run);
+}
+
+static uint32_t find_metric(const struct run *run, const char *name)
+{
+    for (uint32_t metric = 0; metric < run->metrics->len; metric++)
+        if (g_str_equal(run_metric(run, metric)->name, name))
+            return metric;
+    return NO_ID;
+}
+
+uint32_t run_add_counter(struct run *run, const char *name, const char *unit, enum joining joining)
+{
+    g_autofree char *own_name =
+        g_strconcat(find_metric(run, name) < METRIC_COUNT ? "counter:" : "", name, NULL);
+    uint32_t known = find_metric(run, own_name);
+    if (known != NO_ID || run->metrics->len == MOST_METRICS)
+        return known;
+    g_autofree char *plain_unit = g_ascii_strdown(unit, -1);
+    const char *const seconds[] = {"s", "sec", "seconds", NULL};
+    enum metric_class class = g_strv_contains(seconds, plain_unit)   ? CLASS_TIME
+                              : g_str_has_prefix(plain_unit, "byte") ? CLASS_BYTES
+                                                                     : CLASS_COUNT;
+    const char *kept = label_keep(own_name);
+    g_array_append_vals(run->metrics, &(struct metric_description){kept, class, kept, joining}, 1);
+    return run->metrics->len - 1;
 }
 
 void run_set_rank_count(struct run *run, uint32_t count)
@@ -122,6 +149,16 @@ GArray *run_list_ranks(const struct run *run, bool are_recorded)
         if (rank->is_recorded == are_recorded)
             g_array_append_val(ranks, rank->rank);
     return ranks;
+}
+
+const char *run_host_name(const struct run *run, uint32_t rank)
+{
+    uint32_t host = run_host_of(run, rank);
+    const char *name = host == NO_ID ? NULL
+                       : run_rank(run, rank)->host != NO_ID
+                           ? run->hosts->pdata[host]
+                           : g_hash_table_lookup(run->trace->host_names, GUINT_TO_POINTER(host));
+    return name ? name : "unknown";
 }
 
 uint32_t run_home_node(const struct run *run, uint32_t rank, uint32_t node)

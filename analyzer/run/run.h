@@ -19,6 +19,8 @@
 /* Times in the trace are nanoseconds since its start. */
 #define NO_TIME INT64_MIN
 
+enum { MOST_METRICS = 1024 };
+
 struct rank_facts {
     uint32_t rank;
     uint32_t thread_count;
@@ -41,6 +43,7 @@ struct rank_facts {
     struct time_span window; /* what the figures are of */
     double outside_seconds; /* with a window: what the summaries show outside all regions, or NAN */
     int64_t blind_wait_ns;  /* in waits for requests that have no events */
+    int64_t mute_ns;        /* in other calls that can wait, to which another tool gave none */
     double seconds;         /* recorded on its main thread */
     double parallel_seconds; /* of those, between MPI_Init and MPI_Finalize */
 };
@@ -130,6 +133,9 @@ struct run {
     int64_t start_unix_seconds; /* 0 if not known */
     GPtrArray *hosts;
     bool is_ours;
+    bool is_cube;          /* a Cube file's profile, which has no messages and no files */
+    bool has_stored_waits; /* these two are of such a file */
+    bool lacks_some_waits;
     bool is_complete;
     bool is_running;
     bool is_windowed;  /* recording was paused or ended early on purpose */
@@ -149,6 +155,7 @@ struct run {
     struct selection selection;
 
     struct calltree tree;
+    GArray *metrics;      /* of struct metric_description: ours, then another tool's counters */
     GPtrArray *node_maps; /* on process 0: by process, its nodes' ids in this one's tree */
     uint32_t rank_count;
     GArray *ranks;          /* of struct rank_facts, by rank; on all processes */
@@ -178,6 +185,17 @@ void run_destroy(struct run *run);
 /* Drops the profile, and all else that is summed over the whole run. */
 void run_forget_totals(struct run *run);
 
+static inline const struct metric_description *run_metric(const struct run *run, uint32_t metric)
+{
+    return &g_array_index(run->metrics, struct metric_description, metric);
+}
+
+/*
+ * The metric for another tool's counter, whose unit is as that tool spells it; NO_ID if there are
+ * too many. Counters of one name are one.
+ */
+uint32_t run_add_counter(struct run *run, const char *name, const char *unit, enum joining joining);
+
 /* Only ever adds ranks. */
 void run_set_rank_count(struct run *run, uint32_t count);
 
@@ -203,6 +221,14 @@ static inline uint32_t run_host_of(const struct run *run, uint32_t rank)
     if (!run_rank(run, rank)->is_recorded || run_rank(run, rank)->host != NO_ID || !trace)
         return run_rank(run, rank)->host;
     return trace_location(trace, trace->first_locations[rank])->host;
+}
+
+/* "unknown" if it is. */
+const char *run_host_name(const struct run *run, uint32_t rank);
+
+static inline bool run_has_waits(const struct run *run)
+{
+    return run->trace || run->has_stored_waits;
 }
 
 static inline bool run_lacks_ranks(const struct run *run)

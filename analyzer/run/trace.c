@@ -19,6 +19,12 @@ struct trace *trace_create(const char *anchor)
     trace->comms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     trace->windows = g_hash_table_new(NULL, NULL);
     trace->file_handles = g_hash_table_new(NULL, NULL);
+    trace->host_names = g_hash_table_new(NULL, NULL);
+    trace->sparse_regions = g_hash_table_new(NULL, NULL);
+    trace->contexts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    trace->counter_slots = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    trace->file_names = g_hash_table_new(NULL, NULL);
+    trace->handle_names = g_hash_table_new(NULL, NULL);
     return trace;
 }
 
@@ -29,12 +35,13 @@ void trace_destroy(struct trace *trace)
     g_free(trace->first_locations);
     g_ptr_array_unref(trace->regions);
     g_ptr_array_unref(trace->sites);
-    g_hash_table_unref(trace->inlined);
     g_clear_pointer(&trace->strings, g_hash_table_unref);
-    g_hash_table_unref(trace->groups);
-    g_hash_table_unref(trace->comms);
-    g_hash_table_unref(trace->windows);
-    g_hash_table_unref(trace->file_handles);
+    GHashTable *tables[] = {trace->inlined,      trace->sparse_regions, trace->host_names,
+                            trace->groups,       trace->comms,          trace->windows,
+                            trace->file_handles, trace->contexts,       trace->counter_slots,
+                            trace->file_names,   trace->handle_names};
+    for (size_t index = 0; index < G_N_ELEMENTS(tables); index++)
+        g_hash_table_unref(tables[index]);
     g_free(trace);
 }
 

@@ -30,6 +30,19 @@ struct comm {
     const struct group *remote; /* NULL unless it is an inter-communicator */
 };
 
+/* One of OTF2's calling contexts: a function on a stack. */
+struct calling_context {
+    uint32_t region; /* the index of one that is defined */
+    uint32_t parent; /* may be undefined */
+};
+
+/* One of the values in a Metric record. */
+struct counter_slot {
+    uint32_t metric; /* NO_ID if it is not used */
+    bool is_total;   /* since the start, and not since the last record */
+    double scale;
+};
+
 typedef struct trace {
     char *anchor;
     bool is_ours;
@@ -40,14 +53,21 @@ typedef struct trace {
     uint32_t rank_count;
     GArray *locations;         /* by rank and thread */
     uint32_t *first_locations; /* by rank, and one more */
-    GPtrArray *regions;        /* by OTF2's id; NULL in the gaps */
-    GPtrArray *sites;          /* likewise, for a region that stands for the calls from one line */
-    GHashTable *inlined;       /* likewise: an array of the regions that are inlined at that line */
-    GHashTable *strings;       /* by OTF2's id */
+    GPtrArray *regions;        /* by trace_region_index; NULL in the gaps */
+    uint32_t dense_regions;    /* a lower id is its own index */
+    GHashTable *sparse_regions;
+    GPtrArray *sites;       /* likewise, for a region that stands for the calls from one line */
+    GHashTable *inlined;    /* likewise: an array of the regions that are inlined at that line */
+    GHashTable *strings;    /* by OTF2's id */
+    GHashTable *host_names; /* likewise */
     GHashTable *groups;
     GHashTable *comms;
     GHashTable *windows; /* these two: see trace_comm_of */
     GHashTable *file_handles;
+    GHashTable *contexts;      /* these four are of other tools' traces, by OTF2's ids */
+    GHashTable *counter_slots; /* an array for each class of metrics */
+    GHashTable *file_names;    /* these two: ids of strings, plus one */
+    GHashTable *handle_names;
     uint32_t attributes[ATTRIBUTE_COUNT];
     uint32_t parameters[PARAMETER_COUNT];
 } Trace;
@@ -65,6 +85,14 @@ char *trace_program_name(const struct trace *trace, uint32_t string);
 static inline const struct location *trace_location(const struct trace *trace, uint32_t index)
 {
     return &g_array_index(trace->locations, struct location, index);
+}
+
+/* NO_ID if the region is not defined. */
+static inline uint32_t trace_region_index(const struct trace *trace, uint32_t id)
+{
+    if (G_LIKELY(id < trace->dense_regions))
+        return trace->regions->pdata[id] ? id : NO_ID;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(trace->sparse_regions, GUINT_TO_POINTER(id))) - 1;
 }
 
 static inline const struct comm *trace_comm(const struct trace *trace, uint32_t id)

@@ -23,8 +23,8 @@ struct ledger *values_create(void);
 /* Safe on any thread. A value of zero is left out. */
 void values_add(struct ledger *values, struct value value);
 
-/* Sorts the values, and adds up those that compare equal. */
-void values_join(GArray *values, GCompareFunc compare);
+/* Sorts by rank, node, thread and metric, and joins what is alike, as the run's metrics tell. */
+void values_join(GArray *values, const GArray *descriptions);
 
 /*
  * Over the recorded ranks of the programs that have the code. One of them that never ran it counts

@@ -41,10 +41,10 @@ int64_t scene_resolution_ns(const struct scene_request *request);
 /* Up to two leaves too many for each row. */
 uint64_t scene_count_pieces(const struct atlas *atlas, const GArray *rows, struct time_span span);
 
-static inline bool scene_has_metric(enum metric metric)
+static inline bool scene_has_metric(uint32_t metric)
 {
     return metric == METRIC_TIME || metric == METRIC_CRITICAL_PATH || metric == METRIC_FLUSH_WAIT ||
-           metrics[metric].class == CLASS_WAIT;
+           metric_is_wait(metric);
 }
 
 /* The values of those within a span, for a list of ranks. */

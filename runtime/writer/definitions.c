@@ -97,6 +97,29 @@ static uint32_t define_group(struct definitions *definitions, OTF2_GroupType typ
     return id;
 }
 
+/* By this, other tools name a communicator or a window that has no name. */
+static void define_template(struct definitions *definitions, OTF2_Paradigm paradigm,
+                            OTF2_ParadigmProperty property, const char *text)
+{
+    OTF2_GlobalDefWriter_WriteParadigmProperty(
+        definitions->writer, paradigm, property, OTF2_TYPE_STRING,
+        (OTF2_AttributeValue){.stringRef = definitions_string(definitions, text)});
+}
+
+/* No event enters it. Scalasca makes it the root of its call tree, and stops if it is missing. */
+static OTF2_StringRef define_program(struct definitions *definitions, const char *program)
+{
+    g_autofree char *base = g_path_get_basename(program);
+    OTF2_StringRef name = definitions_string(definitions, program);
+    uint32_t id;
+    if (intern(definitions, REGIONS, g_strdup_printf("program %u", name), &id))
+        OTF2_GlobalDefWriter_WriteRegion(
+            definitions->writer, id, definitions_string(definitions, base), name, 0,
+            OTF2_REGION_ROLE_ARTIFICIAL, OTF2_PARADIGM_MEASUREMENT_SYSTEM, OTF2_REGION_FLAG_NONE,
+            OTF2_UNDEFINED_STRING, 0, 0);
+    return name;
+}
+
 static void define_conventions(struct definitions *definitions)
 {
     static const OTF2_Type types[ATTRIBUTE_COUNT] = {
@@ -106,9 +129,15 @@ static void define_conventions(struct definitions *definitions)
     OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_MPI,
                                        definitions_string(definitions, "MPI"),
                                        OTF2_PARADIGM_CLASS_PROCESS);
+    define_template(definitions, OTF2_PARADIGM_MPI, OTF2_PARADIGM_PROPERTY_COMM_NAME_TEMPLATE,
+                    "Comm ${id}");
+    define_template(definitions, OTF2_PARADIGM_MPI, OTF2_PARADIGM_PROPERTY_RMA_WIN_NAME_TEMPLATE,
+                    "Win ${id}");
     OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_OPENMP,
                                        definitions_string(definitions, "OpenMP"),
                                        OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN);
+    define_template(definitions, OTF2_PARADIGM_OPENMP, OTF2_PARADIGM_PROPERTY_COMM_NAME_TEMPLATE,
+                    "Thread team ${id}");
     OTF2_StringRef posix = definitions_string(definitions, "POSIX");
     OTF2_GlobalDefWriter_WriteIoParadigm(writer, 0, posix, posix, OTF2_IO_PARADIGM_CLASS_SERIAL,
                                          OTF2_IO_PARADIGM_FLAG_OS, 0, NULL, NULL, NULL);
@@ -338,7 +367,7 @@ struct id_maps definitions_add_rank(struct definitions *definitions, const struc
 {
     struct id_maps maps = {0};
     map(&maps, OTF2_MAPPING_STRING, PROGRAM_STRING,
-        definitions_string(definitions, summary_text(summary, TEXT_PROGRAM)));
+        define_program(definitions, summary_text(summary, TEXT_PROGRAM)));
     FOR_EACH (const struct region_record, region, summary->records[RECORD_REGION]) {
         const struct name_record *name = summary_get(summary, RECORD_NAME, region->id);
         g_autofree char *description = describe_site(definitions, summary, region->id);

@@ -40,10 +40,14 @@ static void write_locations(OTF2_GlobalDefWriter *writer, struct definitions *de
     OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, 0, definitions_string(definitions, "Linux"),
                                              definitions_string(definitions, "machine"),
                                              OTF2_UNDEFINED_SYSTEM_TREE_NODE);
-    FOR_EACH (const struct host, host, outline->hosts)
+    OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, 0, OTF2_SYSTEM_TREE_DOMAIN_MACHINE);
+    FOR_EACH (const struct host, host, outline->hosts) {
         OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, host->id + 1,
                                                  definitions_string(definitions, host->name),
                                                  definitions_string(definitions, "node"), 0);
+        OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, host->id + 1,
+                                                       OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
+    }
     const struct rank_outline *ranks = (const struct rank_outline *)outline->ranks->data;
     g_autofree uint32_t *thread_counts = g_new0(uint32_t, outline->ranks->len);
     for (uint32_t rank = 0; rank < outline->ranks->len; rank++) {
@@ -92,6 +96,12 @@ static void write_properties(OTF2_Archive *archive, const struct outline *outlin
                                  true);
     OTF2_Archive_SetProperty(archive, PROPERTY_DEFINITIONS_CHECKSUM, BLANK_CHECKSUM, true);
     OTF2_Archive_SetProperty(archive, PROPERTY_ANCHOR_CHECKSUM, BLANK_CHECKSUM, true);
+    /* Scalasca replays the messages, and would wait for ever for one that is missing. */
+    bool is_whole = !outline->is_incomplete && !outline->has_gaps &&
+                    outline->present_ranks >= outline->ranks->len;
+    OTF2_Archive_SetBoolProperty(archive, "OTF2::MPI_COMMUNICATION_COMPLETE",
+                                 is_whole && !outline->has_hidden_messages, true);
+    OTF2_Archive_SetBoolProperty(archive, "OTF2::THREAD_LOCK_EVENT_COMPLETE", is_whole, true);
     OTF2_Archive_SetBoolProperty(archive, "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", true, true);
 }
 

@@ -36,6 +36,9 @@ static void add_rank(struct summary *summary, size_t offset, size_t size, void *
     outline->has_trace |= process->mode == MODE_TRACE;
     outline->is_old |= summary_is_old(summary);
     outline->is_incomplete |= !summary_is_complete(summary);
+    outline->has_gaps |=
+        process->trace_end != TRACE_WHOLE ||
+        process->flags & (PROCESS_PAUSED_ONCE | PROCESS_WINDOW_CLOSED | PROCESS_EVENTS_LOST);
     /* Once MPI has started, a rank that has left nothing was not being recorded. */
     if (!(process->flags & PROCESS_MPI_STARTED))
         outline->awaited_ranks = MAX(outline->awaited_ranks, process->recording_ranks);

@@ -25,7 +25,8 @@ typedef struct outline {
     bool has_trace;
     bool is_incomplete;
     bool has_hidden_messages;
-    bool is_old; /* see summary_is_old */
+    bool has_gaps; /* a rank paused, or its trace ended before it did */
+    bool is_old;   /* see summary_is_old */
 
     /* The rest is outline.c's. */
     GHashTable *hosts_by_name;

@@ -174,7 +174,7 @@ interface ReportData {
   timeline: TimelineData | null;
   steps: StepsData | null;
   usage: UsageData | null;
-  matrix: { side: number; width: number; messages: number[]; bytes: number[]; sizes: number[] };
+  matrix: { side: number; width: number; messages: number[]; bytes: number[]; sizes: number[] } | null;
   files: { count: number; rows: FileData[] } | null;
   score: { trace_bytes: number; setting: string; types: ScoreRow[]; regions: ScoreRow[] };
   regionCount: number;

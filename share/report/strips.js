@@ -140,7 +140,7 @@ function addStrips(timeline) {
     coarse
       ? `At any zoom, their shares are means over ${figure(coarse.activityBin / 1e9, "s")}.`
       : "",
-    report.usage
+    report.usage?.memory.some(Boolean)
       ? "Memory, CPU use, I/O and counters are read about a hundred times in a run."
       : "",
   ].join(" ");

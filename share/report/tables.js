@@ -40,6 +40,10 @@ function sizeChart(counts, colour) {
 }
 
 function showMessages() {
+  if (!report.matrix) {
+    byId("messages").append(element("p", "absent", "A Cube file does not tell who sent to whom."));
+    return;
+  }
   const { side, width, messages, bytes, sizes } = report.matrix;
   if (!messages.some((count) => count > 0)) {
     byId("messages").append(element("p", "absent", "No point-to-point message was recorded."));
@@ -123,7 +127,7 @@ function showFiles() {
           ? "Kept only for the whole run."
           : files
             ? "No file was read or written."
-            : "Not measured in this trace.",
+            : "Not measured in this run.",
       ),
     );
     return;

@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import cubes
+
 TESTS = Path(__file__).resolve().parents[1]
 RELEASED = TESTS / "released/0.1.0"
 CHUNK_BYTES = 4096
@@ -34,3 +36,12 @@ sow("filters", [path.read_bytes() for path in (TESTS.parent / "filters").glob("*
 traces = [Path("finished"), RELEASED / "trace"]
 sow("checksums", [(folder / "traces.otf2").read_bytes() for folder in traces])
 sow("experiment", [state + b"BUFFER FOLLOWS" + buffer])
+
+times = {"app": [1] * 4, "app;!$omp parallel": [4, 2, 1, 2], "app;MPI_Recv": [1, 0, 4, 0]}
+late = cubes.Metric("mpi_latesender", {"app;MPI_Recv": [0, 0, 3, 0]})
+metrics = [cubes.Metric("time", times, inclusive=True, children=[late])]
+metrics += [cubes.Metric(name, times, "UINT64", "#") for name in ("visits", "PAPI_TOT_CYC")]
+forms = [cubes.members(metrics, 2, 2, *form) for form in [("<",), (">", False), ("<", True, True)]]
+parts = [[part for name, data in form.items() for part in (name.encode(), data)] for form in forms]
+whole = cubes.pack(Path("seed.cubex"), forms[0]).read_bytes()
+sow("cubex", [whole.rstrip(b"\0") + bytes(1024), *map(b"NEXT PART".join, parts)])

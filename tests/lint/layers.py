@@ -14,7 +14,7 @@ BASE = ["runtime/format", "runtime/support"]
 OUTSIDE = [*BASE, "filters"]
 SOURCES = ["signals", "python", "sampling", "io", "hooks", "mpi", "openmp", "user"]
 ANALYZER = """
-    shuffle run names graph read match passes timeline score analysis replay fixes steps
+    shuffle run names cube graph read match passes timeline score analysis replay fixes steps
     placement compare pipeline explain present commands view
 """
 LAYERS = [
