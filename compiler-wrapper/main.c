@@ -29,7 +29,7 @@ static const char summary[] =
     "  waitline score EXPERIMENT      trace size, buffer memory, what to filter\n"
     "  waitline report EXPERIMENT     one HTML file\n"
     "  waitline view EXPERIMENT       the same in a browser, with every call at any zoom\n"
-    "  waitline export EXPERIMENT     for Perfetto or a flame graph\n"
+    "  waitline export EXPERIMENT     for Perfetto, a flame graph or Cube\n"
     "  waitline collect EXPERIMENT    fetch what a killed job left on its nodes\n"
     "  waitline run mpirun -n 4 ./app   measure and analyse any binary, with no rebuild\n"
     "\n"
