@@ -27,7 +27,8 @@ $(filter $(addprefix $(OBJ)/runtime/,system/% core/% mpi/%) %/mpi_wrappers.o,$(R
 	OWN_FLAGS += $(WHOLE_PROGRAM)
 
 # These run before libc is bound, so the compiler must not turn their loops into calls.
-$(addprefix $(OBJ)/runtime/,core/dynamic.o core/shelter.o user/user_regions.o): \
+$(addprefix $(OBJ)/runtime/,core/dynamic.o core/shelter.o user/annotation.o \
+	user/named_ranges.o user/nvtx.o): \
 	OWN_FLAGS += -fno-builtin -fno-lto
 
 # A program may define any name that does not start with an underscore: see libc_functions.h.

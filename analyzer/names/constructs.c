@@ -128,7 +128,8 @@ static void name_construct(struct function *construct, const char *owner)
 
     /* Some traces have the place in the name alone. */
     const char *place = strchr(construct->model->name, '@');
-    if (place && !*construct->file && (!owner || strchr(place, ':'))) {
+    if (place && !*construct->file &&
+        (!owner || g_regex_match_simple(":\\d+$", place, G_REGEX_RAW, 0))) {
         g_autofree char *stem = construct->stem;
         construct->stem = g_strdup_printf("%s (%s)", stem, place + 1);
     }

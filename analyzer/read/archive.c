@@ -198,7 +198,7 @@ static void add_regions(struct trace *trace, const struct raw_definitions *raw,
     FOR_EACH_IN (const struct raw_region, found, raw->regions) {
         if (found->id >= MAX_REGION_ID)
             continue;
-        struct region model = classify_otf2(found->paradigm, found->role);
+        struct region model = classify_otf2(found->paradigm, found->role, found->flags);
         model.name = raw_string(raw, found->name);
         model.linkage = raw_string(raw, found->linkage);
         model.file = raw_string(raw, found->file);

@@ -30,8 +30,8 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef
                                    OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t line,
                                    uint32_t last_line)
 {
-    return keep(RAW->regions,
-                &(struct raw_region){id, name, linkage, file, line, role, paradigm, description});
+    return keep(RAW->regions, &(struct raw_region){id, name, linkage, file, line, role, paradigm,
+                                                   description, flags});
 }
 
 static OTF2_CallbackCode on_host(void *data, OTF2_SystemTreeNodeRef id, OTF2_StringRef name,

@@ -14,6 +14,7 @@ struct raw_region {
     OTF2_RegionRole role;
     OTF2_Paradigm paradigm;
     uint32_t description;
+    OTF2_RegionFlag flags;
 };
 
 struct raw_location {

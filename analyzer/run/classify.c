@@ -11,6 +11,8 @@ static const struct region classes[REGION_KIND_COUNT] = {
     [REGION_OMP_TASK] = {.type = TYPE_OMP},
     [REGION_OMP_TASKWAIT] = {.type = TYPE_OMP, .traits = TRAIT_TASK_WAIT},
     [REGION_OMP_LOCK] = {.type = TYPE_OMP},
+    [REGION_OMP_LOOP] = {.type = TYPE_OMP, .traits = TRAIT_WORKSHARE},
+    [REGION_OMP_SECTIONS] = {.type = TYPE_OMP, .traits = TRAIT_WORKSHARE},
     [REGION_IO] = {.type = TYPE_IO},
     [REGION_CALLER] = {.traits = TRAIT_CALLER},
     [REGION_CALL_SITE] = {.traits = TRAIT_CALLER},
@@ -22,7 +24,10 @@ struct region classify_record(const struct region_record *record)
     struct region model = classes[record->kind];
     model.traits |= (record->flags & REGION_THROTTLED ? TRAIT_THROTTLED : 0) |
                     (record->flags & REGION_INLINED ? TRAIT_INLINED : 0) |
-                    (record->flags & REGION_LIBRARY ? TRAIT_LIBRARY : 0);
+                    (record->flags & REGION_LIBRARY ? TRAIT_LIBRARY : 0) |
+                    (record->flags & (REGION_PHASE | REGION_DYNAMIC) ? TRAIT_STEP : 0) |
+                    (record->flags & REGION_RANGE ? TRAIT_RANGE : 0) |
+                    (record->flags & REGION_PLUMBING ? TRAIT_PLUMBING : 0);
     return model;
 }
 
@@ -37,13 +42,20 @@ static enum region_kind openmp_kind(OTF2_RegionRole role)
         return REGION_OMP_IMPLICIT_BARRIER;
     case OTF2_REGION_ROLE_TASK_WAIT:
         return REGION_OMP_TASKWAIT;
+    case OTF2_REGION_ROLE_LOOP:
+        return REGION_OMP_LOOP;
+    case OTF2_REGION_ROLE_SECTIONS:
+        return REGION_OMP_SECTIONS;
     default:
         return REGION_OMP_TASK; /* the other constructs have no traits either */
     }
 }
 
-struct region classify_otf2(OTF2_Paradigm paradigm, OTF2_RegionRole role)
+struct region classify_otf2(OTF2_Paradigm paradigm, OTF2_RegionRole role, OTF2_RegionFlag flags)
 {
+    if (paradigm == OTF2_PARADIGM_USER &&
+        flags & (OTF2_REGION_FLAG_PHASE | OTF2_REGION_FLAG_DYNAMIC))
+        return (struct region){.traits = TRAIT_STEP};
     bool is_io = role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA;
     switch (paradigm) {
     case OTF2_PARADIGM_MPI:
@@ -112,7 +124,9 @@ unsigned classify_name(enum region_type type, const char *name)
         {"MPI_*some", TRAIT_NEEDS_ANY},
     };
     if (type != TYPE_MPI)
-        return g_str_has_prefix(name, ".omp") ? TRAIT_OUTLINED : 0;
+        return g_str_has_prefix(name, ".omp")                   ? TRAIT_OUTLINED
+               : type == TYPE_USER && g_str_equal(name, "step") ? TRAIT_STEP
+                                                                : 0;
     unsigned traits = listed_traits(name);
     for (size_t index = 0; index < G_N_ELEMENTS(rules); index++)
         if (g_pattern_match_simple(rules[index].pattern, name))

@@ -11,7 +11,7 @@
 
 /* Each gives a model for calltree_region, with a type and traits and nothing else. */
 struct region classify_record(const struct region_record *record);
-struct region classify_otf2(OTF2_Paradigm paradigm, OTF2_RegionRole role);
+struct region classify_otf2(OTF2_Paradigm paradigm, OTF2_RegionRole role, OTF2_RegionFlag flags);
 
 /* The traits that follow from the name. */
 unsigned classify_name(enum region_type type, const char *name);

@@ -58,7 +58,7 @@ static void add_value(struct thread_times *times, const struct node *node,
     } else if (region->type == TYPE_MPI) {
         times->mpi_waits += waits;
         times->seen_waits += is_wait ? value->amount : 0;
-    } else if (region->type == TYPE_OMP && !(region->traits & TRAIT_PARALLEL)) {
+    } else if (region->type == TYPE_OMP && !(region->traits & TRAITS_TEAM_WORK)) {
         times->team_waits += waits;
     } else if (is_timed && (region->type == TYPE_IO || region->type == TYPE_TOOL)) {
         times->io += value->amount;

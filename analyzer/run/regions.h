@@ -29,9 +29,14 @@ enum region_trait {
     TRAIT_LIBRARY = 1 << 20,     /* installed code, whose time belongs to the line that calls it */
     TRAIT_ESTIMATED = 1 << 21,   /* its time is a share of what lay between calls, by the samples */
     TRAIT_UNNAMED = 1 << 22,     /* it holds time for which no function is known */
+    TRAIT_STEP = 1 << 23,        /* the program marks its steps by it */
+    TRAIT_RANGE = 1 << 24,       /* it may be left and entered again at once, within one visit */
+    TRAIT_PLUMBING = 1 << 25,    /* a function of Kokkos or NVTX, whose time is its caller's */
+    TRAIT_WORKSHARE = 1 << 26,   /* a thread's share of an OpenMP loop, or of sections */
+    TRAITS_TEAM_WORK = TRAIT_PARALLEL | TRAIT_WORKSHARE,
     TRAITS_TEAM_WAIT = TRAIT_TEAM_BARRIER | TRAIT_TASK_WAIT,
     TRAITS_STARTUP = TRAIT_INIT | TRAIT_FINALIZE,
-    TRAITS_FOLDED = TRAIT_THROTTLED | TRAIT_OUTLINED,
+    TRAITS_FOLDED = TRAIT_THROTTLED | TRAIT_OUTLINED | TRAIT_PLUMBING,
 };
 
 /* A call's part in the waits for creations, files, windows and locks. */

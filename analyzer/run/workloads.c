@@ -9,7 +9,7 @@ static bool is_work(const struct node *node)
 {
     const struct region *region = node->region;
     return node->parent && !node_is_within(node, TRAITS_STARTUP) &&
-           (region->type == TYPE_USER || region->traits & TRAIT_PARALLEL);
+           (region->type == TYPE_USER || region->traits & TRAITS_TEAM_WORK);
 }
 
 static void choose_functions(const struct run *run, double *seconds,

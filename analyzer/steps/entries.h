@@ -62,7 +62,9 @@ static inline bool entry_walk_next(struct entry_walk *walk)
     walk->was_certain =
         !is_tool && !(node->region->traits & (TRAIT_CALLER | TRAIT_ESTIMATED | TRAIT_UNNAMED));
     if (G_LIKELY(walk->was_certain)) {
-        walk->kept = common_path(before, node);
+        /* A range that outlives a folded function goes on with no time between. */
+        bool goes_on = node == walk->current && node->region->traits & TRAIT_RANGE;
+        walk->kept = goes_on ? node : common_path(before, node);
         walk->current = node;
     } else {
         walk->kept = walk->current = !is_tool && node_is_call(before) ? before->parent : before;

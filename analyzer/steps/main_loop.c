@@ -65,9 +65,9 @@ static const struct path_count *find_named(const struct chooser *chooser)
     const struct path_count *best = NULL;
     FOR_EACH_IN (const struct path_count, path, chooser->census) {
         const struct region *region = region_of(chooser, path);
-        if (region->type == TYPE_USER && !is_seen_by_calls(region) && path->fewest > 1 &&
-            g_str_equal(region->name, "step") && 2 * (double)path->ns >= span_of(path) &&
-            is_even(chooser->run, path) && (!best || path->ns > best->ns))
+        if (region->traits & TRAIT_STEP && !is_seen_by_calls(region) && path->fewest > 1 &&
+            2 * (double)path->ns >= span_of(path) && is_even(chooser->run, path) &&
+            (!best || path->ns > best->ns))
             best = path;
     }
     return best;
@@ -275,8 +275,11 @@ struct main_loop main_loop_find(const struct pass_input *input, const uint64_t *
                              .begins_early = is_seen_by_calls(region_of(&chooser, marker))};
     if (loop.begins_early)
         join_bursts(&loop, input, keys, marker);
+    /* Without hooks `main` stands beside the program's own regions, and holds what follows them. */
     FOR_EACH_IN (const struct path_count, path, census)
         if (path->parent_key == marker->parent_key && path->most > 1 &&
+            (loop.begins_early || !(region_of(&chooser, path)->traits & TRAIT_CALLER) ||
+             path->fewest + SPARE_ENTRIES >= loop.step_count) &&
             path->first_entry <= marker->last_entry && path->last_entry >= marker->first_entry)
             g_hash_table_insert(members, GSIZE_TO_POINTER(path->key),
                                 GUINT_TO_POINTER(path->fewest + SPARE_ENTRIES >= loop.step_count

@@ -143,7 +143,9 @@ static void cut_steps(struct cutter *cutter, struct entry_walk *walk)
         }
         bool is_last = cutter->begin != NO_TIME && cutter->step + 1 == loop->step_count;
         enum loop_part part = job->parts[walk->current->id];
-        if (is_last && !part && walk->current != job->marker->parent && walk->was_certain)
+        if (is_last && walk->was_certain &&
+            ((!part && walk->current != job->marker->parent) ||
+             walk->current->region->traits & TRAIT_FINALIZE))
             break;
         cutter->held_ns[region_activity(walk->node->region)] +=
             walk->stretch.end - walk->stretch.start;

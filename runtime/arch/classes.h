@@ -15,3 +15,7 @@ void classifier_destroy(struct classifier *classifier);
 /* Classes the first instruction of the code. Returns its length, which is never 0. */
 size_t classifier_read(struct classifier *classifier, const uint8_t *code, size_t size,
                        enum instruction_class *class);
+
+/* Where the first branch in the code at this address leads if a value is not zero; else 0. */
+uint64_t classifier_follow_true(struct classifier *classifier, const uint8_t *code, size_t size,
+                                uint64_t address);

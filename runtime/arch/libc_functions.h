@@ -18,11 +18,11 @@
     X(ftrylockfile)              \
     X(funlockfile)               \
     X(getauxval)                 \
-    X(getenv)                    \
     X(gethostname)               \
     X(memchr)                    \
     X(memcmp)                    \
     X(memcpy)                    \
+    X(memmem)                    \
     X(memmove)                   \
     X(memset)                    \
     X(posix_fallocate)           \

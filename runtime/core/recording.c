@@ -59,6 +59,11 @@ void recording_pause(enum pause_reason reason, bool paused, uint64_t now)
     SHELTERED(set_paused, reason, paused, now);
 }
 
+bool recording_is_paused(void)
+{
+    return LOAD(reasons);
+}
+
 static void pause_thread(struct thread *thread)
 {
     emit_uncounted(thread, &(struct event){.kind = EVENT_PAUSE});

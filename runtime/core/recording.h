@@ -12,6 +12,7 @@
 enum pause_reason { PAUSED_BY_PROGRAM = 1 << 0, PAUSED_BEFORE_WINDOW = 1 << 1 };
 
 void recording_pause(enum pause_reason reason, bool paused, uint64_t now);
+bool recording_is_paused(void);
 
 /* In the shelter: brings a thread in line with the process. */
 void recording_follow(struct thread *thread);

@@ -85,10 +85,20 @@ static struct region *make_at(enum region_kind kind, uintptr_t address)
                NULL);
 }
 
+uint64_t region_key(enum region_kind kind, const char *name)
+{
+    return hash_text(kind, name) >> 1 | 1;
+}
+
+RARE struct region *region_with_key(uint64_t key)
+{
+    return SHELTERED(find, key);
+}
+
 static struct region *make_named(enum region_kind kind, uint32_t role, const char *name,
                                  const char *file, uint32_t line)
 {
-    uint64_t key = hash_text(kind, name);
+    uint64_t key = region_key(kind, name);
     struct region *region = find(key);
     if (region)
         return region;

@@ -23,7 +23,7 @@ struct region {
 static inline bool region_is_openmp(const struct region *region)
 {
     return (region->kind >= REGION_OMP_PARALLEL && region->kind <= REGION_OMP_TASKWAIT) ||
-           region->kind == REGION_OMP_LOCK;
+           (region->kind >= REGION_OMP_LOCK && region->kind <= REGION_OMP_SECTIONS);
 }
 
 static inline bool region_is_caller(const struct region *region)
@@ -35,6 +35,10 @@ static inline bool region_is_caller(const struct region *region)
 struct region *region_at(enum region_kind kind, uintptr_t address);
 struct region *region_named(enum region_kind kind, uint32_t role, const char *name,
                             const char *file, uint32_t line);
+
+/* Of a named region: odd, and below 2^63. The region with a key is NULL until it has been made. */
+uint64_t region_key(enum region_kind kind, const char *name);
+struct region *region_with_key(uint64_t key);
 
 /* In the shelter: the region with this record, which no filter excludes. `callee` may be NULL. */
 struct region *region_like(const struct region_record *model, const char *name, const char *file,

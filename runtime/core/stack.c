@@ -4,6 +4,7 @@
 
 #include "runtime/core/memory.h"
 #include "runtime/core/process.h"
+#include "runtime/core/ranges.h"
 #include "runtime/core/shelter.h"
 #include "runtime/format/conventions.h"
 #include "runtime/system/clock.h"
@@ -121,7 +122,7 @@ RARE void stack_close_dead(struct thread *thread, uintptr_t position)
     const struct frame *alive = thread->top;
     while (alive->position < position)
         alive--;
-    stack_unwind_to(thread, alive, clock_ticks());
+    ranges_unwind_to(thread, alive, clock_ticks());
 }
 
 struct region *stack_region_at(struct thread *thread, enum region_kind kind, uintptr_t address)

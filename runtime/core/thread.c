@@ -7,6 +7,7 @@
 #include "runtime/core/lock.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/process.h"
+#include "runtime/core/ranges.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/recovery.h"
 #include "runtime/core/schedules.h"
@@ -136,6 +137,7 @@ static struct thread *adopt(uintptr_t position)
     thread->own_stack = SYS(gettid) == BOARD.pid ? first_stack() : own_stack;
     thread->coroutines.is_running = thread->coroutines.is_preemptive = false;
     thread->exit_rounds = 0;
+    table_clear(&thread->range_depths);
     thread->has_hooks = thread->is_forking = false;
     thread->is_worker = is_own_worker;
     thread->record->uses++;
@@ -185,6 +187,8 @@ static bool attend(struct thread *thread)
         emit_settle(thread);
     if (takes_word(thread, ATTENTION_JOINED))
         stack_leave_team(thread);
+    if (takes_word(thread, ATTENTION_RANGES))
+        ranges_follow(thread);
     if (takes_word(thread, ATTENTION_THROTTLED))
         stack_doom_throttled(thread);
     if (takes_word(thread, ATTENTION_UNLOADED))

@@ -30,6 +30,7 @@ enum attention {
     ATTENTION_JOINED = 1 << 3,    /* this worker's OpenMP team has ended */
     ATTENTION_ALWAYS = 1 << 4,    /* the clock is one that the fast paths cannot read */
     ATTENTION_STALLED = 1 << 5,   /* it has waited for a chunk */
+    ATTENTION_RANGES = 1 << 6,    /* the ends of ranges were posted to it */
 };
 
 /* Nothing is recorded on a thread that is not free: this is the guard against re-entry. */
@@ -145,7 +146,10 @@ struct thread {
     struct held_lock {
         uintptr_t address; /* 0 in a free place */
         uint32_t acquisition;
-    } held_locks[8]; /* OpenMP's */
+    } held_locks[8];           /* OpenMP's */
+    struct table range_depths; /* by series: how many ranges were pushed and not popped */
+    uint64_t range_serial;
+    struct posted_end *posted_ends;
     struct sampler *sampler;
     struct stretches *stretches;
     struct python_thread *python;

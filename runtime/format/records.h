@@ -19,7 +19,7 @@
 #define PYTHON_MODULE (NO_ID - 1)
 
 enum {
-    FORMAT_VERSION = 5,
+    FORMAT_VERSION = 6,
     OLDEST_FORMAT_VERSION = 1, /* later ones add kinds, flags, and fields where 1 has zeros */
     MAX_RANKS = 1 << 24,
     FOLD_DEPTH = 100,  /* below this depth, recursion is folded into one call path */
@@ -182,6 +182,8 @@ enum region_kind {
     REGION_FLUSH,
     REGION_POOL, /* stands for the call paths past the limit */
     REGION_OMP_LOCK,
+    REGION_OMP_LOOP,
+    REGION_OMP_SECTIONS,
     REGION_KIND_COUNT
 };
 
@@ -189,6 +191,11 @@ enum region_flag {
     REGION_THROTTLED = 1 << 0,
     REGION_INLINED = 1 << 1, /* its hooks were seen inside its caller's code */
     REGION_LIBRARY = 1 << 2, /* a caller that is not the program's own code */
+    REGION_PHASE = 1 << 3,   /* these two are Score-P's types, and mark the steps */
+    REGION_DYNAMIC = 1 << 4,
+    REGION_RANGE = 1 << 5,    /* it may be left and entered again within one visit */
+    REGION_KERNEL = 1 << 6,   /* of Kokkos; or an OpenMP construct within one, and with its name */
+    REGION_PLUMBING = 1 << 7, /* set by the writer: it only passes kernels or ranges on */
 };
 
 struct region_record {

@@ -8,6 +8,7 @@
 #include "runtime/core/interpose.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/objects.h"
+#include "runtime/core/ranges.h"
 #include "runtime/core/recovery.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/stack.h"
@@ -46,7 +47,7 @@ static void land(const void *context, bool is_new, uintptr_t from, uintptr_t pos
            ((size_t)(alive - thread->frames) > depth && alive->position != UINTPTR_MAX &&
             alive->token && alive->region->kind == REGION_FUNCTION))
         alive--;
-    stack_unwind_to(thread, alive, clock_ticks());
+    ranges_unwind_to(thread, alive, clock_ticks());
     thread_release(thread);
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/hooks/slow_path.h"
 
 #include "runtime/core/process.h"
+#include "runtime/core/ranges.h"
 #include "runtime/core/stack.h"
 #include "runtime/hooks/patch.h"
 #include "runtime/hooks/throttle.h"
@@ -106,11 +107,12 @@ static void leave(struct thread *thread, const struct hook *hook)
            (hook->key || frame->position <= hook->position))
         frame--;
     if (frame > thread->frames && frame->token == hook->token) {
-        stack_unwind_to(thread, frame, now);
-        thread_advance(thread, now);
-        if (frame->sampled_since)
-            throttle_note_visit(thread, now - frame->sampled_since);
-        stack_leave(thread);
+        if (frame == thread->top) {
+            thread_advance(thread, now);
+            if (frame->sampled_since)
+                throttle_note_visit(thread, now - frame->sampled_since);
+        }
+        ranges_unwind_to(thread, frame - 1, now);
     } else if (is_off) {
         mute(thread, hook);
     } else if (!hook->key) {

@@ -38,42 +38,48 @@ struct parallel {
     body_function *body;
     void *data;
     struct team *team;
+    enum region_kind work; /* of a combined construct; else REGION_OMP_PARALLEL */
 };
 
 static void run_body(void *data)
 {
     const struct parallel *parallel = data;
     team_begin(parallel->team, REAL(omp_get_thread_num)(), REAL(omp_get_num_threads)());
+    if (parallel->team && parallel->work != REGION_OMP_PARALLEL)
+        work_enter(parallel->work, 0);
     parallel->body(parallel->data);
     if (parallel->team)
         construct_enter(REGION_OMP_IMPLICIT_BARRIER, 0);
 }
 
-static struct parallel fork_parallel(body_function *body, void *data, unsigned threads)
+static struct parallel fork_parallel(body_function *body, void *data, unsigned threads,
+                                     enum region_kind work)
 {
     unsigned most_threads = threads ? threads : (unsigned)REAL(omp_get_max_threads)();
     return (struct parallel){NULL, body, data,
-                             is_libgomp() ? team_fork((uintptr_t)body, most_threads) : NULL};
+                             is_libgomp() ? team_fork((uintptr_t)body, most_threads) : NULL, work};
 }
 
 #define LIST(...) __VA_ARGS__
 
-#define PARALLEL(name, parameters, arguments)                                            \
+#define PARALLEL(name, work, parameters, arguments)                                      \
     EXPORT void name(body_function *body, void *data, unsigned threads, LIST parameters) \
     {                                                                                    \
-        struct parallel parallel = fork_parallel(body, data, threads);                   \
+        struct parallel parallel = fork_parallel(body, data, threads, work);             \
         REAL(name)(run_body, &parallel, threads, LIST arguments);                        \
         team_join(parallel.team);                                                        \
     }
 
-#define CHUNKED_LOOP(name)                                                        \
-    PARALLEL(name, (long start, long end, long step, long chunk, unsigned flags), \
+#define CHUNKED_LOOP(name)                                                                         \
+    PARALLEL(name, REGION_OMP_LOOP, (long start, long end, long step, long chunk, unsigned flags), \
              (start, end, step, chunk, flags))
-#define RUNTIME_LOOP(name) \
-    PARALLEL(name, (long start, long end, long step, unsigned flags), (start, end, step, flags))
+#define RUNTIME_LOOP(name)                                                             \
+    PARALLEL(name, REGION_OMP_LOOP, (long start, long end, long step, unsigned flags), \
+             (start, end, step, flags))
 
-PARALLEL(GOMP_parallel, (unsigned flags), (flags))
-PARALLEL(GOMP_parallel_sections, (unsigned count, unsigned flags), (count, flags))
+PARALLEL(GOMP_parallel, REGION_OMP_PARALLEL, (unsigned flags), (flags))
+PARALLEL(GOMP_parallel_sections, REGION_OMP_SECTIONS, (unsigned count, unsigned flags),
+         (count, flags))
 CHUNKED_LOOP(GOMP_parallel_loop_static)
 CHUNKED_LOOP(GOMP_parallel_loop_dynamic)
 CHUNKED_LOOP(GOMP_parallel_loop_guided)
@@ -86,7 +92,7 @@ RUNTIME_LOOP(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
 EXPORT unsigned GOMP_parallel_reductions(body_function *body, void *data, unsigned threads,
                                          unsigned flags)
 {
-    struct parallel parallel = fork_parallel(body, data, threads);
+    struct parallel parallel = fork_parallel(body, data, threads, REGION_OMP_PARALLEL);
     parallel.reductions = *(void **)data;
     unsigned size = REAL(GOMP_parallel_reductions)(run_body, &parallel, threads, flags);
     team_join(parallel.team);
@@ -130,6 +136,67 @@ WAIT(GOMP_taskgroup_end, REGION_OMP_TASKWAIT)
 CANCELLABLE_WAIT(GOMP_barrier_cancel, REGION_OMP_BARRIER)
 CANCELLABLE_WAIT(GOMP_loop_end_cancel, REGION_OMP_IMPLICIT_BARRIER)
 CANCELLABLE_WAIT(GOMP_sections_end_cancel, REGION_OMP_IMPLICIT_BARRIER)
+
+/*
+ * The starts of loops and sections, which end at the barriers above or without one. GCC works a
+ * static schedule out itself, so most such loops make no call. All arguments are words.
+ */
+#define WORK(name, kind, parameters, arguments) \
+    EXPORT uintptr_t name parameters            \
+    {                                           \
+        if (is_libgomp())                       \
+            work_enter(kind, CALL_SITE);        \
+        return REAL(name) arguments;            \
+    }
+
+#define PARAMETERS_5 long a, long b, long c, long d, long e
+#define PARAMETERS_6 PARAMETERS_5, long f
+#define PARAMETERS_7 PARAMETERS_6, long g
+#define PARAMETERS_8 PARAMETERS_7, long h
+#define PARAMETERS_9 PARAMETERS_8, long i
+#define PARAMETERS_10 PARAMETERS_9, long j
+#define ARGUMENTS_5 a, b, c, d, e
+#define ARGUMENTS_6 ARGUMENTS_5, f
+#define ARGUMENTS_7 ARGUMENTS_6, g
+#define ARGUMENTS_8 ARGUMENTS_7, h
+#define ARGUMENTS_9 ARGUMENTS_8, i
+#define ARGUMENTS_10 ARGUMENTS_9, j
+
+#define LOOP(name, count) WORK(name, REGION_OMP_LOOP, (PARAMETERS_##count), (ARGUMENTS_##count))
+
+/* With the counts of arguments for a long counter, and for an unsigned long long. */
+#define LOOPS(schedule, count, ull_count) \
+    LOOP(GOMP_loop_##schedule, count)     \
+    LOOP(GOMP_loop_ull_##schedule, ull_count)
+
+LOOPS(start, 9, 10)
+LOOPS(static_start, 6, 7)
+LOOPS(dynamic_start, 6, 7)
+LOOPS(guided_start, 6, 7)
+LOOPS(runtime_start, 5, 6)
+LOOPS(nonmonotonic_dynamic_start, 6, 7)
+LOOPS(nonmonotonic_guided_start, 6, 7)
+LOOPS(nonmonotonic_runtime_start, 5, 6)
+LOOPS(maybe_nonmonotonic_runtime_start, 5, 6)
+LOOPS(ordered_start, 9, 10)
+LOOPS(ordered_static_start, 6, 7)
+LOOPS(ordered_dynamic_start, 6, 7)
+LOOPS(ordered_guided_start, 6, 7)
+LOOPS(ordered_runtime_start, 5, 6)
+WORK(GOMP_sections_start, REGION_OMP_SECTIONS, (long count), (count))
+WORK(GOMP_sections2_start, REGION_OMP_SECTIONS, (long count, long reductions, long memory),
+     (count, reductions, memory))
+
+#define WORK_END(name)     \
+    EXPORT void name(void) \
+    {                      \
+        if (is_libgomp())  \
+            work_leave();  \
+        REAL(name)();      \
+    }
+
+WORK_END(GOMP_loop_end_nowait)
+WORK_END(GOMP_sections_end_nowait)
 
 /* Stands for the lock that all critical sections without a name share. */
 static char unnamed_lock;

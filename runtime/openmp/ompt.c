@@ -11,6 +11,7 @@ enum callback {
     ON_TASK_SCHEDULE = 6,
     ON_IMPLICIT_TASK = 7,
     ON_MUTEX_RELEASED = 17,
+    ON_WORK = 20,
     ON_SYNC_REGION = 23,
     ON_MUTEX_ACQUIRE = 26,
     ON_MUTEX_ACQUIRED = 27,
@@ -26,6 +27,8 @@ enum {
     SYNC_WORKSHARE = 8,
     SYNC_PARALLEL = 9
 };
+/* OpenMP 5.2 tells loops apart by their schedule. */
+enum { WORK_LOOP = 1, WORK_SECTIONS = 2, WORK_LOOP_STATIC = 10, WORK_LOOP_OTHER = 13 };
 enum { TASK_COMPLETE = 1, TASK_YIELD = 2, TASK_CANCEL = 3, TASK_DETACH = 4, TASK_SWITCH = 7 };
 
 union data {
@@ -86,6 +89,18 @@ static void on_sync_region(int kind, int scope, union data *parallel, union data
         construct_leave(regions[kind]);
 }
 
+static void on_work(int kind, int scope, union data *parallel, union data *task, uint64_t count,
+                    const void *code)
+{
+    bool is_loop = kind == WORK_LOOP || (kind >= WORK_LOOP_STATIC && kind <= WORK_LOOP_OTHER);
+    if (!is_loop && kind != WORK_SECTIONS)
+        return;
+    if (scope == SCOPE_BEGIN)
+        work_enter(is_loop ? REGION_OMP_LOOP : REGION_OMP_SECTIONS, call_site(code));
+    else
+        work_leave();
+}
+
 static void on_mutex_acquire(int kind, unsigned hint, unsigned implementation, uint64_t id,
                              const void *code)
 {
@@ -139,6 +154,7 @@ static int initialize(lookup_function lookup, int device, union data *data)
         {ON_PARALLEL_END, (any_function)on_parallel_end},
         {ON_IMPLICIT_TASK, (any_function)on_implicit_task},
         {ON_SYNC_REGION, (any_function)on_sync_region},
+        {ON_WORK, (any_function)on_work},
         {ON_MUTEX_ACQUIRE, (any_function)on_mutex_acquire},
         {ON_MUTEX_ACQUIRED, (any_function)on_mutex_acquired},
         {ON_MUTEX_RELEASED, (any_function)on_mutex_released},

@@ -2,6 +2,7 @@
 
 #include "runtime/core/memory.h"
 #include "runtime/core/schedules.h"
+#include "runtime/core/shelter.h"
 #include "runtime/core/stack.h"
 #include "runtime/sampling/callers.h"
 #include "runtime/system/clock.h"
@@ -35,6 +36,38 @@ static struct team *take_team(struct thread *thread, unsigned most_threads)
     return team;
 }
 
+/* The innermost of Kokkos's kernels or of their constructs, unless another construct is nearer. */
+static const struct region *kernel_around(const struct thread *thread)
+{
+    const struct frame *frame = thread->top;
+    while (frame > thread->frames && frame->region->kind == REGION_FUNCTION)
+        frame--;
+    return frame->region && frame->region->record->flags & REGION_KERNEL ? frame->region : NULL;
+}
+
+static struct region *learn_labelled(struct thread *thread, const struct region *plain,
+                                     const struct region *kernel)
+{
+    struct region_record model = {.kind = plain->kind, .flags = REGION_KERNEL, .module = NO_ID};
+    struct region *region = region_like(&model, kernel->record->text, "", NULL);
+    if (region)
+        paths_add(&thread->paths,
+                  (struct path){(uintptr_t)plain, (const void *)kernel, .region = region});
+    return region;
+}
+
+/* Within a kernel, constructs have its label. */
+static struct region *construct_at(struct thread *thread, enum region_kind kind, uintptr_t address)
+{
+    struct region *plain = stack_region_at(thread, kind, address);
+    const struct region *kernel = plain ? kernel_around(thread) : NULL;
+    if (!kernel)
+        return plain;
+    struct region *region =
+        paths_find(&thread->paths, (const void *)kernel, (uintptr_t)plain)->region;
+    return region ? region : SHELTERED(learn_labelled, thread, plain, kernel);
+}
+
 struct team *team_fork(uintptr_t address, unsigned most_threads)
 {
     struct thread *thread = thread_acquire(HERE);
@@ -42,7 +75,7 @@ struct team *team_fork(uintptr_t address, unsigned most_threads)
         return NULL;
     stack_check(thread, HERE);
     callers_enter(thread, HERE, address);
-    struct region *region = stack_region_at(thread, REGION_OMP_PARALLEL, address);
+    struct region *region = construct_at(thread, REGION_OMP_PARALLEL, address);
     struct team *team =
         region ? take_team(thread, most_threads < MOST_THREADS ? most_threads : MOST_THREADS)
                : NULL;
@@ -113,19 +146,58 @@ void team_join(struct team *team)
     thread_release(thread);
 }
 
-void construct_enter(enum region_kind kind, uintptr_t address)
+static void enter(struct thread *thread, enum region_kind kind, uintptr_t address)
 {
-    struct thread *thread = thread_acquire(HERE);
-    if (!thread)
-        return;
     const struct frame *parallel = address ? NULL : stack_innermost(thread, REGION_OMP_PARALLEL);
     address = parallel ? parallel->call_site : address;
-    struct region *region = address ? stack_region_at(thread, kind, address) : NULL;
+    struct region *region = address ? construct_at(thread, kind, address) : NULL;
     if (region) {
         stack_check(thread, HERE);
         thread_advance(thread, clock_ticks());
         stack_enter(thread, (struct frame){.region = region, .call_site = address});
     }
+}
+
+/* Loops do not nest within a team, so one is open at most. */
+static void leave_work(struct thread *thread)
+{
+    const struct frame *frame = thread->top;
+    while (frame > thread->frames && !region_is_openmp(frame->region))
+        frame--;
+    if (frame > thread->frames &&
+        (frame->region->kind == REGION_OMP_LOOP || frame->region->kind == REGION_OMP_SECTIONS))
+        stack_unwind_to(thread, frame - 1, clock_ticks());
+}
+
+void construct_enter(enum region_kind kind, uintptr_t address)
+{
+    struct thread *thread = thread_acquire(HERE);
+    if (!thread)
+        return;
+    /* No library is sure to tell the end of a loop that was cancelled. */
+    if (kind == REGION_OMP_IMPLICIT_BARRIER)
+        leave_work(thread);
+    enter(thread, kind, address);
+    thread_release(thread);
+}
+
+void work_enter(enum region_kind kind, uintptr_t address)
+{
+    struct thread *thread = thread_acquire(HERE);
+    if (!thread)
+        return;
+    leave_work(thread);
+    if (stack_innermost(thread, REGION_OMP_PARALLEL))
+        enter(thread, kind, address);
+    thread_release(thread);
+}
+
+void work_leave(void)
+{
+    struct thread *thread = thread_acquire(HERE);
+    if (!thread)
+        return;
+    leave_work(thread);
     thread_release(thread);
 }
 

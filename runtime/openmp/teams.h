@@ -18,6 +18,10 @@ void team_join(struct team *team);
 /* With an address of 0, the construct is the innermost parallel region's own. */
 void construct_enter(enum region_kind kind, uintptr_t address);
 
+/* A thread's share of a loop or of sections. Outside a team it is plain code, and no region. */
+void work_enter(enum region_kind kind, uintptr_t address);
+void work_leave(void);
+
 /* The innermost of this kind that is open within the innermost parallel region, or NULL. */
 const struct frame *construct_find(const struct thread *thread, enum region_kind kind);
 

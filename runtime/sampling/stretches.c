@@ -93,19 +93,27 @@ static struct pending *pending_of(struct stretches *stretches, struct stretch_re
     return &list[number - 1];
 }
 
-static bool is_shared_out(const struct thread *thread)
+/* A kernel's constructs keep their time, since their functions are Kokkos's templates. */
+static bool holds_threads_work(const struct region *region)
+{
+    return (region->kind == REGION_OMP_PARALLEL || region->kind == REGION_OMP_TASK ||
+            region->kind == REGION_OMP_LOOP || region->kind == REGION_OMP_SECTIONS) &&
+           !(region->record->flags & REGION_KERNEL);
+}
+
+bool stretches_are_shared_out(const struct thread *thread)
 {
     const struct region *region = thread->top->region;
     return callers_are_wanted && !(process.record->flags & PROCESS_HAS_HOOKS) &&
-           (!region || region_is_caller(region) || region->kind == REGION_OMP_PARALLEL ||
-            region->kind == REGION_OMP_TASK);
+           (!region || region_is_caller(region) || holds_threads_work(region));
 }
 
 void stretches_add_sample(struct thread *thread, const struct sample_record *sample, uint64_t ns)
 {
-    struct stretch_record *record = is_shared_out(thread) ? record_of(thread, thread->top->node->id,
-                                                                      STRETCH_UNSORTED, sample->id)
-                                                          : NULL;
+    struct stretch_record *record =
+        stretches_are_shared_out(thread)
+            ? record_of(thread, thread->top->node->id, STRETCH_UNSORTED, sample->id)
+            : NULL;
     if (!record)
         return;
     struct stretches *stretches = thread->stretches;

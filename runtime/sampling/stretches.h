@@ -8,6 +8,10 @@
 
 #include "runtime/core/thread.h"
 
+/* Whether the time that the thread spends at present goes to the functions that its samples show.
+ */
+bool stretches_are_shared_out(const struct thread *thread);
+
 /* In the shelter, or in a sample: the stack stood for this much of the stretch at hand. */
 void stretches_add_sample(struct thread *thread, const struct sample_record *sample, uint64_t ns);
 

@@ -38,6 +38,8 @@ static const struct {
     [REGION_FLUSH] = {OTF2_REGION_ROLE_ARTIFICIAL, OTF2_PARADIGM_MEASUREMENT_SYSTEM},
     [REGION_POOL] = {OTF2_REGION_ROLE_ARTIFICIAL, OTF2_PARADIGM_USER},
     [REGION_OMP_LOCK] = {OTF2_REGION_ROLE_WRAPPER, OTF2_PARADIGM_OPENMP},
+    [REGION_OMP_LOOP] = {OTF2_REGION_ROLE_LOOP, OTF2_PARADIGM_OPENMP},
+    [REGION_OMP_SECTIONS] = {OTF2_REGION_ROLE_SECTIONS, OTF2_PARADIGM_OPENMP},
 };
 
 struct definitions *definitions_create(OTF2_GlobalDefWriter *writer)
@@ -199,15 +201,16 @@ static uint32_t define_region(struct definitions *definitions, const struct regi
     OTF2_StringRef file_id = *file ? definitions_string(definitions, file) : OTF2_UNDEFINED_STRING;
     OTF2_StringRef description_id = definitions_string(definitions, description);
     OTF2_RegionRole role = region_classes[region->kind].role;
+    OTF2_RegionFlag flags = (region->flags & REGION_PHASE ? OTF2_REGION_FLAG_PHASE : 0) |
+                            (region->flags & REGION_DYNAMIC ? OTF2_REGION_FLAG_DYNAMIC : 0);
     if (intern(definitions, REGIONS,
                g_strdup_printf("%u %u %u %u %u %u", region->kind, name_id, linkage_id, file_id,
                                name->line, description_id),
                &id))
-        OTF2_GlobalDefWriter_WriteRegion(definitions->writer, id, name_id, linkage_id,
-                                         description_id,
-                                         role == OTF2_REGION_ROLE_UNKNOWN ? region->role : role,
-                                         region_classes[region->kind].paradigm,
-                                         OTF2_REGION_FLAG_NONE, file_id, name->line, name->line);
+        OTF2_GlobalDefWriter_WriteRegion(
+            definitions->writer, id, name_id, linkage_id, description_id,
+            role == OTF2_REGION_ROLE_UNKNOWN ? region->role : role,
+            region_classes[region->kind].paradigm, flags, file_id, name->line, name->line);
     return remember(definitions->known_regions, key, id);
 }
 

@@ -49,3 +49,14 @@ enum instruction_class instructions_classify(struct decoder *decoder, const stru
     }
     return classes->data[offset - start];
 }
+
+uint64_t instructions_follow_true(struct decoder *decoder, const struct symbols *symbols,
+                                  uint64_t offset)
+{
+    enum { MOST_BYTES_TO_BRANCH = 48 };
+    size_t size;
+    const uint8_t *code = symbols_bytes(symbols, offset, &size);
+    return code ? classifier_follow_true(decoder->classifier, code, MIN(size, MOST_BYTES_TO_BRANCH),
+                                         offset)
+                : 0;
+}

@@ -13,3 +13,8 @@ void decoder_destroy(struct decoder *decoder);
  */
 enum instruction_class instructions_classify(struct decoder *decoder, const struct symbols *symbols,
                                              uint64_t offset);
+
+/* Where the code goes on if the call that returns to the offset gives true; 0 if that is not seen.
+ */
+uint64_t instructions_follow_true(struct decoder *decoder, const struct symbols *symbols,
+                                  uint64_t offset);

@@ -1,8 +1,10 @@
 #include "runtime/writer/naming.h"
 
+#include "runtime/writer/annotations.h"
 #include "runtime/writer/false_lines.h"
 #include "runtime/writer/instructions.h"
 #include "runtime/writer/libraries.h"
+#include "runtime/writer/loop_lines.h"
 #include "runtime/writer/symbols.h"
 
 static const char *const constructs[REGION_KIND_COUNT] = {
@@ -12,6 +14,8 @@ static const char *const constructs[REGION_KIND_COUNT] = {
     [REGION_OMP_CRITICAL] = "critical",
     [REGION_OMP_TASK] = "task",
     [REGION_OMP_TASKWAIT] = "taskwait",
+    [REGION_OMP_LOOP] = "for",
+    [REGION_OMP_SECTIONS] = "sections",
 };
 
 /* What a name or the places of a sample depend on. */
@@ -129,6 +133,13 @@ static void add_inlined(const GArray *frames, bool is_library, GPtrArray *record
     }
 }
 
+static struct decoder *decoder_of(struct namer *namer)
+{
+    if (!namer->decoder)
+        namer->decoder = decoder_create();
+    return namer->decoder;
+}
+
 static void name_code(struct namer *namer, const struct question *question, GPtrArray *records)
 {
     bool has_site = question->kind == REGION_CALL_SITE || question->kind == REGION_MPI;
@@ -140,6 +151,9 @@ static void name_code(struct namer *namer, const struct question *question, GPtr
     struct source_frame *frames = (struct source_frame *)namer->frames->data;
     struct source_frame *innermost = &frames[namer->frames->len - 1];
     innermost->line = true_line_of_call(question->symbols, question->offset, innermost);
+    if (question->kind == REGION_OMP_LOOP)
+        innermost->line =
+            loop_line(decoder_of(namer), question->symbols, question->offset, namer->frames);
     if (question->kind == REGION_CALL_SITE) {
         g_ptr_array_add(records, make_name(frames[0].function));
         add_inlined(namer->frames, question->is_library, records);
@@ -152,11 +166,9 @@ static void place_sample(struct namer *namer, const struct question *question, G
 {
     struct symbols *symbols = question->symbols;
     symbols_frames(symbols, question->offset, namer->frames);
-    if (!namer->decoder)
-        namer->decoder = decoder_create();
     enum instruction_class class =
         question->kind == REGION_KIND_COUNT + SAMPLE_CPU
-            ? instructions_classify(namer->decoder, symbols, question->offset)
+            ? instructions_classify(decoder_of(namer), symbols, question->offset)
             : INSTRUCTION_UNKNOWN;
     bool is_library = question->is_library || symbols_is_import(symbols, question->offset);
     uint32_t flags = symbols_is_outlined(symbols, question->offset) ? PLACE_OUTLINED : 0;
@@ -229,16 +241,32 @@ static void add_python_line(struct summary *summary, enum record_kind kind, uint
     add_for(summary, id, place);
 }
 
+/* Many kernels share one line of Kokkos's, so the label stands for the place and the function. */
+static struct record *name_kernels_construct(const struct region_record *region)
+{
+    g_autofree char *label = annotations_kernel_name(region->text);
+    return name_construct(constructs[region->kind],
+                          &(struct source_frame){{label, label, "", 0}, "", 0});
+}
+
 static void name_region(struct naming *naming, struct region_record *region)
 {
+    if (region->flags & REGION_KERNEL && constructs[region->kind]) {
+        g_autofree struct record *name = name_kernels_construct(region);
+        add_for(naming->summary, region->id, name);
+        return;
+    }
     bool is_python = region->module == PYTHON_MODULE;
     bool is_named = is_python || (*region->text && !constructs[region->kind] &&
                                   region->kind != REGION_CALL_SITE);
     if (is_named) {
         const char *given = next_string(region->text);
         g_autofree char *file = region->kind == REGION_USER ? g_strdup(given) : tidy_path(given);
+        g_autofree char *text = region->flags & REGION_KERNEL
+                                    ? annotations_kernel_name(region->text)
+                                    : g_strdup(region->text);
         g_autofree struct record *name =
-            make_name((struct function_name){region->text, region->text, file, region->line});
+            make_name((struct function_name){text, text, file, region->line});
         add_for(naming->summary, region->id, name);
     }
     if (is_python) {
@@ -301,6 +329,7 @@ void naming_add(struct namer *namer, struct summary *summary)
     struct naming naming = {namer, summary, modules, callers};
     FOR_EACH (struct region_record, region, summary->records[RECORD_REGION])
         name_region(&naming, region);
+    annotations_mark_plumbing(summary);
     FOR_EACH (const struct sample_record, sample, summary->records[RECORD_SAMPLE])
         if (sample->kind < SAMPLE_OFF_CPU)
             name_sample(&naming, sample);

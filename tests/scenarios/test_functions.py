@@ -156,7 +156,7 @@ def test_tasks_in_a_barrier_are_no_waiting(clang):
 def test_loops_and_critical_sections(clang):
     analysis = openmp("loops", clang)
     assert analysis.output == "9910\n"
-    assert analysis.visits("main;loops;!$omp parallel*;!$omp critical @openmp.c:*") == 100
+    assert analysis.visits("main;loops;!$omp parallel*;!$omp for*;!$omp critical @open*") == 100
 
 
 def test_outlined_bodies_are_no_functions():

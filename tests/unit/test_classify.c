@@ -72,7 +72,7 @@ START_TEST(a_summary_and_a_trace_agree)
     };
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
         struct region both[] = {classify_record(&(struct region_record){.kind = cases[index].kind}),
-                                classify_otf2(cases[index].paradigm, cases[index].role)};
+                                classify_otf2(cases[index].paradigm, cases[index].role, 0)};
         for (int source = 0; source < 2; source++) {
             ck_assert_int_eq(both[source].type, cases[index].expected.type);
             ck_assert_uint_eq(both[source].traits, cases[index].expected.traits);

@@ -4,6 +4,7 @@
  */
 #include "runtime/arch/classes.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 enum { INSTRUCTION_BYTES = 4 };
@@ -98,4 +99,29 @@ size_t classifier_read(struct classifier *classifier, const uint8_t *code, size_
         group++;
     *class = group < end ? group->class : OTHER;
     return INSTRUCTION_BYTES;
+}
+
+/* The distance stands from bit 5 on, in words and with a sign. */
+static uint64_t branch_target(uint32_t word, int bits, uint64_t address)
+{
+    int32_t words = (int32_t)(word << (32 - 5 - bits)) >> (32 - bits);
+    return address + (int64_t)words * INSTRUCTION_BYTES;
+}
+
+uint64_t classifier_follow_true(struct classifier *classifier, const uint8_t *code, size_t size,
+                                uint64_t address)
+{
+    for (size_t done = 0; done + INSTRUCTION_BYTES <= size; done += INSTRUCTION_BYTES) {
+        uint32_t word;
+        memcpy(&word, code + done, sizeof word);
+        bool is_by_flag = (word & 0xff00001e) == 0x54000000;  /* b.eq, b.ne */
+        bool is_by_value = (word & 0x7e000000) == 0x34000000; /* cbz, cbnz */
+        bool is_by_bit = (word & 0x7e000000) == 0x36000000;   /* tbz, tbnz */
+        if (!is_by_flag && !is_by_value && !is_by_bit)
+            continue;
+        bool is_taken = is_by_flag ? word & 1 : word >> 24 & 1;
+        return is_taken ? branch_target(word, is_by_bit ? 14 : 19, address + done)
+                        : address + done + INSTRUCTION_BYTES;
+    }
+    return 0;
 }

@@ -61,3 +61,16 @@ size_t classifier_read(struct classifier *classifier, const uint8_t *code, size_
     *class = is_known ? classify(instruction->mnemonic, instruction->op_str) : INSTRUCTION_UNKNOWN;
     return is_known ? instruction->size : 1;
 }
+
+uint64_t classifier_follow_true(struct classifier *classifier, const uint8_t *code, size_t size,
+                                uint64_t address)
+{
+    cs_insn *instruction = classifier->instruction;
+    while (cs_disasm_iter(classifier->capstone, &code, &size, &address, instruction)) {
+        if (g_str_equal(instruction->mnemonic, "jne"))
+            return g_ascii_strtoull(instruction->op_str, NULL, 0);
+        if (instruction->mnemonic[0] == 'j')
+            return g_str_equal(instruction->mnemonic, "je") ? address : 0;
+    }
+    return 0;
+}
