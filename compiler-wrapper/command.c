@@ -92,8 +92,14 @@ char *command_installed(const struct command *command, const char *path)
 void command_add_interface(const struct command *command, GPtrArray *words)
 {
     g_autofree char *folder = command_installed(command, "include/waitline");
-    add_words(words, "-DWAITLINE_ENABLED", NULL);
-    g_ptr_array_add(words, g_strconcat("-I", folder, NULL));
+    add_words(words, "-DWAITLINE_ENABLED", command->enables_scorep ? "-DSCOREP_USER_ENABLE" : NULL,
+              NULL);
+    /* Before the program's own folders: Score-P's real header would need Score-P's library. */
+    unsigned place = 1;
+    while (place < words->len && !(g_str_has_prefix(words->pdata[place], "-I") &&
+                                   !g_str_has_prefix(words->pdata[place - 1], "-X")))
+        place++;
+    g_ptr_array_insert(words, (int)place, g_strconcat("-I", folder, NULL));
 }
 
 static bool names_output(const char *word)

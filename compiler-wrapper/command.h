@@ -27,6 +27,7 @@ struct command {
     bool uses_lto;
     bool uses_pipe;
     bool uses_gprof;
+    bool enables_scorep;  /* by the wrapper's own options */
     const char *obstacle; /* a flag with which the runtime cannot be linked, or NULL */
 };
 
@@ -39,7 +40,7 @@ GPtrArray *command_for_preprocessing(const struct command *command);
 /* The compiler with all its options and one of the sources, but with none that names an output. */
 GPtrArray *command_for_source(const struct command *command, size_t number);
 
-/* The option that finds `waitline.h`, and its macro. */
+/* The option that finds `waitline.h` and Score-P's macros, and the macros that enable them. */
 void command_add_interface(const struct command *command, GPtrArray *words);
 
 /* A new list of strings that starts with the driver's words. */

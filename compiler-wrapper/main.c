@@ -38,6 +38,7 @@ static const char summary[] =
 struct options {
     char *filter;
     char *hooks;
+    gboolean enables_scorep;
     gboolean is_dry_run;
     gboolean is_verbose;
     gboolean shows_version;
@@ -73,6 +74,10 @@ static bool parse_options(struct options *options, char ***words, GError **error
          "Leave out the functions that this filter file excludes", "FILE"},
         {"hooks", 0, 0, G_OPTION_ARG_STRING, &options->hooks,
          "source, after-inlining or none (default: by compiler and language)", "KIND"},
+        {"user", 0, 0, G_OPTION_ARG_NONE, &options->enables_scorep,
+         "Record the regions of Score-P's user macros (the default)", NULL},
+        {"nouser", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->enables_scorep,
+         "Leave those macros empty", NULL},
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &options->is_dry_run,
          "Print the compiler's command, and do not run it", NULL},
         {"verbose", 0, 0, G_OPTION_ARG_NONE, &options->is_verbose,
@@ -129,6 +134,7 @@ static int wrap(char **compiler, const struct options *options, const char *pref
     sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
     struct command command;
     command_init(&command, compiler, prefix);
+    command.enables_scorep = options->enables_scorep;
     g_autoptr(GPtrArray) notices = new_words();
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) words = rewrite(&command, &wrapping, notices, &error);
@@ -208,7 +214,7 @@ int main(int argc, char **argv)
 
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) words = spell_out(argv, &error);
-    struct options options = {0};
+    struct options options = {.enables_scorep = true};
     if (!words || !parse_options(&options, &words, &error)) {
         g_autofree char *problem = g_strconcat(error->message, "; see `waitline --help`", NULL);
         return complain(STATUS_USAGE, problem);

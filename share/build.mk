@@ -11,7 +11,9 @@ $(LIB)/$(SONAME) $(BUILD)/bin/waitline $(LIBEXEC)/% $(BUILD)/tests/%: \
 
 copied = $(patsubst $(1)/%,$(BUILD)/$(2)/%,$(wildcard $(1)/$(3)))
 
-PRODUCTS += $(call copied,share/include,include/waitline,*) \
+PRODUCTS += $(call copied,share/include,include/waitline,*.*) \
+	$(call copied,share/include,include/waitline,scorep/*) \
+	$(call copied,share/python,lib/waitline/site-packages,*.py) \
 	$(call copied,filters,share/waitline/filters,*.filter) \
 	$(call copied,share/examples,share/waitline/examples,*/*) \
 	$(call copied,share/doc,share/doc/waitline,*) \
@@ -23,6 +25,7 @@ $$(BUILD)/$(2)/%: $(1)/%
 	$$(SHOW) cp $$< $$@
 endef
 $(eval $(call copy_rule,share/include,include/waitline))
+$(eval $(call copy_rule,share/python,lib/waitline/site-packages))
 $(eval $(call copy_rule,filters,share/waitline/filters))
 $(eval $(call copy_rule,share/examples,share/waitline/examples))
 $(eval $(call copy_rule,share/doc,share/doc/waitline))

@@ -63,7 +63,7 @@ lint-format:
 lint-others:
 	@$(TEST_PYTHON) -m flake8 --max-line-length 100 $(call sources,*.py)
 	@$(TEST_PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy \
-		runtime/mpi/generate.py tests/lint/layers.py $(wildcard share/dist/*.py)
+		runtime/mpi/generate.py tests/lint/layers.py $(wildcard share/dist/*.py share/python/*.py)
 	@$(TEST_PYTHON) tests/lint/layers.py .
 	@shellcheck .ci/run share/setup/install-packages tests/fuzz/run tests/matrix/* \
 		share/completion/waitline share/dist/borrow-libraries tests/programs/use_example.sh \

@@ -59,6 +59,17 @@ static void add_preload(const char *runtime)
     g_setenv("ASAN_OPTIONS", options, true);
 }
 
+/* The folder holds only the module `waitline`. Its name makes that a library's code. */
+static void add_python_module(const char *runtime)
+{
+    g_autofree char *folder = g_canonicalize_filename("../site-packages", runtime);
+    const char *others = g_getenv("PYTHONPATH");
+    g_autofree char *all =
+        others && *others ? g_strconcat(others, ":", folder, NULL) : g_strdup(folder);
+    if (!others || !strstr(others, folder))
+        g_setenv("PYTHONPATH", all, true);
+}
+
 static void send_variable(const char *name)
 {
     g_autofree char *sent = g_strconcat(SENT_PREFIX, name, NULL);
@@ -74,6 +85,7 @@ char *environment_prepare(const char *self, const char *notes_path)
                                "colon; install Waitline elsewhere",
                                runtime);
     add_preload(runtime);
+    add_python_module(runtime);
     g_setenv("WAITLINE_SAMPLE_HZ", "200", false);
     g_setenv(RUN_NOTES_VARIABLE, notes_path, true);
     if (environment_is_rank())
@@ -96,6 +108,7 @@ void environment_receive(const char *self)
 {
     g_autofree char *runtime = runtime_path(self);
     add_preload(runtime);
+    add_python_module(runtime);
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
         if (g_str_has_prefix(*name, SENT_PREFIX))
