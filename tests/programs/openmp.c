@@ -66,8 +66,35 @@ static void loops(void)
     printf("%ld\n", sum);
 }
 
+static void worksharing(void)
+{
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp for schedule(dynamic) nowait
+        for (int index = 0; index < 4; index++)
+            work(1);
+        work(0);
+#pragma omp for schedule(guided) ordered
+        for (unsigned long long index = 0; index < 5ull + number; index++)
+            work(1);
+#pragma omp for
+        for (int index = 0; index < 6; index++)
+            work(1);
+#pragma omp sections
+        {
+            work(1);
+#pragma omp section
+            work(1);
+        }
+    }
+#pragma omp parallel for num_threads(2) schedule(runtime)
+    for (int index = 0; index < 7; index++)
+        work(1);
+}
+
 int main(int argc, char **argv)
 {
-    RUN_ONE_OF(SCENARIO(nested), SCENARIO(sizes), SCENARIO(tasks), SCENARIO(loops));
+    RUN_ONE_OF(SCENARIO(nested), SCENARIO(sizes), SCENARIO(tasks), SCENARIO(loops),
+               SCENARIO(worksharing));
     return 0;
 }
