@@ -35,7 +35,7 @@ def test_all_versions_are_read_and_give_a_trace_of_version_1(version):
     assert b"WAITLINE::FORMAT_VERSION\x001\x00" in Path("e/traces.otf2").read_bytes()
 
 
-@pytest.mark.parametrize("version", [0, 6])
+@pytest.mark.parametrize("version", [0, 7])
 def test_another_version_is_refused_by_name(version):
     working_rank().save(10, version=version)
     assert f"format version {version}" in run(SANITIZED, "analyze", "e", status=1).stderr
