@@ -28,13 +28,9 @@ def _find_runtime() -> Any:
         # PyDLL keeps the interpreter's lock, so a region is no point at which threads switch.
         runtime = ctypes.PyDLL("libwaitline.so.1", os.RTLD_NOLOAD)
         pointer, text, number = ctypes.c_void_p, ctypes.c_char_p, ctypes.c_int
-        for function, arguments in (
-            (runtime.waitline_range_begin, [pointer, text, number, text, number]),
-            (runtime.waitline_range_end, [pointer, text]),
-            (runtime.waitline_set_paused, [number]),
-        ):
-            function.argtypes = arguments
-            function.restype = None
+        runtime.waitline_range_begin.argtypes = [pointer, text, number, text, number]
+        runtime.waitline_range_end.argtypes = [pointer, text]
+        runtime.waitline_set_paused.argtypes = [number]
         return runtime
     except (ImportError, OSError, AttributeError):
         return None
@@ -106,7 +102,7 @@ def region(name: Union[str, _Function]) -> Union[_Region, _Function]:
     caller = sys._getframe(1)
     place = (caller.f_code.co_filename, caller.f_lineno or 0)
     if callable(name):
-        return _Region(getattr(name, "__qualname__", name), *place)(name)
+        return cast(_Function, _Region(getattr(name, "__qualname__", name), *place)(name))
     return _Region(name, *place)
 
 
