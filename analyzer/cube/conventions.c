@@ -61,7 +61,7 @@ static const char *text_for(const struct word *words, uint8_t number)
 struct region region_from_cube(const struct cube_region *definition, bool hides_mpi)
 {
     struct region model = classify_otf2(number_for(paradigms, definition->paradigm),
-                                        number_for(roles, definition->role));
+                                        number_for(roles, definition->role), OTF2_REGION_FLAG_NONE);
     model.name = (char *)definition->name;
     model.linkage = (char *)definition->linkage;
     model.file = (char *)definition->file;

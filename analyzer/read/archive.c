@@ -216,7 +216,7 @@ static void add_regions(struct trace *trace, const struct raw_definitions *raw,
     g_ptr_array_set_size(trace->sites, (int)trace->dense_regions);
     struct habits habits = trace->is_ours ? (struct habits){0} : foreign_habits(raw);
     FOR_EACH_IN (const struct raw_region, found, raw->regions) {
-        struct region model = classify_otf2(found->paradigm, found->role);
+        struct region model = classify_otf2(found->paradigm, found->role, found->flags);
         model.name = raw_string(raw, found->name);
         model.linkage = raw_string(raw, found->linkage);
         model.file = raw_string(raw, found->file);

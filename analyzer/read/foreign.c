@@ -10,7 +10,7 @@ struct habits foreign_habits(const struct raw_definitions *raw)
     struct habits habits = {true, raw->has_io_paradigm,
                             raw->omitted[OMISSION_DEFINED_InterruptGenerator] > 0};
     FOR_EACH_IN (const struct raw_region, region, raw->regions) {
-        enum region_type type = classify_otf2(region->paradigm, region->role).type;
+        enum region_type type = classify_otf2(region->paradigm, region->role, region->flags).type;
         habits.hides_mpi &= type != TYPE_MPI;
         habits.hides_io &= type != TYPE_IO;
     }
