@@ -47,4 +47,4 @@ demo: all
 	@echo
 	$(BUILD)/bin/waitline report --print $(DEMO)/waitline_stencil_4_trace
 
-include share/dist/dist.mk
+include share/dist/dist.mk share/packaging/packaging.mk
