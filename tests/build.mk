@@ -64,10 +64,13 @@ lint-others:
 	@$(TEST_PYTHON) -m flake8 --max-line-length 100 $(call sources,*.py)
 	@$(TEST_PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy \
 		runtime/mpi/generate.py tests/lint/layers.py $(wildcard share/dist/*.py)
+	@$(TEST_PYTHON) -m mypy --config-file share/packaging/spack/mypy.ini --cache-dir $(BUILD)/mypy-spack
 	@$(TEST_PYTHON) tests/lint/layers.py .
 	@shellcheck .ci/run share/setup/install-packages tests/fuzz/run tests/matrix/* \
 		share/completion/waitline share/dist/borrow-libraries tests/programs/use_example.sh \
-		tests/programs/nodes
+		tests/programs/nodes share/packaging/deb/pack
+	@cmake-lint --suppress-decorations --config-files share/packaging/cmake-lint.json -- \
+		$(call sources,*.cmake) $(call sources,CMakeLists.txt)
 	@tsc --noEmit --allowJs --checkJs --strict --target es2021 --lib es2021,dom \
 		$(REPORT_SCRIPTS) share/report/data.d.ts
 	@NODE_PATH=/usr/share/nodejs eslint --no-eslintrc -c share/report/.eslintrc.json \

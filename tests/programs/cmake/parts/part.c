@@ -1,0 +1,3 @@
+void part(void)
+{
+}
