@@ -89,6 +89,18 @@ function(_waitline_wrap_linker target wrapper)
   set_property(TARGET ${target} PROPERTY RULE_LAUNCH_LINK "${head} ${text}")
 endfunction()
 
+# Sets `result` to the macros that `wrapper` defines, or stops if it refuses its options.
+function(_waitline_ask_macros result wrapper)
+  execute_process(COMMAND ${wrapper} --dry-run cc -E any.c
+                  RESULT_VARIABLE status OUTPUT_VARIABLE command ERROR_VARIABLE complaint)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "waitline_instrument: the wrapper failed (${status}). ${complaint}")
+  endif()
+  separate_arguments(words UNIX_COMMAND "${command}")
+  list(FILTER words INCLUDE REGEX "^-D")
+  set(${result} "${words}" PARENT_SCOPE)
+endfunction()
+
 # Stops with the reason if the target cannot be instrumented.
 function(_waitline_check target)
   if(NOT TARGET "${target}")
@@ -141,12 +153,13 @@ function(waitline_instrument target)
     _waitline_wrap_linker(${target} "${wrapper}")
   endif()
 
-  # The wrapper adds the first two itself, but Ninja preprocesses Fortran without it. The key has
-  # the target rebuilt for other options or another filter: Make takes no notice of launchers.
+  # The wrapper adds its headers and macros itself, but Ninja preprocesses Fortran without it. The
+  # key has the target rebuilt for other options or another filter: Make ignores launchers.
+  _waitline_ask_macros(macros "${wrapper}")
   get_property(headers GLOBAL PROPERTY _Waitline_INCLUDE_DIR)
   string(MD5 key "${wrapper};${rules};@VERSION@")
   target_include_directories(${target} PRIVATE "${headers}")
-  target_compile_definitions(${target} PRIVATE WAITLINE_ENABLED WAITLINE_BUILD_KEY_${key})
+  target_compile_definitions(${target} PRIVATE ${macros} WAITLINE_BUILD_KEY_${key})
   set_property(TARGET ${target} PROPERTY WAITLINE_INSTRUMENTED TRUE)
 endfunction()
 
