@@ -63,8 +63,8 @@ lint-format:
 lint-others:
 	@$(TEST_PYTHON) -m flake8 --max-line-length 100 $(call sources,*.py)
 	@$(TEST_PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy \
-		runtime/mpi/generate.py tests/lint/layers.py $(wildcard share/dist/*.py)
-	@$(TEST_PYTHON) -m mypy --config-file share/packaging/spack/mypy.ini --cache-dir $(BUILD)/mypy-spack
+		runtime/mpi/generate.py tests/lint/layers.py $(wildcard share/dist/*.py) \
+		share/packaging/spack/packages/waitline/package.py
 	@$(TEST_PYTHON) tests/lint/layers.py .
 	@shellcheck .ci/run share/setup/install-packages tests/fuzz/run tests/matrix/* \
 		share/completion/waitline share/dist/borrow-libraries tests/programs/use_example.sh \

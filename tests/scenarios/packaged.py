@@ -102,6 +102,7 @@ def test_make_rebuilds_a_target_that_becomes_instrumented_or_plain() -> None:
         ("waitline_instrument(other)", "there is no target other"),
         ("waitline_instrument(Waitline::waitline)", "compiles nothing"),
         ("waitline_instrument(app FILTER absent)", "no filter file"),
+        ("waitline_instrument(app HOOKS some)", "--hooks takes source"),
         ("waitline_instrument(app FILTER)", "Usage:"),
         ("waitline_instrument(app --verbose)", "Usage:"),
         ("waitline_instrument(app)\nwaitline_instrument(app)", "instrumented already"),
@@ -168,7 +169,9 @@ def test_the_deb_is_clean_and_repeatable() -> None:
     words = ["DEB_VERSION=1.2-3site"]
     builder = {"DEBFULLNAME": "Site's builder", "DEBEMAIL": "builder@site.example"}
     first = make_deb(*words, **builder).read_bytes()
+    usual = os.umask(0o077)
     deb = make_deb(*words, **builder)
+    os.umask(usual)
     assert deb.read_bytes() == first
     fields = run("dpkg-deb", "--field", deb).stdout
     assert "Version: 1.2-3site\n" in fields and "Site's builder <builder@site.example>" in fields

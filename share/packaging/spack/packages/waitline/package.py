@@ -1,10 +1,12 @@
 """Waitline's recipe for Spack: see share/doc/installing.md."""
 
+# The linters cannot see what the star brings.
+# flake8: noqa: F403, F405
+# mypy: allow-subclassing-any, disable-error-code="import, name-defined"
+
 from pathlib import Path
 
-from spack.package import *  # noqa: F403
-
-# flake8: noqa: F405
+from spack.package import *
 
 
 class Waitline(MakefilePackage):
