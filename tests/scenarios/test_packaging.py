@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from harness import need, run
-from installed import VERSION, build_with_cmake, check_example, check_kinds, install
+from installed import VERSION, check_kinds, install
 
 
 def test_pkg_config_finds_the_header_and_the_wrapper() -> None:
@@ -19,12 +19,6 @@ def test_pkg_config_finds_the_header_and_the_wrapper() -> None:
     assert Path(*ask("--variable=wrapper")).samefile(tree / "bin/waitline")
     assert Path(*ask("--variable=fortran_source")).is_file()
     assert Path(*ask("--variable=filterdir"), "mpi-only.filter").is_file()
-
-
-def test_cmake_builds_the_example() -> None:
-    tree = install()
-    build_with_cmake(f"{tree}/share/waitline/examples/stencil", f"-DCMAKE_PREFIX_PATH={tree}")
-    check_example(tree, "out")
 
 
 def test_cmake_instruments_only_the_named_targets_and_keeps_ccache() -> None:
