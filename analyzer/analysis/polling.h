@@ -5,8 +5,18 @@
 
 struct poller {
     const struct node *node; /* NULL if none has a notable part of the run */
-    double seconds;          /* its own, on the mean of the ranks that poll there */
+    const struct node *poll;
+    double seconds; /* its own and its helpers', on the mean of the ranks that poll there */
 };
+
+/* Whether it polls through tiny functions. Its loop then surely does no work. */
+static inline bool poller_has_helpers(const struct poller *poller)
+{
+    return poller->node && poller->poll->parent != poller->node;
+}
+
+/* Whether the node is the poller's own, or a helper's. */
+bool poller_has(const struct poller *poller, const struct totals *totals, const struct node *node);
 
 struct poller poller_find(const struct run *run, const struct ledger *values,
                           const struct totals *totals, double run_seconds);

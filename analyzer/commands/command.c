@@ -70,11 +70,9 @@ bool invocation_parse(struct invocation *invocation, const char *summary,
 bool invocation_check_output(char *const *paths, const char *output, GError **error)
 {
     g_autofree char *target = output ? realpath(output, NULL) : NULL;
-    for (char *const *path = paths; target && *path; path++) {
-        g_autofree char *source = realpath(*path, NULL);
-        if (g_strcmp0(source, target) == 0)
-            return usage_error(error, "-o would overwrite %s, which is one of the runs", *path);
-    }
+    for (char *const *path = paths; target && *path; path++)
+        if (experiment_needs(*path, target))
+            return usage_error(error, "-o would overwrite %s, which is one of the runs", output);
     return true;
 }
 

@@ -51,6 +51,7 @@ static bool export_cubex(struct invocation *invocation, const char *output, GErr
         return false;
     g_autoptr(Explanation) explanation = explanation_create(invocation->analysis);
     explain_gaps(invocation->analysis->run, &explanation->notes);
+    explain_crowding(invocation->analysis->run, &explanation->notes);
     explain_limits(invocation->analysis, &explanation->notes);
     explain_foreign(invocation->analysis->run, &explanation->notes);
     invocation->shows_notes = true;

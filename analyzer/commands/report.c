@@ -62,7 +62,8 @@ bool command_report(struct invocation *invocation, GError **error)
         return false;
     if (ranks && !rank_list_is_valid(ranks))
         return usage_error(error, "--ranks takes a list such as 0,8-15");
-    if (!exploring_open(invocation, &sources, error))
+    if (!invocation_check_output(invocation->paths, output, error) ||
+        !exploring_open(invocation, &sources, error))
         return false;
     uint32_t rank_count = invocation->experiment->run->rank_count;
     if (ranks && rank_count && !rank_list_count(ranks, rank_count))

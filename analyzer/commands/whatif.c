@@ -264,7 +264,8 @@ bool command_whatif(struct invocation *invocation, GError **error)
     for (char **text = speeds; text && *text; text++)
         if (!parse_speed(*text, &changes, error))
             return false;
-    if (!invocation_open(invocation, error) || !invocation_select(invocation, error) ||
+    if (!invocation_check_output(invocation->paths, output, error) ||
+        !invocation_open(invocation, error) || !invocation_select(invocation, error) ||
         !replay_with(invocation, &changes, error))
         return false;
     if (cluster_self() > 0)

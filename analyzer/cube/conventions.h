@@ -7,9 +7,12 @@
 /* Additions that an older reader passes over do not raise it. */
 enum { CUBE_FORMAT_VERSION = 1 };
 
-/* Keys of the file's attributes. All but the first two are there, as "true", only if they hold. */
+/* Keys of the file's attributes. All but the first three are there, as "true", only if they hold.
+ */
 #define KEY_CREATOR "Creator"
 #define KEY_VERSION "Waitline::format version"
+#define KEY_WINDOW "Waitline::window" /* in words; there only for a part of a run */
+#define KEY_CROWDED "Waitline::oversubscribed"
 #define KEY_INCOMPLETE "Waitline::incomplete"
 #define KEY_LACKS_WAITS "Waitline::lacks some waits"
 

@@ -84,10 +84,16 @@ static char *member_name(const struct cube_metric *metric, const char *suffix)
     return g_strdup_printf("%u%s", metric->id, suffix);
 }
 
+static bool has_member(const struct cubex *cubex, const struct cube_metric *metric,
+                       const char *suffix)
+{
+    g_autofree char *name = member_name(metric, suffix);
+    return g_hash_table_contains(cubex->members, name);
+}
+
 bool cubex_has_values(const struct cubex *cubex, const struct cube_metric *metric)
 {
-    g_autofree char *name = member_name(metric, DATA_SUFFIX);
-    return g_hash_table_contains(cubex->members, name);
+    return has_member(cubex, metric, DATA_SUFFIX) || has_member(cubex, metric, INDEX_SUFFIX);
 }
 
 struct reading_state {
@@ -129,10 +135,14 @@ bool cubex_read(const struct cubex *cubex, void *const *wanted, row_function *ta
     if (!check_size(&state, wanted, error))
         return false;
     g_autoptr(GHashTable) due = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned index = 0; index < cube->metrics->len; index++)
-        if (wanted[index])
-            g_hash_table_insert(due, member_name(cube_metric_at(cube, index), DATA_SUFFIX),
-                                GUINT_TO_POINTER(index + 1));
+    for (unsigned index = 0; index < cube->metrics->len; index++) {
+        const struct cube_metric *metric = cube_metric_at(cube, index);
+        if (!wanted[index])
+            continue;
+        if (!has_member(cubex, metric, DATA_SUFFIX))
+            return fail(error, "the metric %s: it has an index and no values", metric->name);
+        g_hash_table_insert(due, member_name(metric, DATA_SUFFIX), GUINT_TO_POINTER(index + 1));
+    }
     g_autoptr(Container) container = container_open(cubex->file, true);
     while (g_hash_table_size(due) && container_next(container, NULL)) {
         unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(due, container->name));

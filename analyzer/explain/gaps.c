@@ -156,6 +156,9 @@ void explain_gaps(const struct run *run, struct notes *notes)
     note_early_ends(run, notes);
     note_limits(run, notes);
     note_missing_parts(gaps, notes);
+    if (gaps->lacks_visits)
+        notes_warn(notes,
+                   "The file has no visits. They show as 0, and so do the sizes of a trace.");
     note_damage(gaps, notes, DAMAGE_PARTIAL, "Their events were read as far as they go");
     note_damage(gaps, notes, DAMAGE_TOTAL,
                 "They fail their checksums, so none of their events is used");

@@ -163,7 +163,10 @@ static void note_own_cost(const struct analysis *analysis, struct notes *notes)
 void explain_crowding(const struct run *run, struct notes *notes)
 {
     const struct crowding *crowding = &run->crowding;
-    if (run->is_crowded)
+    if (run->is_crowded && run->is_cube)
+        notes_add(notes, "Cores were oversubscribed. Time in MPI, some waiting and some imbalances "
+                         "come from that.");
+    else if (run->is_crowded)
         notes_add(notes,
                   "Cores are oversubscribed: %s %s share %s on %s, "
                   "and were switched out %s. Time in MPI and some waiting come from that.",
@@ -179,10 +182,12 @@ static void note_polling(const struct analysis *analysis, struct notes *notes)
     g_autofree char *place = poller && poller->parent ? place_text(poller->region) : NULL;
     if (poller)
         notes_add(notes,
-                  "%s polls again and again, and its own time (%s%s) counts as work. If it "
+                  "%s polls again and again, and its own time%s (%s%s) counts as work. If it "
                   "only waits there, the efficiency is too high and a replay's gains are too low: "
                   "wait with a blocking call, and measure again.",
-                  place ? place : "The program", seconds_text(analysis->poller.seconds).text,
+                  place ? place : "The program",
+                  poller_has_helpers(&analysis->poller) ? " with its helpers'" : "",
+                  seconds_text(analysis->poller.seconds).text,
                   analysis->run->rank_count > 1 ? " on a rank that polls" : "");
 }
 

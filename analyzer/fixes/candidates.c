@@ -53,6 +53,9 @@ static void nominate_balance(struct search *search, const struct fix *site)
     /* On shared cores the critical path follows the scheduler, and may pass the slowest rank by. */
     bool trusts_path = on_path > (search->analysis->run->is_crowded ? steady : 0) &&
                        analysis_has_whole_trace(search->analysis);
+    const struct poller *poller = &search->analysis->poller;
+    if (poller_has_helpers(poller) && poller_has(poller, search->analysis->totals, site->node))
+        return;
     nominate(search, site, FIX_BALANCE, trusts_path ? on_path : steady,
              MAX(MAX(steady, on_path), delay), LEAST_PART);
 }

@@ -163,6 +163,11 @@ GString *cube_anchor_text(const struct cube_layout *layout)
     append(text, "<attr key=\"" KEY_CREATOR "\" value=\"" CREATOR_PREFIX VERSION "\"/>");
     append(text, "<attr key=\"" KEY_VERSION "\" value=\"%d\"/>", CUBE_FORMAT_VERSION);
     append(text, "<attr key=\"CUBE_CT_AGGR\" value=\"SUM\"/>");
+    g_autofree char *window = run->gaps.stored_window ? g_strdup(run->gaps.stored_window)
+                                                      : selection_text(&run->selection);
+    if (*window)
+        append(text, "<attr key=\"" KEY_WINDOW "\" value=\"%s\"/>", window);
+    append_attribute(text, KEY_CROWDED, run->is_crowded);
     append_attribute(text, KEY_INCOMPLETE, !run->is_complete);
     append_attribute(text, KEY_LACKS_WAITS,
                      run_has_waits(run) && !analysis_has_whole_trace(analysis));

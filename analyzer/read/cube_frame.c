@@ -19,8 +19,11 @@ static int compare_locations(const void *left, const void *right, void *cube)
     return order ? order : COMPARE(first->thread, second->thread);
 }
 
-static void add_rank(struct run *run, GHashTable *hosts, const char *host)
+/* A process keeps its number, unless that is taken, or too large to be a rank. */
+static void add_rank(struct run *run, GHashTable *hosts, const struct cube_process *process)
 {
+    enum { MOST_RANKS = 1 << 20 };
+    const char *host = process->host;
     void *number;
     if (!g_hash_table_lookup_extended(hosts, host, NULL, &number)) {
         g_hash_table_insert(hosts, (char *)host, number = GUINT_TO_POINTER(run->hosts->len));
@@ -28,7 +31,8 @@ static void add_rank(struct run *run, GHashTable *hosts, const char *host)
             run->hosts,
             g_strdup(host + (g_str_has_prefix(host, HOST_PREFIX) ? strlen(HOST_PREFIX) : 0)));
     }
-    run_set_rank_count(run, run->rank_count + 1);
+    run_set_rank_count(run,
+                       MAX(run->rank_count, process->rank < MOST_RANKS ? process->rank : 0) + 1);
     run_rank_to_fill(run, run->rank_count - 1)->host = GPOINTER_TO_UINT(number);
 }
 
@@ -47,7 +51,7 @@ static struct thread_place *add_ranks(const struct cube *cube, struct run *run)
             continue;
         }
         if (location->process != process)
-            add_rank(run, hosts, process_of(cube, location)->host);
+            add_rank(run, hosts, process_of(cube, location));
         process = location->process;
         struct rank_facts *rank = run_rank_to_fill(run, run->rank_count - 1);
         places[location->column] = (struct thread_place){rank->rank, rank->thread_count++};

@@ -156,11 +156,13 @@ static bool read_values(struct import *import, GError **error)
     g_autofree struct use *uses = g_new(struct use, all->len + 1);
     g_autofree void **wanted = g_new(void *, all->len + 1);
     bool has_time = false;
+    import->run->gaps.lacks_visits = true;
     for (unsigned index = 0; index < all->len; index++) {
         const struct cube_metric *metric = cube_metric_at(import->cubex->cube, index);
         uses[index] = use_of(import, metric);
         wanted[index] = uses[index].metric == NO_ID ? NULL : &uses[index];
         has_time |= uses[index].metric == METRIC_TIME;
+        import->run->gaps.lacks_visits &= uses[index].metric != METRIC_VISITS;
         import->run->has_stored_waits |= metric_is_wait(metric_for_name(metric->name));
     }
     if (!has_time)
@@ -187,6 +189,9 @@ bool cube_profile_read(GBytes *file, struct run *run, GError **error)
         return fail(error, "it is from a later Waitline (%s); use that one", run->creator);
     run->is_cube = true;
     run->is_complete = !*cube_attribute(cube, KEY_INCOMPLETE);
+    run->is_crowded = *cube_attribute(cube, KEY_CROWDED);
+    if (*cube_attribute(cube, KEY_WINDOW))
+        run->gaps.stored_window = g_strdup(cube_attribute(cube, KEY_WINDOW));
     run->lacks_some_waits = *cube_attribute(cube, KEY_LACKS_WAITS);
     g_auto(CubeFrame) frame = cube_frame_add(cube, run);
     g_autoptr(Ledger) parts = values_create();

@@ -8,6 +8,7 @@
 #include "analyzer/read/archive.h"
 #include "analyzer/read/cube_profile.h"
 #include "analyzer/read/events.h"
+#include "analyzer/read/files.h"
 #include "analyzer/read/restriction.h"
 #include "analyzer/read/summary_contents.h"
 #include "analyzer/read/whole_run.h"
@@ -44,12 +45,35 @@ static char *find_file(const char *directory, const char *const *usual, const ch
     return count == 1 ? g_steal_pointer(&other) : NULL;
 }
 
+static char *find_anchor(const char *directory)
+{
+    return find_file(directory, (const char *[]){ANCHOR_FILE, NULL}, ".otf2");
+}
+
 /* Scalasca's analyses of a trace come first, since they have the waits. */
 static char *find_cube(const char *directory)
 {
     static const char *const usual[] = {"trace+summary.cubex", "trace.cubex",   "scout.cubex",
                                         "profile.cubex",       "summary.cubex", NULL};
     return find_file(directory, usual, CUBE_SUFFIX);
+}
+
+bool experiment_needs(const char *path, const char *file)
+{
+    bool is_directory = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autofree char *directory = is_directory ? g_strdup(path) : g_path_get_dirname(path);
+    g_autofree char *anchor = is_directory ? find_anchor(path) : g_strdup(path);
+    g_autofree char *definitions =
+        anchor && g_str_has_suffix(anchor, ".otf2") ? archive_path(anchor, ".def") : NULL;
+    g_autofree char *summary = g_build_filename(directory, SUMMARY_FILE, NULL);
+    g_autofree char *cube = is_directory && !exists(summary) ? find_cube(path) : NULL;
+    const char *sources[] = {anchor, definitions, summary, cube};
+    for (size_t index = 0; index < G_N_ELEMENTS(sources); index++) {
+        g_autofree char *source = sources[index] ? realpath(sources[index], NULL) : NULL;
+        if (g_strcmp0(source, file) == 0)
+            return true;
+    }
+    return false;
 }
 
 static bool open_cube(struct run *run, const char *path, GError **error)
@@ -169,9 +193,7 @@ bool experiment_open(struct experiment *experiment, const char *path, GError **e
     const char *source = experiment->snapshot ? experiment->snapshot : experiment->directory;
     g_autofree char *summary_path =
         is_experiment ? g_build_filename(source, SUMMARY_FILE, NULL) : NULL;
-    g_autofree char *anchor = is_experiment
-                                  ? find_file(source, (const char *[]){ANCHOR_FILE, NULL}, ".otf2")
-                                  : g_strdup(path);
+    g_autofree char *anchor = is_experiment ? find_anchor(source) : g_strdup(path);
     if (!open_parts(experiment, summary_path, anchor, error))
         return false;
     if (experiment->summaries)

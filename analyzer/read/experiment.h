@@ -20,6 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_destroy)
 /* By its name. */
 bool experiment_is_cube(const char *path);
 
+/* Whether the file, by its real path, is one from which this experiment is read. */
+bool experiment_needs(const char *path, const char *file);
+
 /* Reads the definitions and the summaries. All processes must call this, and the next. */
 bool experiment_open(struct experiment *experiment, const char *path, GError **error);
 

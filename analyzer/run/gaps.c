@@ -29,6 +29,7 @@ void gaps_deinit(struct gaps *gaps)
     }
     g_ptr_array_unref(gaps->unused_metrics);
     g_array_unref(gaps->far_ranks);
+    g_free(gaps->stored_window);
     g_free(gaps->summary_path);
     g_free(gaps->summary_part_error);
     g_free(gaps->summary_error);

@@ -36,6 +36,8 @@ struct gaps {
     uint64_t omitted[OMISSION_COUNT]; /* these three are of another tool's data */
     uint64_t samples;                 /* from which times are estimated */
     GPtrArray *unused_metrics;        /* their names */
+    char *stored_window;              /* these two are of a Cube file; this in words, or NULL */
+    bool lacks_visits;
 };
 
 void gaps_init(struct gaps *gaps);

@@ -73,8 +73,17 @@ static RARE bool kokkos_takes(bool is_old_variable, uintptr_t caller)
     return false;
 }
 
+/* Another library's ifunc resolver may ask before then, when libc has no environment either. */
+static bool is_relocated(void)
+{
+    static const volatile void *const volatile self = &self;
+    return self == &self;
+}
+
 EXPORT char *getenv(const char *name)
 {
+    if (UNLIKELY(!is_relocated()))
+        return NULL;
     char *value = REAL(getenv)(name);
     if (value || LOAD(process.phase) == PHASE_ENDED)
         return value;

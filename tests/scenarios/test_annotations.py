@@ -38,9 +38,7 @@ def visits(analysis):
 
 
 def inclusive(analysis, name):
-    return sum(
-        row["value"] for row in analysis.rows("time") if name in row["callpath"].split(";")
-    )
+    return sum(row["value"] for row in analysis.rows("time") if name in row["callpath"].split(";"))
 
 
 def step_count(path="e"):
@@ -201,6 +199,11 @@ def test_the_environment_names_no_tool():
     script = "import os; print([name for name in os.environ if name[:4] in ('NVTX', 'KOKK')])"
     alone = run(sys.executable, "-c", script).stdout
     assert observe(sys.executable, "-c", script).result.stdout.startswith(alone)
+
+
+def test_a_resolver_may_call_getenv():
+    library = plain("early_getenv.c", "-DLIBRARY", "-shared", "-fPIC", "-Wl,-z,now", compiler="gcc")
+    assert observe(plain("early_getenv.c", library, compiler="gcc")).data["run"]["complete"]
 
 
 @pytest.mark.parametrize("clang", [False, True])

@@ -213,6 +213,7 @@ def changed(name, change):
         ("0.index", lambda data: None, "no index"),
         ("0.index", lambda data: data[:-1], "index is damaged"),
         ("0.index", lambda data: data[:-4] + b"\7\0\0\0", "index is damaged"),
+        ("0.data", lambda data: None, "an index and no values"),
         ("0.data", lambda data: data[:-8], "another size"),
         ("0.data", lambda data: b"Z" + data, "numbers of rows"),
     ],
@@ -275,7 +276,42 @@ def test_an_export_has_scalascas_names_and_tree():
     assert found["bytes", "app;MPI_Send", 0] == found["bytes_sent_p2p", "app;MPI_Send", 0] == 100
     found, _ = export("app", "--from", "0.01")
     assert found["mpi_latesender", "app;MPI_Recv", 1] == pytest.approx(0.02)
-    run(WAITLINE, "export", "--format", "cubex", "-o", "out.cubex", "out.cubex", status=2)
+    assert "only a part of its run: from 0.01 s" in Analysis("out.cubex").notes
+
+
+@pytest.mark.parametrize("command", ["export", "report", "whatif"])
+def test_no_output_replaces_what_is_read(command):
+    Path("e").mkdir()
+    before = Path(profile("e/profile.cubex")).read_bytes()
+    for source in "e", "e/profile.cubex":
+        assert (
+            "overwrite" in run(WAITLINE, command, "-o", "e/profile.cubex", source, status=2).stderr
+        )
+    assert Path("e/profile.cubex").read_bytes() == before
+
+
+def test_ranks_keep_their_numbers_and_missing_visits_are_told():
+    cubes.pack(
+        "p.cubex",
+        changed("anchor.xml", lambda text: text.replace(b"1</rank><type>p", b"3</rank><type>p")),
+    )
+    analysis = Analysis("p.cubex", program=SANITIZED)
+    assert analysis.sum("time", "app;main;solve", rank=3) == 4
+    assert "Ranks 1 and 2 were not recorded" in analysis.notes
+    assert (
+        "has no visits" in analysis.notes
+        and "has no visits" in run(WAITLINE, "score", "p.cubex").stderr
+    )
+
+
+def test_a_loop_that_polls_through_helpers_is_no_imbalance():
+    times = {"app": [0, 0], "app;work": [8, 2], "app;sweep": [0.1, 2], "app;sweep;ready": [0.1, 2]}
+    times["app;sweep;ready;MPI_Testany"] = [0.1, 2.3]
+    visits = {path: [10**5, 10**7] if "ready" in path else [1, 1] for path in times}
+    metrics = [Metric("time", times), Metric("visits", visits, "UINT64", "occ")]
+    analysis = Analysis(cubes.pack("p.cubex", cubes.members(metrics, 2)), program=SANITIZED)
+    assert [finding["function"] for finding in analysis.faults] == ["work"]
+    assert "sweep (app.c:7) polls again and again" in analysis.notes
 
 
 def test_an_export_keeps_counters_and_adds_no_waits():

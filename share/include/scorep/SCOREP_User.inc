@@ -61,7 +61,7 @@
 #define SCOREP_USER_REWIND_POINT(h,n)
 #define SCOREP_RECORDING_ON()
 #define SCOREP_RECORDING_OFF()
-#define SCOREP_RECORDING_IS_ON(l) l=0
+#define SCOREP_RECORDING_IS_ON(l) l=transfer(0,l)
 #define WAITLINE_SCOREP_IGNORE(h)
 
 #endif
