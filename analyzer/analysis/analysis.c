@@ -46,6 +46,8 @@ struct analysis *analysis_create(const struct run *run, const struct graph *grap
         clocks_list_shifts(graph->clocks, analysis->clock_shifts);
     analysis->totals = totals_create(run, analysis->values, NULL);
     analysis->breakdown = breakdown_of(run, analysis->values, analysis_knows_all_waits(analysis));
+    analysis->gpus = gpu_totals_of(run, analysis->values, gpu_results_of(&results),
+                                   analysis->breakdown.useful_seconds);
     analysis->poller =
         poller_find(run, analysis->values, analysis->totals, working_seconds(analysis));
     return analysis;

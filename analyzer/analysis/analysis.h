@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyzer/analysis/efficiency.h"
+#include "analyzer/analysis/gpu_totals.h"
 #include "analyzer/analysis/polling.h"
 #include "analyzer/analysis/totals.h"
 #include "analyzer/passes/pass.h"
@@ -20,6 +21,7 @@ typedef struct analysis {
     struct totals *totals;
     struct breakdown breakdown;
     struct poller poller;
+    struct gpu_totals gpus;
 } Analysis;
 
 /*

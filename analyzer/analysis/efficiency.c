@@ -28,7 +28,7 @@ static void add_value(struct thread_times *times, const struct run *run, const s
     enum activity_share own = region_activity(node->region);
     bool is_time = value->metric == METRIC_TIME;
     /* A profile does not tell the waiting in a barrier from the little else that happens there. */
-    bool is_wait = metric_is_wait(value->metric) ||
+    bool is_wait = (metric_is_wait(value->metric) && value->metric != METRIC_WAIT_GPU) ||
                    (is_time && node->region->traits &
                                    (run_has_waits(run) ? TRAIT_TASK_WAIT : TRAITS_TEAM_WAIT));
     if (node_is_within(node, TRAITS_STARTUP)) {

@@ -1,4 +1,4 @@
-/* Where the ranks' time went, and POP's efficiencies. */
+/* Where the ranks' time went, and POP's efficiencies. A wait for a GPU counts as computation. */
 #pragma once
 
 #include "analyzer/run/run.h"

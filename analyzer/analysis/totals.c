@@ -16,14 +16,16 @@ static void tally_destroy(void *data)
 }
 
 static void add_time(struct lookup *tallies, struct total *total, const struct value *value,
-                     bool is_in_team)
+                     bool is_in_team, bool is_on_gpu)
 {
+    /* A kernel's time is that on all the streams of its rank. */
+    uint32_t thread = is_on_gpu ? 0 : value->thread;
     struct tally_by_thread *tally = lookup_make(tallies, (uintptr_t)total, sizeof *tally);
     if (!tally->total)
         *tally = (struct tally_by_thread){total, g_array_new(false, true, sizeof(double)), false};
-    if (value->thread >= tally->seconds->len)
-        g_array_set_size(tally->seconds, value->thread + 1);
-    g_array_index(tally->seconds, double, value->thread) += value->amount;
+    if (thread >= tally->seconds->len)
+        g_array_set_size(tally->seconds, thread + 1);
+    g_array_index(tally->seconds, double, thread) += value->amount;
     tally->is_in_team |= is_in_team;
 }
 
@@ -69,7 +71,7 @@ static void add_rank(struct totals *totals, const struct run *run, const GArray 
         for (size_t index = 0; index < G_N_ELEMENTS(all) && all[index]; index++) {
             all[index]->sums[value->metric] += value->amount;
             if (value->metric == METRIC_TIME)
-                add_time(&tallies, all[index], value, is_in_team);
+                add_time(&tallies, all[index], value, is_in_team, node_is_gpu_work(node));
         }
     }
     uint64_t key;

@@ -62,7 +62,8 @@ static bool has_full_name(const struct region *region, const char *name)
 
 static bool fits_pattern(const struct region *region, const char *pattern)
 {
-    return region->type != TYPE_TOOL && !(region->traits & TRAITS_TEAM_WAIT) &&
+    return region->type != TYPE_TOOL && region->type != TYPE_GPU &&
+           !(region->traits & TRAITS_TEAM_WAIT) &&
            filter_pattern_matches(pattern,
                                   &(struct filter_subject){region->name, region->linkage,
                                                            .is_mpi = region->type == TYPE_MPI});
@@ -136,8 +137,8 @@ static bool add_to_question(struct question *question, const struct change *chan
 {
     FOR_EACH (const struct region, region, change->regions) {
         g_autofree char *name = region_short_name(region);
-        if (isnan(change->factor) &&
-            (region->type == TYPE_MPI || region->traits & TRAITS_TEAM_WAIT))
+        if (isnan(change->factor) && (region->type == TYPE_MPI || region->type == TYPE_GPU ||
+                                      region->traits & TRAITS_TEAM_WAIT))
             return usage_error(error, "%s cannot be balanced; name the work that it waits for",
                                name);
         if (!isnan(change->factor) && !isnan(question->kept_shares[region->id]))

@@ -1,6 +1,7 @@
 #include "analyzer/cube/conventions.h"
 
 #include "analyzer/run/classify.h"
+#include "analyzer/run/classify_gpu.h"
 
 #define ESTIMATE "estimated from samples"
 
@@ -10,13 +11,11 @@ struct word {
 };
 
 static const struct word paradigms[] = {
-    {"compiler", OTF2_PARADIGM_COMPILER},
-    {"mpi", OTF2_PARADIGM_MPI},
-    {"openmp", OTF2_PARADIGM_OPENMP},
-    {"measurement", OTF2_PARADIGM_MEASUREMENT_SYSTEM},
-    {"sampling", OTF2_PARADIGM_SAMPLING},
-    {"io", OTF2_PARADIGM_NONE},
-    {0},
+    {"compiler", OTF2_PARADIGM_COMPILER}, {"mpi", OTF2_PARADIGM_MPI},
+    {"openmp", OTF2_PARADIGM_OPENMP},     {"measurement", OTF2_PARADIGM_MEASUREMENT_SYSTEM},
+    {"sampling", OTF2_PARADIGM_SAMPLING}, {"cuda", OTF2_PARADIGM_CUDA},
+    {"hip", OTF2_PARADIGM_HIP},           {"opencl", OTF2_PARADIGM_OPENCL},
+    {"io", OTF2_PARADIGM_NONE},           {0},
 };
 
 static const struct word roles[] = {
@@ -37,6 +36,9 @@ static const struct word roles[] = {
     {"file io", OTF2_REGION_ROLE_FILE_IO},
     {"file_io metadata", OTF2_REGION_ROLE_FILE_IO_METADATA},
     {"file io metadata", OTF2_REGION_ROLE_FILE_IO_METADATA},
+    {"wrapper", OTF2_REGION_ROLE_WRAPPER},
+    {"allocate", OTF2_REGION_ROLE_ALLOCATE},
+    {"deallocate", OTF2_REGION_ROLE_DEALLOCATE},
     {"artificial", OTF2_REGION_ROLE_ARTIFICIAL},
     {0},
 };
@@ -60,13 +62,15 @@ static const char *text_for(const struct word *words, uint8_t number)
 
 struct region region_from_cube(const struct cube_region *definition, bool hides_mpi)
 {
-    struct region model = classify_otf2(number_for(paradigms, definition->paradigm),
-                                        number_for(roles, definition->role), OTF2_REGION_FLAG_NONE);
+    OTF2_Paradigm paradigm = number_for(paradigms, definition->paradigm);
+    OTF2_RegionRole role = number_for(roles, definition->role);
+    struct region model = classify_otf2(paradigm, role, OTF2_REGION_FLAG_NONE);
     model.name = (char *)definition->name;
     model.linkage = (char *)definition->linkage;
     model.file = (char *)definition->file;
     model.line = definition->line;
     model.traits |= g_str_equal(definition->description, ESTIMATE) ? TRAIT_ESTIMATED : 0;
+    classify_for_gpus(&model, paradigm, role);
     classify_unmarked(&model, (struct habits){hides_mpi});
     return model;
 }
@@ -93,6 +97,7 @@ struct cube_region region_for_cube(const struct region *region)
         [TYPE_MPI] = {OTF2_PARADIGM_MPI, region->mpi_role},
         [TYPE_OMP] = {OTF2_PARADIGM_OPENMP, construct_role(region)},
         [TYPE_IO] = {OTF2_PARADIGM_NONE, OTF2_REGION_ROLE_FILE_IO},
+        [TYPE_GPU] = {OTF2_PARADIGM_CUDA, OTF2_REGION_ROLE_WRAPPER},
         [TYPE_TOOL] = {OTF2_PARADIGM_MEASUREMENT_SYSTEM, OTF2_REGION_ROLE_ARTIFICIAL},
     };
     return (struct cube_region){region->line,

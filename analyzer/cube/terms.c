@@ -91,6 +91,8 @@ static enum term kind_of(const struct node *node)
         return kind_of_construct(node->region);
     case TYPE_IO:
         return node->parent->region->type == TYPE_MPI ? kind_of(node->parent) : TERM_io_time;
+    case TYPE_GPU:
+        return TERM_gpu_time;
     case TYPE_TOOL:
         return TERM_overhead;
     default:

@@ -66,6 +66,8 @@
     X(omp_lock_api, "Lock API", omp_synchronization, COUNT, NULL)                                  \
     X(omp_lock_contention_api, "Lock Contention", omp_lock_api, WAIT_LOCK, NULL)                   \
     X(omp_taskwait, "Task Wait", omp_synchronization, COUNT, NULL)                                 \
+    X(gpu_time, "Calls for GPUs", execution, COUNT, NULL)                                          \
+    X(gpu_wait, "Wait for a GPU", gpu_time, WAIT_GPU, NULL)                                        \
     X(overhead, "Overhead", time, COUNT, NULL)                                                     \
     X(omp_idle_threads, "Idle threads", time, OMP_IDLE, NULL)                                      \
     X(visits, "Visits", NONE, VISITS, NULL)                                                        \
@@ -76,6 +78,8 @@
     X(bytes_rma, "Remote Memory Access", bytes, COUNT, NULL)                                       \
     X(bytes_put, "Sent", bytes_rma, BYTES_PUT, NULL)                                               \
     X(bytes_get, "Received", bytes_rma, BYTES_GOT, NULL)                                           \
+    X(bytes_copied, "Copies of GPUs", bytes, BYTES_COPIED, NULL)                                   \
+    X(gpu_idle, "Idle GPU", NONE, GPU_IDLE, NULL)                                                  \
     X(delay, "Delay costs", NONE, COUNT, NULL)                                                     \
     X(delay_short, "Short-term", delay, DELAY_SHORT, NULL)                                         \
     X(delay_long, "Long-term", delay, DELAY_LONG, NULL)                                            \

@@ -3,7 +3,15 @@
 
 #include "runtime/support/loops.h"
 
-enum panel_topic { PANEL_CPU, PANEL_MPI, PANEL_IO, PANEL_THREADS, PANEL_MEMORY, PANEL_COUNT };
+enum panel_topic {
+    PANEL_CPU,
+    PANEL_GPU,
+    PANEL_MPI,
+    PANEL_IO,
+    PANEL_THREADS,
+    PANEL_MEMORY,
+    PANEL_COUNT
+};
 
 /*
  * What the advice rules look at. Each has no subject if it was not measured, or rests on too

@@ -13,6 +13,8 @@ static void note_irregularities(const struct gaps *gaps, struct notes *notes)
         const char *rest;
     } texts[] = {
         {OMISSION_STREAMS, "Left out:", "accelerator stream", ", with all kernels and copies."},
+        {OMISSION_INNER_WORK, "Left out:", "region",
+         " within other work on a GPU's stream. The time counts as the outer work's."},
         {OMISSION_METRIC_LOCATIONS, "Left out:", "location", " with metrics only."},
         {OMISSION_OTHER_LOCATIONS, "Left out:", "location", " of an unknown type."},
         {OMISSION_REDEFINED, "The trace defines", "group",

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyzer/explain/gpu_use.h"
 static const double NOTABLE_SHARE_ON_OTHER_THREADS = 0.05;
 
 static bool has_mpi_on_other_threads(const struct analysis *analysis)
@@ -72,7 +73,10 @@ char *explain_headline(const struct analysis *analysis)
         g_string_append_printf(
             text, ": %s of the%s time is spent waiting%s.",
             percent_text(share_of_run(analysis, breakdown->all.shares[SHARE_WAITING])).text,
-            whose_time(analysis), breakdown->has_teams ? " or idle" : "");
+            whose_time(analysis),
+            breakdown->has_teams   ? " or idle"
+            : analysis->gpus.ranks ? " in MPI"
+                                   : "");
     else if (run->uses_mpi)
         append_share_in_mpi(text, analysis);
     else
@@ -89,6 +93,9 @@ char *explain_headline(const struct analysis *analysis)
     else if (!is_alone && !isnan(analysis->breakdown.efficiency.parallel))
         g_string_append_printf(text, " Parallel efficiency is %s.",
                                percent_text(analysis->breakdown.efficiency.parallel).text);
+    g_autofree char *gpus = gpu_headline(analysis);
+    if (gpus)
+        g_string_append_printf(text, " %s", gpus);
     return g_string_free(text, false);
 }
 

@@ -1,5 +1,6 @@
 #include "analyzer/explain/hot_spots.h"
 
+#include "analyzer/explain/gpu_findings.h"
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/sampled.h"
 #include "analyzer/explain/words.h"
@@ -32,6 +33,7 @@ void tell_hot_spot(struct telling *telling)
                       : g_strdup_printf("%s takes %s%s%s.", place, seconds_text(seconds).text,
                                         where.text, mark));
     tell_samples(telling, finding, fix->region);
+    tell_launch(telling, finding, fix->node);
     finding->function = fix->region;
     finding->rank = rank;
     finding_name(finding, fix->region);

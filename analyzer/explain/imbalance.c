@@ -1,5 +1,6 @@
 #include "analyzer/explain/imbalance.h"
 
+#include "analyzer/explain/gpu_findings.h"
 #include "analyzer/explain/paths.h"
 #include "analyzer/explain/sampled.h"
 #include "analyzer/explain/waiters.h"
@@ -69,6 +70,9 @@ static char *imbalance_words(const struct analysis *analysis, const struct fix *
         return g_strdup_printf(
             "%s takes %.1f times longer on thread %u of rank %u than on the average thread", name,
             time->max / total->thread_mean, total->max_thread, time->max_rank);
+    if (node_is_gpu_work(fix->node) && ratio <= 0.99 * fix->program->ranks->len)
+        return g_strdup_printf("%s takes %.*f times longer on rank %u's GPU than on average", name,
+                               ratio < 1.2 ? 2 : 1, ratio, time->max_rank);
     if (ratio > 0.99 * fix->program->ranks->len)
         return g_strdup_printf("%s takes %s on rank %u, and next to no time on the other%s", name,
                                seconds_text(time->max).text, time->max_rank,
@@ -174,7 +178,10 @@ static void tell_one(struct telling *telling)
     if (fix->unevenness == UNEVEN_FOR_GOOD)
         name_call_path(telling->analysis, finding, fix);
     tell_samples(telling, finding, fix->region);
-    tell_waiters(telling, finding);
+    if (node_is_gpu_work(fix->node))
+        tell_gpu_waiters(telling, finding);
+    else
+        tell_waiters(telling, finding);
     g_autofree char *advice = advice_for(telling->analysis, fix);
     tell_balancing(telling, finding,
                    fix->unevenness == UNEVEN_IN_TURN ? "Balancing each step of it" : "Balancing it",

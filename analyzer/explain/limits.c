@@ -1,6 +1,7 @@
 #include "analyzer/explain/limits.h"
 
 #include "analyzer/explain/clocks.h"
+#include "analyzer/explain/gpu_use.h"
 #include "analyzer/explain/words.h"
 
 static const double NOTABLE_OVERHEAD = 0.05;
@@ -230,6 +231,7 @@ void explain_limits(const struct analysis *analysis, struct notes *notes)
     if (run_has_waits(run) && run->rank_count > 1)
         note_blind_calls(analysis, notes);
     note_polling(analysis, notes);
+    note_gpus(analysis, notes);
     explain_clocks(analysis, notes);
     note_own_cost(analysis, notes);
     uint64_t dropped = analysis->tallies[TALLY_DROPPED_SAMPLES];

@@ -2,6 +2,7 @@
 
 #include "analyzer/explain/coupling.h"
 #include "analyzer/explain/episodes.h"
+#include "analyzer/explain/gpu_findings.h"
 #include "analyzer/explain/hot_spots.h"
 #include "analyzer/explain/idling.h"
 #include "analyzer/explain/imbalance.h"
@@ -27,6 +28,8 @@ static void (*const tellers[FIX_KIND_COUNT])(struct telling *telling) = {
     [FIX_TRANSFER] = tell_transfer,    [FIX_ALL_TRANSFERS] = tell_all_transfers,
     [FIX_ALL_WAITS] = tell_all_waits,  [FIX_MACHINE] = tell_fault,
     [FIX_SPLIT] = tell_split,          [FIX_TURNS] = tell_turns,
+    [FIX_IDLE_GPU] = tell_idle_gpu,    [FIX_COPIES] = tell_copies,
+    [FIX_LAUNCHES] = tell_launches,    [FIX_CROWDING] = tell_crowded_gpu,
 };
 
 void explain_losses(struct explanation *explanation)

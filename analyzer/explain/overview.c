@@ -4,6 +4,7 @@
 
 #include "analyzer/analysis/rankings.h"
 #include "analyzer/explain/episodes.h"
+#include "analyzer/explain/gpu_use.h"
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/machine.h"
 #include "analyzer/explain/paths.h"
@@ -29,9 +30,7 @@ static void compete(struct leader *leader, double amount, const void *item)
         *leader = (struct leader){amount, item};
 }
 
-static void add_fact(GArray *facts, const char *label, const char *format, ...) G_GNUC_PRINTF(3, 4);
-
-static void add_fact(GArray *facts, const char *label, const char *format, ...)
+void add_fact(GArray *facts, const char *label, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -346,8 +345,8 @@ static GArray *facts_create(void)
 struct overview *overview_create(const struct explanation *explanation)
 {
     const struct analysis *analysis = explanation->analysis;
-    static const char *const titles[PANEL_COUNT] = {"CPU", "MPI", "I/O", "Threads and OpenMP",
-                                                    "Memory"};
+    static const char *const titles[PANEL_COUNT] = {"CPU", "Accelerators",       "MPI",
+                                                    "I/O", "Threads and OpenMP", "Memory"};
     struct overview *overview = g_new0(struct overview, 1);
     overview->facts = facts_create();
     overview->lacks_cores = analysis->run->is_crowded || tells_of_starvation(explanation);
@@ -357,6 +356,7 @@ struct overview *overview_create(const struct explanation *explanation)
                                                  g_ptr_array_new_with_free_func(g_free)};
     describe_run(overview->facts, analysis);
     describe_cpu(overview, analysis->run->samples);
+    describe_gpus(&overview->panels[PANEL_GPU], analysis);
     describe_mpi(overview, analysis);
     describe_io(overview, analysis);
     describe_threads(overview, analysis);

@@ -49,9 +49,8 @@ void tell_function(struct finding *finding, const struct node *node)
         finding_name(finding, node->region);
 }
 
-/* The caller, with the line of its call. That line is the user's, also if a library lies between.
- */
-static char *caller_text(const struct node *node)
+/* That line is the user's, also if a library lies between. */
+char *caller_text(const struct node *node)
 {
     const struct node *caller = node->parent;
     while (caller->parent && caller->region->traits & TRAIT_LIBRARY)
@@ -68,9 +67,13 @@ static char *caller_text(const struct node *node)
 char *name_of_cause(const struct node *node, bool starts_sentence)
 {
     bool is_after_call = node->parent && node->region->traits & TRAIT_UNNAMED;
-    g_autofree char *place = is_after_call ? caller_text(node) : place_text(node->region);
-    char *words = !node->parent   ? g_strdup("the code outside the recorded functions")
-                  : is_after_call ? g_strdup_printf("the code after the call in %s", place)
+    g_autofree char *place = is_after_call            ? caller_text(node)
+                             : node_is_gpu_work(node) ? region_short_name(node->region)
+                                                      : place_text(node->region);
+    char *words = !node->parent            ? g_strdup("the code outside the recorded functions")
+                  : is_after_call          ? g_strdup_printf("the code after the call in %s", place)
+                  : node_is_kernel(node)   ? g_strdup_printf("the kernel %s", place)
+                  : node_is_gpu_work(node) ? g_strdup_printf("the copying from %s", place)
                   : node->region->type == TYPE_IO ? g_strdup_printf("file I/O (%s)", place)
                   : node->region->label.owner     ? g_strdup_printf("the %s", place)
                                                   : NULL;

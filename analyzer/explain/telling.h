@@ -30,6 +30,9 @@ const struct node *own_function_of(const struct node *node);
 /* Names that as one to change. */
 void tell_function(struct finding *finding, const struct node *node);
 
+/* The function that makes this call, with the line. */
+char *caller_text(const struct node *node);
+
 /* For the start of a sentence, or else for its middle. */
 char *name_of_cause(const struct node *node, bool starts_sentence);
 

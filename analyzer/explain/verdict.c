@@ -1,5 +1,6 @@
 #include "analyzer/explain/verdict.h"
 
+#include "analyzer/explain/gpu_use.h"
 #include "analyzer/explain/words.h"
 
 /* A loss of this share of the time is part of the verdict. */
@@ -10,7 +11,7 @@ const char *share_label(const struct analysis *analysis, enum activity_share sha
     const struct run *run = analysis->run;
     const double *shares = analysis->breakdown.all.shares;
     const char *labels[SHARE_COUNT] = {
-        [SHARE_COMPUTE] = "Computation",
+        [SHARE_COMPUTE] = analysis->gpus.ranks ? "Computation, and waits for GPUs" : "Computation",
         [SHARE_MPI] = !run->uses_mpi                       ? NULL
                       : analysis_knows_all_waits(analysis) ? "MPI"
                                                            : "MPI, with waits not told apart",
@@ -35,11 +36,11 @@ bool share_is_measured(const struct analysis *analysis, enum activity_share shar
 
 static const char *share_noun(const struct analysis *analysis, enum activity_share share)
 {
-    const char *nouns[] = {[SHARE_COMPUTE] = "computation",
-                           [SHARE_MPI] = "MPI",
-                           [SHARE_WAITING] =
-                               analysis->breakdown.has_teams ? "waiting or idling" : "waiting",
-                           [SHARE_IO] = "I/O"};
+    const char *nouns[] = {
+        [SHARE_COMPUTE] = is_bound_by_gpus(analysis) ? "the GPUs" : "computation",
+        [SHARE_MPI] = "MPI",
+        [SHARE_WAITING] = analysis->breakdown.has_teams ? "waiting or idling" : "waiting",
+        [SHARE_IO] = "I/O"};
     return nouns[share];
 }
 
@@ -56,6 +57,8 @@ static enum activity_share share_of_finding(const double *shares, const char *ki
 {
     if (g_str_equal(kind, "I/O"))
         return SHARE_IO;
+    if (strstr(kind, "GPU") || g_str_equal(kind, "tiny kernels"))
+        return largest_share(shares, SHARE_COMPUTE);
     return g_str_equal(kind, "communication") || shares[SHARE_WAITING] <= 0 ? SHARE_MPI
                                                                             : SHARE_WAITING;
 }

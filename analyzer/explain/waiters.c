@@ -110,6 +110,14 @@ static void tell_unblamed_waiting(const struct telling *telling, struct finding 
                        seconds_text(most).text, where);
 }
 
+const struct node *find_waiters(const struct telling *telling, GArray *waiters)
+{
+    struct symptom worst = find_symptoms(telling, waiters, &(double){0});
+    return worst.largest && waiters->len && worst.seconds > telling->remedy->gain_seconds / 20
+               ? calltree_node(&telling->analysis->run->tree, worst.largest->symptom)
+               : NULL;
+}
+
 void tell_waiters(const struct telling *telling, struct finding *finding)
 {
     double direct = 0;

@@ -2,14 +2,17 @@
 
 #include <math.h>
 
+#include "analyzer/fixes/gpus.h"
 #include "analyzer/fixes/hot_spots.h"
 #include "analyzer/fixes/sites.h"
 #include "analyzer/fixes/small_accesses.h"
 
 static const unsigned most_of_kind[FIX_KIND_COUNT] = {
-    [FIX_BALANCE] = 20,          [FIX_SPEED] = 3,         [FIX_THREADS] = 6,   [FIX_WAIT] = 6,
-    [FIX_TRANSFER] = 6,          [FIX_ALL_TRANSFERS] = 4, [FIX_ALL_WAITS] = 2, [FIX_ASIDE] = 4,
-    [FIX_MACHINE] = FAULT_COUNT, [FIX_SPLIT] = 1,         [FIX_TURNS] = 1,
+    [FIX_BALANCE] = 20,  [FIX_SPEED] = 3,    [FIX_THREADS] = 6,
+    [FIX_WAIT] = 6,      [FIX_TRANSFER] = 6, [FIX_ALL_TRANSFERS] = 4,
+    [FIX_ALL_WAITS] = 2, [FIX_ASIDE] = 4,    [FIX_MACHINE] = FAULT_COUNT,
+    [FIX_SPLIT] = 1,     [FIX_TURNS] = 1,    [FIX_IDLE_GPU] = 3,
+    [FIX_COPIES] = 3,    [FIX_LAUNCHES] = 2, [FIX_CROWDING] = 1,
 };
 
 /* The replay may find more than a fix's promise, so one is tried from this part of its threshold.
@@ -67,7 +70,8 @@ static void nominate_wait(struct search *search, struct fix site)
         if (metrics[metric].class == CLASS_WAIT && sums[metric] > 0 &&
             (site.metric == METRIC_TIME || sums[metric] > sums[site.metric]))
             site.metric = metric;
-    if (site.metric == METRIC_TIME || site.metric == METRIC_OMP_BARRIER_WAIT)
+    if (site.metric == METRIC_TIME || site.metric == METRIC_OMP_BARRIER_WAIT ||
+        site.metric == METRIC_WAIT_GPU)
         return;
     double stake = site.total.thread_mean * total_waiting(&site.total) / sums[METRIC_TIME];
     /* One rank's wait can hold all the others up. */
@@ -99,6 +103,15 @@ static void nominate_serial_code(struct search *search, struct fix site)
              LEAST_UNSTEADY);
 }
 
+static void nominate_for_gpus(struct search *search, struct fix site)
+{
+    for (enum fix_kind kind = FIX_IDLE_GPU; kind <= FIX_LAUNCHES; kind++) {
+        double seconds = gpu_fix_seconds(search->analysis, &site, kind);
+        site.metric = kind == FIX_LAUNCHES ? METRIC_TIME : METRIC_GPU_IDLE;
+        nominate(search, &site, kind, seconds, seconds, LEAST_IMBALANCE);
+    }
+}
+
 static bool has_small_accesses(const struct analysis *analysis, const struct fix *site)
 {
     g_autoptr(SmallAccesses) accesses =
@@ -117,6 +130,8 @@ static void nominate_site(struct search *search, const struct fix *site,
     if (mostly_works(site) && (!small || site->total.time.max > small))
         nominate_balance(search, site);
     nominate_wait(search, *site);
+    if (search->analysis->gpus.ranks)
+        nominate_for_gpus(search, *site);
     if (site->region->type == TYPE_USER)
         nominate_serial_code(search, *site);
     double seconds =
@@ -204,6 +219,8 @@ static void nominate_whole_ranks(struct search *search, const struct machine_fau
     nominate(search, &fix, FIX_SPLIT, coupling->split_seconds, coupling->split_seconds, 0);
     fix.saved_shares = NULL;
     nominate(search, &fix, FIX_TURNS, coupling->turn_seconds, coupling->turn_seconds, 0);
+    double crowded = gpu_crowding_of(search->analysis).seconds;
+    nominate(search, &fix, FIX_CROWDING, crowded, crowded, LEAST_IMBALANCE);
 }
 
 static int compare_nominees(const void *left, const void *right)

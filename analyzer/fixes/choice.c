@@ -1,5 +1,7 @@
 #include "analyzer/fixes/choice.h"
 
+#include "analyzer/fixes/gpus.h"
+
 #include <math.h>
 
 #include "analyzer/run/machine.h"
@@ -147,6 +149,34 @@ static void choose_transfers(struct chooser *chooser, enum fix_kind kind)
     }
 }
 
+/* Whether the work can overlap, or be fused, is not known, so the gain is an upper bound. */
+static void choose_for_gpus(struct chooser *chooser, fix_set set, double least_share)
+{
+    const struct judge *judge = &chooser->judge;
+    FOR_EACH_FIX (index, set)
+        if (has_site(chooser, chooser->chosen, fix_of(chooser, index), false))
+            set &= ~only_fix(index);
+    if (!set)
+        return;
+    enum fix_kind kind = fix_of(chooser, first_fix(set))->kind;
+    double limit = gpu_fix_limit(judge->analysis, kind);
+    double gain = kind == FIX_LAUNCHES ? limit : judge_gain(judge, set);
+    if (matters(judge->analysis, gain, least_share) && matters(judge->analysis, limit, least_share))
+        choose(chooser, set, MIN(gain, limit))->is_replayed = false;
+}
+
+static void choose_wasted_gpus(struct chooser *chooser)
+{
+    const struct judge *judge = &chooser->judge;
+    FOR_EACH_FIX (index, judge_kind(judge, FIX_CROWDING))
+        choose(chooser, only_fix(index), fix_of(chooser, index)->stake_seconds)->is_replayed =
+            false;
+    choose_for_gpus(chooser, judge_kind(judge, FIX_COPIES), LEAST_TRANSFER);
+    choose_for_gpus(chooser, judge_kind(judge, FIX_LAUNCHES), LEAST_TRANSFER);
+    FOR_EACH_FIX (index, judge_kind(judge, FIX_IDLE_GPU))
+        choose_for_gpus(chooser, only_fix(index), LEAST_TRANSFER);
+}
+
 /* Their gains are asked for in any case, so that they need no sweep of their own. */
 static void choose_hot_spots(struct chooser *chooser, bool are_wanted)
 {
@@ -160,9 +190,10 @@ static void choose_hot_spots(struct chooser *chooser, bool are_wanted)
         gains[index] = fix->is_sampled ? fix->stake_seconds : judge_gain(judge, only_fix(index));
         most = MAX(most, gains[index]);
     }
+    fix_set told = chooser->choice->imbalances.cancelling |
+                   (chooser->chosen & judge_kind(judge, FIX_IDLE_GPU));
     FOR_EACH_FIX (index, are_wanted ? all : 0)
-        if (!has_site(chooser, chooser->choice->imbalances.cancelling, fix_of(chooser, index),
-                      false) &&
+        if (!has_site(chooser, told, fix_of(chooser, index), false) &&
             matters(judge->analysis, gains[index],
                     gains[index] < most || has_faults ? LEAST_UNSTEADY : LEAST_PART))
             choose(chooser, only_fix(index), gains[index]);
@@ -200,13 +231,15 @@ static void rank_remedies(struct chooser *chooser)
 }
 
 /* What the machine took from a lone rank, or a little from many, leaves the hot spots as they are.
+ * So does a GPU that idles.
  */
 static bool has_only_mild_faults(const struct chooser *chooser)
 {
     const struct judge *judge = &chooser->judge;
-    return !(chooser->chosen & ~judge_kind(judge, FIX_MACHINE)) &&
+    fix_set chosen = chooser->chosen & ~judge_kind(judge, FIX_IDLE_GPU);
+    return !(chosen & ~judge_kind(judge, FIX_MACHINE)) &&
            (judge->analysis->run->rank_count == 1 ||
-            !matters(judge->analysis, judge_gain(judge, chooser->chosen), LEAST_SCATTERED));
+            !matters(judge->analysis, judge_gain(judge, chosen), LEAST_SCATTERED));
 }
 
 static void choose_all(struct chooser *chooser)
@@ -227,6 +260,7 @@ static void choose_all(struct chooser *chooser)
     choose_each(chooser, FIX_THREADS, LEAST_UNSTEADY);
     if (!choice->is_starved)
         choose_beyond(chooser, judge_kind(judge, FIX_WAIT), causes(judge), LEAST_UNSTEADY);
+    choose_wasted_gpus(chooser);
     choose_transfers(chooser, FIX_TRANSFER);
     choose_transfers(chooser, FIX_ALL_TRANSFERS);
     if (!chooser->chosen)

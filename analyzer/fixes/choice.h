@@ -5,7 +5,7 @@
 
 enum { MOST_REMEDIES = 10 };
 
-/* One finding's worth. Only imbalances come several at once. */
+/* One finding's worth. Only imbalances, copies and launches come several at once. */
 struct remedy {
     fix_set fixes;
     double gain_seconds;

@@ -26,6 +26,9 @@ enum fix_kind {
     FIX_SPEED,    /* to twice as fast */
     FIX_THREADS,  /* share its serial part among the idle threads */
     FIX_WAIT,     /* the call depends on no other */
+    FIX_IDLE_GPU, /* host code runs beside the GPU's work; these three give upper bounds */
+    FIX_COPIES,   /* they run beside kernels */
+    FIX_LAUNCHES, /* tiny kernels need none; it is not replayed */
     FIX_TRANSFER, /* an MPI call or I/O takes no time but for its waits */
     /* These change all regions of the type of their node. */
     FIX_ALL_TRANSFERS,
@@ -33,8 +36,9 @@ enum fix_kind {
     FIX_ASIDE, /* never told: it shows what waiting MPI's or Waitline's own time has caused */
     /* These change whole ranks. */
     FIX_MACHINE,
-    FIX_SPLIT, /* of the ranks among the programs */
-    FIX_TURNS, /* the programs run side by side */
+    FIX_SPLIT,    /* of the ranks among the programs */
+    FIX_TURNS,    /* the programs run side by side */
+    FIX_CROWDING, /* the ranks spread over the GPUs; it is not replayed */
     FIX_KIND_COUNT
 };
 

@@ -58,7 +58,8 @@ static bool sum_seconds(const struct run *run, const struct program *program, do
         is_on_main &= thread == 0;
         FOR_EACH_IN (const struct value, value, own) {
             const struct node *node = calltree_node(tree, value->node);
-            if (value->metric == METRIC_TIME && value->thread == thread &&
+            if (value->metric == METRIC_TIME &&
+                (value->thread == thread || node_is_gpu_work(node)) &&
                 !node_is_within(node, TRAITS_STARTUP))
                 seconds[is_loose ? 2 * holder_of(node)->id
                                  : 2 * node->region->id + node_is_within(node, TRAIT_PARALLEL)] +=

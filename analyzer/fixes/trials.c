@@ -108,6 +108,11 @@ static void add_effect(struct effect *effect, const struct fix *fix)
         effect->dropped_links |= links_of_wait(fix->metric);
     if (fix->kind == FIX_THREADS)
         effect->kept_share *= sums[METRIC_TIME] / (sums[METRIC_TIME] + sums[METRIC_OMP_IDLE]);
+    if (fix->kind == FIX_IDLE_GPU || fix->kind == FIX_COPIES) {
+        double busy_seconds =
+            (sums[METRIC_TIME] - total_waiting(&fix->total)) / fix->program->ranks->len;
+        effect->kept_share *= MAX(1 - fix->stake_seconds / MAX(busy_seconds, 1e-9), 0);
+    }
     if (fix->kind == FIX_SPEED)
         effect->kept_share /= 2;
     if (fix->kind == FIX_TRANSFER || fix->kind == FIX_ALL_TRANSFERS || fix->kind == FIX_ASIDE)

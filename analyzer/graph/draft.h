@@ -72,6 +72,22 @@ struct lock_call {
     struct call call;
 };
 
+#define NO_REFERENCE UINT64_MAX
+
+enum { GPU_CALLS_GROUP = 0 };
+
+/*
+ * For its own rank, by its enter. A host's call has its role as the kind, and GPU_CALLS_GROUP. A
+ * kernel or a copy has the role that launches it without waiting, and its location as the group.
+ */
+struct gpu_record {
+    struct record_head head;
+    struct call call;
+    uint64_t launch; /* these two may be NO_REFERENCE */
+    uint64_t event;
+    uint32_t stream; /* a location, or NO_ID */
+};
+
 typedef struct draft {
     struct graph *graph;   /* with its stretches, and the edges that lie within one rank */
     struct shuffle *sends; /* these two of struct message_end */
@@ -84,6 +100,7 @@ typedef struct draft {
     struct shuffle *numbered_parts;
     struct shuffle *window_calls;
     struct shuffle *lock_calls;
+    struct shuffle *gpu_records;
 } Draft;
 
 /*

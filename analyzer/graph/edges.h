@@ -13,6 +13,7 @@ enum edge_kind {
     EDGE_POSTING,    /* from the call that posts a receive, to the one that completes the send */
     EDGE_COLLECTIVE, /* from the member that was waited for; EDGE_MEMBERSHIP has all the others */
     EDGE_ACCESS,     /* from a call that opens or closes an epoch, or lets go of a lock */
+    EDGE_GPU,        /* to a stream's idle time, or from the end of its work */
     EDGE_PROGRESS,   /* from a partner's completing call; its wait follows the call's other one */
     EDGE_FORK,       /* from a team's first thread, to a worker's start */
     /* These have structs of their own. */
@@ -27,7 +28,7 @@ struct edge {
     int64_t ready;   /* aligned: when the source had done its part */
     int64_t wait_ns; /* from edge_wait_start; other edges and interruptions may overlap it */
     uint32_t node;
-    uint8_t metric; /* of the wait; METRIC_COUNT for a fork, which is charged to none */
+    uint8_t metric; /* of the wait; METRIC_COUNT for a fork or an idle stream: charged to none */
     bool is_wait;   /* else the source came in time, or the call is one that does not wait */
     bool is_probe;
     bool synchronises_all; /* all members, not just these two */
@@ -92,7 +93,23 @@ struct synchronisation {
     uint32_t peer; /* for SYNC_GROUP, a communicator or EVERYONE; else a location */
 };
 
-/* The graph has only the first. Who really waited for whom is the result of a pass. */
-enum sync_kind { SYNC_GROUP, SYNC_CAUSER, SYNC_WAITER };
+/* The graph has only the first and the last. Who really waited for whom is the result of a pass. */
+enum sync_kind { SYNC_GROUP, SYNC_CAUSER, SYNC_WAITER, SYNC_GPU_SHARE };
+
+/* The part of a call's wait for a GPU that one kernel or copy, the node, took. */
+struct gpu_share {
+    struct synchronisation sync;
+    int64_t ns;
+};
+
+/* All that ties a rank's kernel or copy to one of its call paths, within the window. */
+struct gpu_tie {
+    uint32_t rank;
+    uint32_t thread; /* the stream */
+    uint32_t work;   /* these two are nodes */
+    uint32_t call;
+    uint64_t launches;
+    int64_t waited_ns;
+};
 
 #define EVERYONE UINT32_MAX

@@ -12,6 +12,9 @@ struct graph *graph_create(const struct trace *trace, unsigned parts)
         .edges = shuffle_create(trace->rank_count),
         .synchronisations = shuffle_create(trace->rank_count),
         .links = shuffle_create(trace->rank_count),
+        .gpu_shares = shuffle_create(trace->rank_count),
+        .gpu_ties = LIST_OF(gpu_tie),
+        .gpu_lags = g_new0(int64_t, trace->rank_count),
         .clocks = clocks_create(trace),
     };
     return graph;
@@ -23,6 +26,9 @@ void graph_destroy(struct graph *graph)
     shuffle_destroy(graph->edges);
     shuffle_destroy(graph->synchronisations);
     shuffle_destroy(graph->links);
+    shuffle_destroy(graph->gpu_shares);
+    g_array_unref(graph->gpu_ties);
+    g_free(graph->gpu_lags);
     clocks_destroy(graph->clocks);
     g_free(graph);
 }
@@ -44,6 +50,7 @@ void graph_finish(struct graph *graph)
     shuffle_finish(graph->edges);
     shuffle_finish(graph->synchronisations);
     shuffle_finish(graph->links);
+    shuffle_finish(graph->gpu_shares);
     cluster_sum(graph->tallies, TALLY_COUNT);
 }
 

@@ -30,6 +30,9 @@ typedef struct graph {
     struct shuffle *edges;
     struct shuffle *synchronisations;
     struct shuffle *links;
+    struct shuffle *gpu_shares; /* with the synchronisations */
+    GArray *gpu_ties;           /* of this process */
+    int64_t *gpu_lags;          /* by rank, for those of this process: see graph_lag */
     struct clocks *clocks;
     uint64_t tallies[TALLY_COUNT]; /* of all processes, on process 0 */
 } Graph;
@@ -65,6 +68,13 @@ static inline void graph_seek(const struct graph *graph, struct merge *merge, ui
                               int64_t time)
 {
     merge_seek(merge, location, clocks_unaligned(graph->clocks, location, time));
+}
+
+/* A GPU's clock may be a little ahead. The links, and a replay, add this to a location's times. */
+static inline int64_t graph_lag(const struct graph *graph, uint32_t location)
+{
+    const struct location *own = trace_location(graph->trace, location);
+    return own->is_stream ? graph->gpu_lags[own->rank] : 0;
 }
 
 /* These two are aligned. */

@@ -16,6 +16,7 @@ enum link_kind {
     LINK_PROGRESS, /* from a partner's completing call, before which the library moved nothing */
     LINK_COLLECTIVE,
     LINK_LOCK,
+    LINK_GPU,  /* to the start of a kernel or a copy, or from its end */
     LINK_TEAM, /* in a team's barrier */
     LINK_FORK, /* its call, a worker's start, depends on nothing else */
     LINK_KIND_COUNT

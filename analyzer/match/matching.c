@@ -2,6 +2,7 @@
 
 #include "analyzer/match/collectives.h"
 #include "analyzer/match/epochs.h"
+#include "analyzer/match/gpus.h"
 #include "analyzer/match/messages.h"
 #include "analyzer/match/progress.h"
 #include "analyzer/match/thread_locks.h"
@@ -71,6 +72,9 @@ struct graph *match(const struct run *run, struct draft *draft, bool repairs_clo
         align_clocks(job);
     match_transfers(job);
     match_accesses(job);
+    shuffle_finish(draft->gpu_records);
+    if (run_has_gpus(run))
+        workers_run_ranks("Matching launches", rank_count, match_gpus, &job);
     if (!aligns)
         graph->tallies[TALLY_VIOLATIONS] = graph->tallies[TALLY_VIOLATIONS_LEFT];
     graph_finish(graph);

@@ -203,10 +203,29 @@ static int64_t enter_call(struct walker *walker, const struct batch *batch)
     return leave;
 }
 
+/* The work for which a host waited counts as its own, so that two ranks' kernels are compared. */
+static void take_gpu_shares(struct walker *walker, const struct batch *batch)
+{
+    const struct synchronisation *const *syncs = (const void *)batch->records;
+    const struct settled_wait *wait = NULL;
+    for (size_t index = 0; index < batch->count; index++)
+        if (syncs[index]->head.kind == SYNC_WAITER)
+            wait = (const void *)syncs[index];
+    for (size_t index = 0; wait && index < batch->count; index++) {
+        const struct gpu_share *share = (const void *)syncs[index];
+        if (syncs[index]->head.kind != SYNC_GPU_SHARE)
+            continue;
+        add_time(walker, wait->sync.node, -share->ns);
+        add_time(walker, share->sync.node, share->ns);
+    }
+}
+
 static void leave_call(struct walker *walker, const struct batch *batch, int64_t leave)
 {
     const struct synchronisation *const *syncs = (const void *)batch->records;
     walk_to(walker, leave);
+    if (G_UNLIKELY(run_has_gpus(walker->input->run)))
+        take_gpu_shares(walker, batch);
     for (size_t index = 0; index < batch->count; index++) {
         const struct synchronisation *sync = syncs[index];
         const struct settled_wait *wait = (const void *)sync; /* unless it is a SYNC_GROUP */
@@ -226,7 +245,7 @@ static void leave_call(struct walker *walker, const struct batch *batch, int64_t
         const struct settled_wait *wait = (const void *)sync; /* unless it is a SYNC_GROUP */
         if (sync->head.kind == SYNC_GROUP)
             mark_group(walker, sync);
-        else if (wait->has_cost && !wait->synchronises_all)
+        else if (sync->head.kind != SYNC_GPU_SHARE && wait->has_cost && !wait->synchronises_all)
             set_mark(walker, lookup_make(&walker->peer_marks, sync->peer, sizeof(struct mark)),
                      sync);
     }
@@ -257,6 +276,7 @@ static void sum_rank(uint32_t rank, void *data)
     struct merge stretches;
     graph_read_synchronisations(input->graph, rank, &syncs);
     waits_include(input, rank, &syncs);
+    merge_include(&syncs, input->graph->gpu_shares, rank, READ_LAST_TIME);
     graph_read_stretches(input->graph, rank, &stretches);
     g_autofree struct sum **by_node = g_new0(struct sum *, input->run->tree.nodes->len);
     struct batch batches[MOST_NESTED_CALLS] = {0};

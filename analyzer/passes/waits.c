@@ -81,10 +81,12 @@ static void note_receipt(struct settler *settler, int64_t sent)
     settler->latest_sent = sent;
 }
 
+/* The graph itself tells which kernels a wait for a GPU is owed to. */
 static bool has_cost(const struct edge *wait)
 {
-    return wait->until != NO_TIME && wait->metric != METRIC_EARLY_REDUCE &&
-           wait->metric != METRIC_EARLY_SCAN && wait->metric != METRIC_WAIT_FINALIZE;
+    return wait->until != NO_TIME && wait->head.kind != EDGE_GPU &&
+           wait->metric != METRIC_EARLY_REDUCE && wait->metric != METRIC_EARLY_SCAN &&
+           wait->metric != METRIC_WAIT_FINALIZE;
 }
 
 static void keep_wait(struct settler *settler, const struct edge *wait, int64_t ns,
@@ -175,7 +177,7 @@ static void charge(struct settler *settler, const struct edge *wait, bool contin
     struct span span = within_window(settler, whole);
     int64_t ns = waited_ns(settler, span);
     int64_t tool_ns = 0;
-    if (G_UNLIKELY(job->run->flushes->len)) {
+    if (G_UNLIKELY(job->run->flushes->len) && wait->head.kind != EDGE_GPU) {
         tool_ns = MIN(ns, own_ns(settler, span, wait->source.location));
         *sum_of(settler, wait->node, METRIC_FLUSH_WAIT) += tool_ns;
     }
@@ -190,7 +192,9 @@ static void charge(struct settler *settler, const struct edge *wait, bool contin
         return;
     if (span.end - span.start != wait->wait_ns) {
         ns = waited_ns(settler, whole);
-        tool_ns = MIN(ns, own_ns(settler, whole, wait->source.location));
+        tool_ns = wait->head.kind == EDGE_GPU
+                      ? 0
+                      : MIN(ns, own_ns(settler, whole, wait->source.location));
     }
     keep_wait(settler, wait, ns, tool_ns, continues);
 }

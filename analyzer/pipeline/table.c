@@ -2,6 +2,7 @@
 
 #include "analyzer/fixes/fixes.h"
 #include "analyzer/passes/causes.h"
+#include "analyzer/passes/gpus.h"
 #include "analyzer/passes/waits.h"
 #include "analyzer/replay/whatif.h"
 #include "analyzer/steps/history.h"
@@ -32,6 +33,11 @@ const struct pass pass_table[] = {
         .parts = GRAPH_STRETCHES | GRAPH_SYNCHRONISATIONS,
         .read_once = GRAPH_SYNCHRONISATIONS,
         .earlier = {measure_waits},
+    },
+    {
+        .function = measure_gpus,
+        .purpose = FOR_CAUSES,
+        .parts = GRAPH_STRETCHES,
     },
     {
         .function = build_atlas,

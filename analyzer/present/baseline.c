@@ -17,11 +17,9 @@ enum {
 static const double MOST_FIGURE = 1e18;
 static const char *const condition_keys[CONDITION_COUNT] = {"program", "arguments", "threads",
                                                             "hosts",   "recording", "window"};
-static const char *const type_names[] = {[TYPE_USER] = "user",
-                                         [TYPE_MPI] = "MPI",
-                                         [TYPE_OMP] = "OpenMP",
-                                         [TYPE_IO] = "I/O",
-                                         [TYPE_TOOL] = "tool"};
+static const char *const type_names[] = {
+    [TYPE_USER] = "user", [TYPE_MPI] = "MPI",   [TYPE_OMP] = "OpenMP",
+    [TYPE_IO] = "I/O",    [TYPE_TOOL] = "tool", [TYPE_GPU] = "GPU"};
 
 /* Takes the value. One line for each keeps the file short, and its changes easy to read. */
 static void append_line(GString *text, const char *before, json_t *value)

@@ -57,6 +57,9 @@ static void open_metric(GString *text, uint32_t id, const struct metric_descript
 static bool is_measured(const struct analysis *analysis, enum term term)
 {
     enum metric metric = terms[term].metric;
+    bool is_of_gpus = term == TERM_gpu_time || term == TERM_bytes_copied || term == TERM_gpu_idle;
+    if (is_of_gpus && !run_has_gpus(analysis->run))
+        return false;
     if (term == TERM_delay || term == TERM_critical_path)
         return analysis->totals->sums[METRIC_CRITICAL_PATH] > 0 ||
                analysis->totals->sums[METRIC_DELAY_SHORT] > 0;

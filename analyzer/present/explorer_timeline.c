@@ -14,7 +14,8 @@ static json_t *thread_json(const struct explorer *explorer, uint32_t location)
     if (location == NO_ID)
         return json_null();
     const struct location *own = trace_location(explorer->run->trace, location);
-    return json_pack("[i i]", own->rank, own->thread);
+    const struct stream *stream = run_stream(explorer->run, own->rank, own->thread);
+    return json_pack("[i i s*]", own->rank, own->thread, stream ? stream->name : NULL);
 }
 
 json_t *explorer_moment_json(const struct explorer *explorer, const struct moment *moment)
@@ -194,7 +195,7 @@ json_t *explorer_timeline_json(const struct explorer *explorer)
         explorer->options.is_live
             ? json_pack("[o]", explorer_scene_json(explorer, atlas->span, "", FIRST_PIXELS))
             : report_scenes_json(explorer),
-        "threads", json_count(atlas->thread_count), "hasCriticalPath", atlas->has_critical_path,
+        "threads", json_count(atlas->row_count), "hasCriticalPath", atlas->has_critical_path,
         "activity", activity_json(atlas), "activityBin", (json_int_t)atlas_bin_ns(atlas),
         "longWaits", waits, "longestWaits", longest_json(explorer, atlas->longest_waits),
         "longestPieces", longest_json(explorer, atlas->longest_pieces), "metricWords", words);

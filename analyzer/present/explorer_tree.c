@@ -76,11 +76,9 @@ static char *place_of(const struct node *node, const char *name)
 /* `regions` is filled with those that the nodes refer to. */
 static json_t *nodes_json(const struct shown_tree *shown, GPtrArray *regions)
 {
-    static const char *const types[] = {[TYPE_USER] = "compute",
-                                        [TYPE_MPI] = "mpi",
-                                        [TYPE_OMP] = "omp",
-                                        [TYPE_IO] = "io",
-                                        [TYPE_TOOL] = "tool"};
+    static const char *const types[] = {
+        [TYPE_USER] = "compute", [TYPE_MPI] = "mpi",   [TYPE_OMP] = "omp",
+        [TYPE_IO] = "io",        [TYPE_TOOL] = "tool", [TYPE_GPU] = "compute"};
     g_autofree unsigned *numbers = g_new0(unsigned, shown->tree->regions->len); /* from 1 */
     json_t *list = json_array();
     FOR_EACH (const struct node, node, shown->nodes) {

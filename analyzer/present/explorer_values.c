@@ -211,7 +211,7 @@ json_t *explorer_values_json(const struct run *run, const struct shown_tree *sho
     FOR_EACH_IN (const struct rank_facts, rank, run->ranks)
         firsts[rank->rank + 1] =
             firsts[rank->rank] + (rank->is_recorded && rank_list_has(ranks, rank->rank)
-                                      ? MAX(rank->thread_count, 1)
+                                      ? MAX(rank->thread_count + rank->stream_count, 1)
                                       : 0);
     uint64_t threads = MAX(firsts[run->rank_count], 1);
     uint64_t width = (threads + MOST_COLUMNS - 1) / MOST_COLUMNS;

@@ -42,29 +42,35 @@ static void append_shares(GString *html, const struct analysis *analysis)
     html_append(html, "</ul>\n");
 }
 
-static void append_efficiency(GString *html, const struct efficiency *efficiency)
+static void append_efficiency(GString *html, const struct analysis *analysis)
 {
+    const struct efficiency *efficiency = &analysis->breakdown.efficiency;
+    const struct gpu_efficiency *gpu = &analysis->gpus.efficiency;
     const struct {
         const char *label;
         double value;
         const char *meaning;
-        bool needs_teams;
+        bool is_left_out;
     } figures[] = {
         {"Parallel efficiency", efficiency->parallel, "The mean thread's share of useful time"},
-        {"OpenMP", efficiency->openmp, "What is left after threads wait or idle", true},
-        {"MPI", efficiency->mpi, "Load balance times communication", true},
+        {"OpenMP", efficiency->openmp, "What is left after threads wait or idle",
+         isnan(efficiency->openmp)},
+        {"MPI", efficiency->mpi, "Load balance times communication", isnan(efficiency->openmp)},
         {"Load balance", efficiency->load_balance,
          "The mean rank's time outside MPI, against the busiest rank's"},
         {"Communication", efficiency->communication, "Serialisation times transfer"},
         {"Serialisation", efficiency->serialisation,
          "What is left after ranks wait for each other in turn"},
         {"Transfer", efficiency->transfer, "What is left after moving data"},
+        {"Offload", gpu->offload,
+         "What is left of the hosts' time outside MPI after calls for GPUs", !analysis->gpus.ranks},
+        {"GPU", gpu->parallel, "The mean GPU's share of time in kernels", !analysis->gpus.ranks},
     };
     if (isnan(efficiency->parallel))
         return;
     html_append(html, "<dl class=\"efficiency\">");
     for (size_t index = 0; index < G_N_ELEMENTS(figures); index++)
-        if (!figures[index].needs_teams || !isnan(efficiency->openmp))
+        if (!figures[index].is_left_out)
             html_append(html, "<div title=\"%s\"><dt>%s</dt><dd%s>%s</dd></div>",
                         figures[index].meaning, figures[index].label,
                         isnan(figures[index].value) ? " data-absent" : "",
@@ -99,6 +105,8 @@ static void append_panels(GString *html, const struct overview *overview)
     html_append(html, "<div class=\"panels\">\n");
     for (const struct panel *panel = overview->panels; panel < overview->panels + PANEL_COUNT;
          panel++) {
+        if (!panel_is_shown(panel))
+            continue;
         html_append(html, "<section><h2>%s</h2>", panel->title);
         if (panel->facts->len)
             append_facts(html, panel->facts);
@@ -149,7 +157,7 @@ GString *report_html(const struct explorer *explorer, const struct overview *ove
                 overview->verdict, headline);
     append_shares(html, analysis);
     if (!analysis_is_serial(analysis))
-        append_efficiency(html, &analysis->breakdown.efficiency);
+        append_efficiency(html, analysis);
     html_append(html, "</div>\n");
     append_facts(html, overview->facts);
     html_append(html, "</header>\n");

@@ -7,6 +7,7 @@
 #include "analyzer/analysis/rankings.h"
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/paths.h"
+#include "analyzer/present/gpu_tables.h"
 #include "analyzer/present/json_values.h"
 #include "analyzer/present/path_values.h"
 
@@ -272,8 +273,8 @@ json_t *analysis_outline_json(const struct explanation *explanation)
                       "wander_seconds", json_figure(shift->wander_seconds), "pieces", shift->pieces,
                       "uncertainty_seconds", json_figure(shift->uncertainty_seconds)));
     g_autofree char *headline = explain_headline(analysis);
-    return json_pack("{si ss ss so so so so so so so so so so so so so so so so}", "format_version",
-                     JSON_FORMAT_VERSION, "headline", headline, "outlook",
+    return json_pack("{si ss ss so so so so so so so so so so so so so so so so so}",
+                     "format_version", JSON_FORMAT_VERSION, "headline", headline, "outlook",
                      explanation->outlook->str, "measured_seconds",
                      json_figure(explanation->measured_seconds), "predicted_seconds",
                      json_figure(explanation->predicted_seconds), "run", run_json(analysis),
@@ -285,7 +286,7 @@ json_t *analysis_outline_json(const struct explanation *explanation)
                      counts_json(analysis), "clocks", clocks, "functions", functions_json(analysis),
                      "throttled", throttled, "samples", samples_json(analysis), "message_sizes",
                      json_counts(analysis->run->message_sizes, SIZE_CLASSES), "left_out",
-                     omissions_json(&analysis->run->gaps));
+                     omissions_json(&analysis->run->gaps), "gpus", gpu_use_json(analysis));
 }
 
 static json_t *file_json(const struct file_use *file)
@@ -426,6 +427,14 @@ static void write_tables(FILE *out, const struct analysis *analysis)
         write_row(&table, call_json(run, calls_place(&calls, row->place), row));
     end_table(&table);
 
+    begin_table(&table, "gpu");
+    g_autoptr(GArray) rows = LIST_OF(gpu_row);
+    FOR_EACH_PAGE (page, analysis->values) {
+        gpu_rows_list(run, page.rows, rows);
+        FOR_EACH_IN (const struct gpu_row, row, rows)
+            write_row(&table, gpu_row_json(run, row));
+    }
+    end_table(&table);
     begin_table(&table, "metrics");
     g_auto(PathValues) named = path_values_of(run, &run->tree, analysis->values, node_callpath);
     FOR_EACH_ROW (const struct value, value, named.values)

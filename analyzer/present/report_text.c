@@ -48,6 +48,8 @@ GString *report_text(const struct explanation *explanation, const struct overvie
     append_findings(text, explanation);
     for (const struct panel *panel = overview->panels; panel < overview->panels + PANEL_COUNT;
          panel++) {
+        if (!panel_is_shown(panel))
+            continue;
         g_string_append_printf(text, "\n%s\n", panel->title);
         append_facts(text, panel->facts);
         if (!panel->facts->len)

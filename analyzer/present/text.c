@@ -9,6 +9,7 @@
 #include "analyzer/explain/words.h"
 #include "analyzer/present/counter_tables.h"
 #include "analyzer/present/function_tables.h"
+#include "analyzer/present/gpu_tables.h"
 #include "analyzer/present/layout.h"
 #include "analyzer/present/rows.h"
 
@@ -210,6 +211,7 @@ GString *analysis_text(const struct explanation *explanation)
     append_findings(text, explanation);
     append_notes(text, explanation);
     append_functions(text, analysis);
+    append_gpu_work(text, analysis);
     append_waits(text, analysis);
     append_calls(text, analysis);
     append_throttled(text, analysis);
@@ -219,6 +221,7 @@ GString *analysis_text(const struct explanation *explanation)
     g_autofree char *efficiency = efficiency_text(analysis);
     g_autofree char *overhead = overhead_text(analysis->run);
     append_paragraph(g_string_append_c(text, '\n'), "Efficiency: ", efficiency);
+    append_gpu_use(text, analysis);
     g_autofree char *steps = steps_text(analysis);
     if (steps)
         append_paragraph(text, "Steps:      ", steps);

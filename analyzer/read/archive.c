@@ -5,7 +5,9 @@
 #include "analyzer/read/definitions.h"
 #include "analyzer/read/files.h"
 #include "analyzer/read/foreign.h"
+#include "analyzer/read/stream_definitions.h"
 #include "analyzer/run/classify.h"
+#include "analyzer/run/classify_gpu.h"
 #include "runtime/support/lookup.h"
 
 /* Tables of numbers, in which a missing key reads as NO_ID. */
@@ -32,8 +34,9 @@ static int compare_locations(const void *left, const void *right)
 {
     const struct location *first = left;
     const struct location *second = right;
-    return first->rank != second->rank ? COMPARE(first->rank, second->rank)
-                                       : COMPARE(first->id, second->id);
+    int order =
+        COMPARE(pair_key(first->rank, first->is_stream), pair_key(second->rank, second->is_stream));
+    return order ? order : COMPARE(first->id, second->id);
 }
 
 /* The processes' ranks: as MPI numbers them, then in the order of their definitions. */
@@ -55,7 +58,31 @@ static GHashTable *number_processes(const struct raw_definitions *raw)
     return ranks;
 }
 
-static void add_locations(struct trace *trace, const struct raw_definitions *raw)
+/* A stream is in its process, or in a group that the process has created. */
+static void add_streams(struct trace *trace, struct raw_definitions *raw, GHashTable *ranks,
+                        GHashTable *hosts)
+{
+    g_autoptr(GHashTable) creators = g_hash_table_new(NULL, NULL);
+    FOR_EACH_IN (const struct raw_link, process, raw->processes)
+        set_number(creators, process->id, process->second);
+    FOR_EACH_IN (const struct raw_location, found, raw->streams) {
+        uint32_t process = get_number(ranks, found->process) != NO_ID
+                               ? found->process
+                               : get_number(creators, found->process);
+        struct location location = {found->id,
+                                    found->events,
+                                    get_number(ranks, process),
+                                    0,
+                                    get_number(hosts, process),
+                                    .is_stream = true};
+        if (location.rank == NO_ID)
+            raw->omitted[OMISSION_STREAMS]++;
+        else
+            g_array_append_val(trace->locations, location);
+    }
+}
+
+static void add_locations(struct trace *trace, struct raw_definitions *raw)
 {
     g_autoptr(GHashTable) ranks = number_processes(raw);
     g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
@@ -66,6 +93,7 @@ static void add_locations(struct trace *trace, const struct raw_definitions *raw
                                     get_number(hosts, found->process)};
         g_array_append_val(trace->locations, location);
     }
+    add_streams(trace, raw, ranks, hosts);
     g_array_sort(trace->locations, compare_locations);
     trace->rank_count = g_hash_table_size(ranks);
     trace->first_locations = g_new0(uint32_t, trace->rank_count + 1);
@@ -93,7 +121,7 @@ static struct group *resolve_group(const struct trace *trace, const struct raw_g
         uint32_t location = all && found->members[index] < all->size
                                 ? get_number(indices, all->members[found->members[index]])
                                 : NO_ID;
-        if (location == NO_ID) {
+        if (location == NO_ID || trace_location(trace, location)->is_stream) {
             group_destroy(group);
             return NULL;
         }
@@ -221,23 +249,13 @@ static void add_regions(struct trace *trace, const struct raw_definitions *raw,
         model.linkage = raw_string(raw, found->linkage);
         model.file = raw_string(raw, found->file);
         model.line = found->line;
+        classify_for_gpus(&model, found->paradigm, found->role);
         classify_unmarked(&model, habits);
         uint32_t index = place_region(trace, found->id);
         const struct region *region = trace->regions->pdata[index] = calltree_region(tree, &model);
         if (trace->is_ours)
             trace->sites->pdata[index] = (void *)parse_site(
                 tree, region, parse_inlined(trace, index, raw_string(raw, found->description)));
-    }
-}
-
-static void find_names(const struct raw_definitions *raw, const GArray *links,
-                       const char *const *names, size_t count, uint32_t *ids)
-{
-    for (size_t index = 0; index < count; index++) {
-        ids[index] = NO_ID;
-        FOR_EACH_IN (const struct raw_link, link, links)
-            if (g_str_equal(raw_string(raw, link->first), names[index]))
-                ids[index] = link->id;
     }
 }
 
@@ -290,18 +308,20 @@ static void adopt(struct trace *trace, struct raw_definitions *raw, struct run *
                             raw_string(raw, host->first));
     add_locations(trace, raw);
     g_autoptr(GHashTable) indices = index_locations(trace);
-    add_seals(trace, raw, indices);
+    if (trace->is_ours)
+        add_seals(trace, raw, indices);
     add_comms(trace, raw, indices, &raw->omitted[OMISSION_REDEFINED]);
     add_regions(trace, raw, &run->tree);
-    find_names(raw, raw->attributes, attribute_names, ATTRIBUTE_COUNT, trace->attributes);
-    find_names(raw, raw->parameters, parameter_names, PARAMETER_COUNT, trace->parameters);
+    raw_find_names(raw, raw->attributes, attribute_names, ATTRIBUTE_COUNT, trace->attributes);
+    raw_find_names(raw, raw->parameters, parameter_names, PARAMETER_COUNT, trace->parameters);
+    run_set_rank_count(run, trace->rank_count);
+    stream_definitions_adopt(trace, raw, run);
     if (!trace->is_ours)
         foreign_adopt(trace, raw, run);
     if (!run->hosts->len)
         add_hosts(trace, raw, run->hosts);
     if (!run->start_unix_seconds)
         run->start_unix_seconds = (int64_t)(raw->wall_ns / 1000000000);
-    run_set_rank_count(run, trace->rank_count);
 }
 
 OTF2_Reader *archive_open(const char *anchor)

@@ -89,6 +89,8 @@ static uint32_t *add_paths(const struct cube *cube, struct run *run)
     FOR_EACH_IN (const struct cube_path, path, cube->paths) {
         struct region model = region_from_cube(
             &g_array_index(cube->regions, struct cube_region, path->region), hides_mpi);
+        if (model.type == TYPE_GPU && g_str_equal(model.name, GPUS_NAME))
+            calltree_add_gpus(tree);
         *node = path->parent == NO_ID ? add_root(cube, model, run)
                 : nodes[path->parent] == NO_ID
                     ? NO_ID

@@ -46,27 +46,31 @@ static OTF2_CallbackCode on_process(void *data, OTF2_LocationGroupRef id, OTF2_S
                                     OTF2_LocationGroupType type, OTF2_SystemTreeNodeRef host,
                                     OTF2_LocationGroupRef creator)
 {
-    return keep(RAW->processes, &(struct raw_link){id, host});
+    return keep(RAW->processes, &(struct raw_link){id, host, creator});
 }
 
 static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef id, OTF2_StringRef name,
                                      OTF2_LocationType type, uint64_t events,
                                      OTF2_LocationGroupRef process)
 {
-    if (type == OTF2_LOCATION_TYPE_CPU_THREAD)
-        return keep(RAW->locations, &(struct raw_location){id, events, process});
-    RAW->omitted[type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM ? OMISSION_STREAMS
-                 : type == OTF2_LOCATION_TYPE_METRIC           ? OMISSION_METRIC_LOCATIONS
-                                                               : OMISSION_OTHER_LOCATIONS]++;
+    bool is_stream = type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM;
+    if (type == OTF2_LOCATION_TYPE_CPU_THREAD || is_stream)
+        return keep(is_stream ? RAW->streams : RAW->locations,
+                    &(struct raw_location){id, events, process, name});
+    RAW->omitted[type == OTF2_LOCATION_TYPE_METRIC ? OMISSION_METRIC_LOCATIONS
+                                                   : OMISSION_OTHER_LOCATIONS]++;
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_property(void *data, OTF2_LocationRef location, OTF2_StringRef name,
                                      OTF2_Type type, OTF2_AttributeValue value)
 {
-    return type == OTF2_TYPE_UINT64
-               ? keep(RAW->properties, &(struct raw_property){location, name, value.uint64})
-               : OTF2_CALLBACK_SUCCESS;
+    RAW->omitted[OMISSION_DEFINED_LocationProperty]++;
+    if (type != OTF2_TYPE_UINT64 && type != OTF2_TYPE_UINT32 && type != OTF2_TYPE_STRING)
+        return OTF2_CALLBACK_SUCCESS;
+    return keep(RAW->properties,
+                &(struct raw_property){location, name,
+                                       type == OTF2_TYPE_UINT64 ? value.uint64 : value.uint32});
 }
 
 static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef id, OTF2_StringRef name,
@@ -147,6 +151,7 @@ static OTF2_CallbackCode on_metric_class(void *data, OTF2_MetricRef id, uint8_t 
 static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_StringRef name,
                                       OTF2_StringRef description, OTF2_Type type)
 {
+    RAW->omitted[OMISSION_DEFINED_Attribute]++;
     return keep(RAW->attributes, &(struct raw_link){id, name});
 }
 
@@ -183,13 +188,11 @@ static void listen_to(OTF2_Reader *reader, OTF2_GlobalDefReader *source,
     OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_host);
     OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_process);
     OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
-    OTF2_GlobalDefReaderCallbacks_SetLocationPropertyCallback(callbacks, on_property);
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
     OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_intercomm);
     OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
     OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback(callbacks, on_file_handle);
-    OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
     OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
     OTF2_GlobalDefReaderCallbacks_SetIoRegularFileCallback(callbacks, on_file);
     OTF2_GlobalDefReaderCallbacks_SetIoDirectoryCallback(callbacks, on_file);
@@ -199,6 +202,9 @@ static void listen_to(OTF2_Reader *reader, OTF2_GlobalDefReader *source,
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric_class);
     if (!is_ours)
         count_unused(callbacks);
+    /* These two count themselves, until those for GPUs are known. */
+    OTF2_GlobalDefReaderCallbacks_SetLocationPropertyCallback(callbacks, on_property);
+    OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
     OTF2_Reader_RegisterGlobalDefCallbacks(reader, source, callbacks, raw);
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
 }
@@ -209,6 +215,7 @@ bool raw_definitions_read(struct raw_definitions *raw, OTF2_Reader *reader, bool
         .strings = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .regions = LIST_OF(raw_region),
         .locations = LIST_OF(raw_location),
+        .streams = LIST_OF(raw_location),
         .properties = LIST_OF(raw_property),
         .groups = LIST_OF(raw_group),
         .processes = LIST_OF(raw_link),
@@ -241,10 +248,10 @@ void raw_definitions_deinit(struct raw_definitions *raw)
         g_free(group->members);
     FOR_EACH_IN (struct raw_metric_class, class, raw->metric_classes)
         g_array_unref(class->members);
-    GArray *lists[] = {raw->regions,    raw->locations, raw->properties,    raw->groups,
-                       raw->processes,  raw->hosts,     raw->comms,         raw->attributes,
-                       raw->parameters, raw->windows,   raw->file_handles,  raw->files,
-                       raw->contexts,   raw->metrics,   raw->metric_classes};
+    GArray *lists[] = {raw->regions,    raw->locations, raw->properties,     raw->groups,
+                       raw->processes,  raw->hosts,     raw->comms,          raw->attributes,
+                       raw->parameters, raw->windows,   raw->file_handles,   raw->files,
+                       raw->contexts,   raw->metrics,   raw->metric_classes, raw->streams};
     for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
         g_array_unref(lists[index]);
 }
@@ -253,4 +260,15 @@ char *raw_string(const struct raw_definitions *raw, uint32_t id)
 {
     char *text = g_hash_table_lookup(raw->strings, GUINT_TO_POINTER(id));
     return text ? text : "";
+}
+
+void raw_find_names(const struct raw_definitions *raw, const GArray *links,
+                    const char *const *names, size_t count, uint32_t *ids)
+{
+    for (size_t index = 0; index < count; index++) {
+        ids[index] = OTF2_UNDEFINED_UINT32;
+        FOR_EACH_IN (const struct raw_link, link, links)
+            if (g_str_equal(raw_string(raw, link->first), names[index]))
+                ids[index] = link->id;
+    }
 }

@@ -22,9 +22,10 @@ struct raw_location {
     uint64_t id;
     uint64_t events;
     uint32_t process;
+    uint32_t name;
 };
 
-/* An unsigned number that belongs to a location. */
+/* An unsigned number, or the id of a string, that belongs to a location. */
 struct raw_property {
     uint64_t location;
     uint32_t name;
@@ -62,8 +63,8 @@ struct raw_handle {
 };
 
 /*
- * A process and its host; a host, a file, an attribute or a parameter and its name; a comm and its
- * groups; a window and its comm; a calling context, its region and its parent.
+ * A process, its host and its creator; a host, a file, an attribute or a parameter and its name; a
+ * comm and its groups; a window and its comm; a calling context, its region and its parent.
  */
 struct raw_link {
     uint32_t id;
@@ -78,7 +79,8 @@ struct raw_definitions {
     uint64_t wall_ns;
     GHashTable *strings;
     GArray *regions;
-    GArray *locations;
+    GArray *locations; /* the threads */
+    GArray *streams;
     GArray *properties;
     GArray *groups;
     GArray *processes;
@@ -102,3 +104,7 @@ void raw_definitions_deinit(struct raw_definitions *raw);
 
 /* "" if it is not defined. */
 char *raw_string(const struct raw_definitions *raw, uint32_t id);
+
+/* The ids of the attributes or the parameters with these names; else undefined. */
+void raw_find_names(const struct raw_definitions *raw, const GArray *links,
+                    const char *const *names, size_t count, uint32_t *ids);

@@ -5,6 +5,7 @@
 #include "analyzer/read/damage.h"
 #include "analyzer/read/files.h"
 #include "analyzer/read/frames.h"
+#include "analyzer/read/gpu_calls.h"
 #include "analyzer/read/io_events.h"
 #include "analyzer/read/lock_events.h"
 #include "analyzer/read/meetings.h"
@@ -13,6 +14,7 @@
 #include "analyzer/read/profile.h"
 #include "analyzer/read/stacks.h"
 #include "analyzer/read/stand_in.h"
+#include "analyzer/read/stream_events.h"
 #include "analyzer/read/traffic.h"
 #include "analyzer/read/unused_events.h"
 #include "analyzer/read/window_events.h"
@@ -27,6 +29,7 @@ struct open_archive {
     const char *anchor;
     OTF2_Reader *otf2;
     OTF2_EvtReaderCallbacks *callbacks;
+    OTF2_EvtReaderCallbacks *stream_callbacks;
     uint64_t chunk_bytes;
     unsigned uses;
 };
@@ -45,6 +48,7 @@ static void close_archive(struct open_archive *archive)
     if (archive->otf2) {
         OTF2_Reader_Close(archive->otf2);
         OTF2_EvtReaderCallbacks_Delete(archive->callbacks);
+        OTF2_EvtReaderCallbacks_Delete(archive->stream_callbacks);
     }
     *archive = (struct open_archive){archive->stand_in};
 }
@@ -75,6 +79,9 @@ static bool ensure_open(struct open_archive *archive, const struct trace *trace,
         io_events_listen(archive->callbacks);
         unused_events_listen(archive->callbacks);
     }
+    archive->stream_callbacks = OTF2_EvtReaderCallbacks_New();
+    unused_events_listen(archive->stream_callbacks);
+    stream_events_listen(archive->stream_callbacks);
     return true;
 }
 
@@ -118,7 +125,9 @@ static bool read_events(struct reader *reader, struct open_archive *archive,
     OTF2_EvtReader *source = limit ? OTF2_Reader_GetEvtReader(archive->otf2, location->id) : NULL;
     if (!source)
         return false;
-    OTF2_Reader_RegisterEvtCallbacks(archive->otf2, source, archive->callbacks, reader);
+    OTF2_Reader_RegisterEvtCallbacks(
+        archive->otf2, source, location->is_stream ? archive->stream_callbacks : archive->callbacks,
+        reader);
     uint64_t total = 0;
     uint64_t count = EVENTS_PER_STEP;
     bool is_sound = true;
@@ -129,7 +138,7 @@ static bool read_events(struct reader *reader, struct open_archive *archive,
         if (count == EVENTS_PER_STEP)
             workers_note_progress((double)count /
                                   (double)(location->events > total ? location->events : limit) /
-                                  reader->facts.thread_count);
+                                  (reader->facts.thread_count + reader->facts.stream_count));
     }
     OTF2_Reader_CloseEvtReader(archive->otf2, source);
     workers_add(&reader->run->tallies[TALLY_EVENTS], total);
@@ -150,6 +159,7 @@ static void add_cell(const struct reader *reader, const struct cell *cell, uint3
         .visits = cell->visits,
         .bytes_sent = cell->sent,
         .bytes_received = cell->received,
+        .bytes_copied = cell->copied,
         .buffer_bytes = cell->buffer_bytes + cell->visits * visit_buffer_bytes(),
         .otf2_bytes = cell->otf2_bytes + cell->visits * visit_otf2_bytes(region->id),
     };
@@ -173,6 +183,7 @@ static void read_location(struct reader *reader, struct open_archive *archive, u
     g_free(otf2_error_take());
     if (!reader->trace->is_ours)
         stacks_end(reader);
+    stream_events_end(reader);
     counter_events_end(reader);
     frames_end(reader);
     uint64_t node;
@@ -210,7 +221,7 @@ static void read_rank(uint32_t rank, void *data)
     reader->draft = job->draft;
     reader->rank = rank;
     reader->facts = *run_rank(job->run, rank);
-    reader->facts.thread_count = first[1] - first[0];
+    reader->facts.thread_count = first[1] - first[0] - reader->facts.stream_count;
     g_autoptr(Sharing) sharing = load_sharing(job, rank);
     reader->sharing = sharing;
     lookup_init(&reader->forks, (GDestroyNotify)g_array_unref);
@@ -222,6 +233,7 @@ static void read_rank(uint32_t rank, void *data)
     operations_end_rank(reader);
     traffic_end_rank(reader);
     io_events_end_rank(reader, job->files);
+    gpu_calls_end_rank(reader);
     add_omissions(reader);
     lookup_deinit(&reader->forks);
     g_free(reader->frames);

@@ -1,6 +1,7 @@
 #include "analyzer/read/frames.h"
 
 #include "analyzer/graph/links.h"
+#include "analyzer/read/gpu_calls.h"
 #include "analyzer/read/operations.h"
 
 enum { FIRST_FRAMES = 64, BARRIER_BITS = 28 };
@@ -20,9 +21,9 @@ static struct cell *cell_of(struct reader *reader, const struct node *node)
     struct cell *cell = lookup_make(&reader->cells, node->id, sizeof *cell);
     cell->node = node;
     cell->id = node->id;
-    uint32_t thread = trace_location(reader->trace, reader->location)->thread;
-    if (thread == 0 || node->parent)
-        cell->divisions = sharing_find(reader->sharing, node, thread);
+    const struct location *location = trace_location(reader->trace, reader->location);
+    if (location->thread == 0 || (node->parent && !location->is_stream))
+        cell->divisions = sharing_find(reader->sharing, node, location->thread);
     return cell;
 }
 
@@ -174,11 +175,13 @@ static void pop(struct reader *reader)
     if (G_UNLIKELY(frame->region &&
                    frame->region->traits & (TRAIT_INIT | TRAIT_FINALIZE | TRAIT_TEAM_BARRIER)))
         leave_special(reader, frame);
+    if (G_UNLIKELY(frame_is_gpu_call(frame)))
+        gpu_calls_leave(reader);
     if (reader->marks_visits && is_marked(reader, frame))
         stretches_end_visit(&reader->stretches, frame->cell->id, frame->enter == reader->now);
     reader->top--;
     reader->top->children_ns += reader->now - frame->enter;
-    if (G_UNLIKELY(frame_is_mpi(reader->top)))
+    if (G_UNLIKELY(frame_is_mpi(reader->top) || frame_is_gpu_call(reader->top)))
         add_interruption(reader, reader->top, frame);
 }
 
@@ -203,6 +206,8 @@ static inline void enter(struct reader *reader, uint32_t index, uint64_t calls,
                          const OTF2_AttributeList *attributes)
 {
     const struct region *region = reader->trace->regions->pdata[index];
+    if (G_UNLIKELY(region->type == TYPE_GPU))
+        gpu_calls_enter(reader);
     if (G_UNLIKELY(region->traits & TRAITS_FOLDED)) {
         push(reader, reader->top->cell, reader->top->parent, region)->index = index;
         return;
@@ -240,6 +245,8 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
         return OTF2_CALLBACK_INTERRUPT;
     enter(reader, index, 1, attributes);
     reader->top->position = position;
+    if (G_UNLIKELY(frame_is_gpu_call(reader->top)))
+        gpu_calls_take(reader, attributes);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -249,6 +256,8 @@ static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef id)
     if (G_UNLIKELY(!reader_advance(reader, ticks)))
         return OTF2_CALLBACK_INTERRUPT;
     reader->top->is_silent = position == reader->top->position + 1;
+    if (G_UNLIKELY(frame_is_gpu_call(reader->top)))
+        gpu_calls_take(reader, attributes);
     if (G_LIKELY(reader->top->region))
         pop(reader);
     return OTF2_CALLBACK_SUCCESS;
@@ -406,7 +415,10 @@ void frames_begin(struct reader *reader)
     lookup_init(&reader->cells, g_free);
     lookup_init(&reader->team_counts, g_free);
     reader->teams = g_array_new(false, false, sizeof(struct team_visit));
-    struct cell *root = cell_of(reader, reader->run->tree.root);
+    const struct calltree *tree = &reader->run->tree;
+    struct cell *root =
+        cell_of(reader, trace_location(reader->trace, reader->location)->is_stream ? tree->gpus
+                                                                                   : tree->root);
     reader->top = reader->frames;
     *reader->top = (struct frame){.cell = root, .parent = root};
     reader->last_ticks = 0;
@@ -446,7 +458,7 @@ void frames_end(struct reader *reader)
     lookup_deinit(&reader->children);
     lookup_deinit(&reader->team_counts);
     g_array_unref(reader->teams);
-    if (reader->first_time == NO_TIME)
+    if (reader->first_time == NO_TIME || trace_location(reader->trace, reader->location)->is_stream)
         return;
     if (trace_location(reader->trace, reader->location)->thread > 0) {
         if (!reader->trace->is_ours && reader->facts.init_enter == NO_TIME)

@@ -16,6 +16,8 @@ static void add_value(struct run *run, const struct path_totals *totals, enum me
 void profile_add(struct run *run, const struct path_totals *totals, double rank_seconds)
 {
     const struct region *region = totals->region;
+    if (totals->node == run->tree.gpus)
+        return;
     if (region)
         ledger_add(run->region_uses, totals->rank,
                    &(struct region_use){totals->rank, region->id, totals->visits,
@@ -39,6 +41,7 @@ void profile_add(struct run *run, const struct path_totals *totals, double rank_
     add_value(run, totals, METRIC_VISITS, has_visits ? (double)totals->visits : 0);
     add_value(run, totals, METRIC_BYTES_SENT, (double)totals->bytes_sent);
     add_value(run, totals, METRIC_BYTES_RECEIVED, (double)totals->bytes_received);
+    add_value(run, totals, METRIC_BYTES_COPIED, (double)totals->bytes_copied);
 }
 
 void profile_add_counted(struct run *run, const struct path_totals *totals, const struct node *node)

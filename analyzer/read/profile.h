@@ -18,6 +18,7 @@ struct path_totals {
     uint64_t bytes_received;
     uint64_t buffer_bytes; /* these two: what the visits and their events take in a trace */
     uint64_t otf2_bytes;
+    uint64_t bytes_copied;
     const GArray *parts; /* of struct part: those among which its time is shared out, or NULL */
 };
 

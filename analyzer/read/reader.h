@@ -20,6 +20,7 @@ struct cell {
     uint64_t received;
     uint64_t put;
     uint64_t got;
+    uint64_t copied;
     uint64_t buffer_bytes; /* these two: what Waitline would need, beside enters and leaves */
     uint64_t otf2_bytes;
 };
@@ -91,6 +92,9 @@ struct reader {
     uint64_t samples;
     struct counting *counting;
     struct file_reading *files;
+    struct gpu_reading *gpu; /* NULL until the rank has a call for a GPU */
+    unsigned open_works;     /* these two on a stream; this with the work within other work */
+    uint64_t launch;
 
     uint32_t location;
     uint64_t last_ticks;

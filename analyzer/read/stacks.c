@@ -1,6 +1,7 @@
 #include "analyzer/read/stacks.h"
 
 #include "analyzer/read/frames.h"
+#include "analyzer/read/gpu_calls.h"
 #include "analyzer/read/io_events.h"
 
 /* A leave is looked for among so many open regions. */
@@ -56,6 +57,12 @@ static void leave(struct reader *reader, uint32_t index, uint64_t position)
     }
 }
 
+static void take_attributes(struct reader *reader, const OTF2_AttributeList *attributes)
+{
+    if (frame_is_gpu_call(reader->top))
+        gpu_calls_take(reader, attributes);
+}
+
 static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
 {
     struct reader *reader = data;
@@ -65,6 +72,7 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef id)
     drop_inferred(reader);
     frames_push(reader, index, 1);
     reader->top->position = position;
+    take_attributes(reader, attributes);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -74,6 +82,7 @@ static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef id)
     uint32_t index = trace_region_index(reader->trace, id);
     if (index == NO_ID || !reader_advance(reader, ticks))
         return OTF2_CALLBACK_INTERRUPT;
+    take_attributes(reader, attributes);
     leave(reader, index, position);
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -125,6 +134,7 @@ static OTF2_CallbackCode on_context_enter(EVENT_PARAMETERS, OTF2_CallingContextR
     infer(reader, context_of(reader, context->parent));
     frames_push(reader, context->region, 1);
     reader->top->position = position;
+    take_attributes(reader, attributes);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -134,6 +144,7 @@ static OTF2_CallbackCode on_context_leave(EVENT_PARAMETERS, OTF2_CallingContextR
     const struct calling_context *context = context_of(reader, id);
     if (!context || !reader_advance(reader, ticks))
         return OTF2_CALLBACK_INTERRUPT;
+    take_attributes(reader, attributes);
     leave(reader, context->region, position);
     return OTF2_CALLBACK_SUCCESS;
 }

@@ -274,6 +274,9 @@ bool sweep_forward(const struct stage *stage, struct shuffle *work, int64_t star
         track_init(&sweeper.tracks[index], &sweeper.yard, rank->rank,
                    stage_roles(stage, rank->rank),
                    clocks_aligned(stage->graph->clocks, index, replayed_from(rank)));
+        /* What a rank loses to its cores does not slow its GPU. */
+        if (trace_location(trace, index)->is_stream)
+            sweeper.tracks[index].saved_shares = NULL;
         if (windows)
             windows[index] = (struct time_span){
                 sweeper.tracks[index].now,

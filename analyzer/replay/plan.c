@@ -75,8 +75,9 @@ struct role *plan_roles(const struct plan *plan, const struct run *run, uint32_t
             role.kept_share = plan->kept_shares[region->id];
         role.is_in_team = node_is_within(node, TRAIT_PARALLEL);
         role.is_mpi = region->type == TYPE_MPI;
-        role.may_be_linked = role.is_mpi || region->type == TYPE_OMP ||
-                             (node->parent && node->parent->region->type == TYPE_MPI);
+        role.may_be_linked = role.is_mpi || region->type == TYPE_OMP || region->type == TYPE_GPU ||
+                             (node->parent && (node->parent->region->type == TYPE_MPI ||
+                                               node->parent->region->type == TYPE_GPU));
         roles[node->id] = role;
     }
     return roles;

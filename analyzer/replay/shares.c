@@ -22,6 +22,7 @@ struct census {
     uint32_t locations;
     uint32_t team_threads; /* of the program */
     bool is_on_master;
+    bool is_on_gpu;
 };
 
 /* A load on one location. */
@@ -62,6 +63,7 @@ static void census_join(struct census *all, const struct census *part)
     all->ranks += part->ranks;
     all->locations += part->locations;
     all->team_threads += part->team_threads;
+    all->is_on_gpu |= part->is_on_gpu;
     all->is_on_master |= part->is_on_master;
 }
 
@@ -128,6 +130,7 @@ static void count_location(const struct shares *shares, struct walk *walk, uint3
         census->rounds = rounds;
         census->locations = census->visits.count > 0;
         census->team_threads = is_in_team;
+        census->is_on_gpu = census->locations && location->is_stream;
         census->is_on_master = census->locations && location->rank == shares->master;
         if (subject_of(shares, load)->program == program && shares_load(location, load))
             census_join(&censuses[load], census);
@@ -160,6 +163,11 @@ static struct load choose_portions(const struct shares *shares, size_t load,
     const struct subject *subject = subject_of(shares, load);
     if (!subject->may_be_balanced || !census->locations)
         return (struct load){NOT_BALANCED};
+    if (census->is_on_gpu)
+        return census->locations == census->ranks && !census->visits.differs
+                   ? (struct load){BY_VISIT, census->ranks, false, census->visits.count,
+                                   .is_on_gpu = true}
+                   : (struct load){BY_RANK, census->ranks, false, 1, .is_on_gpu = true};
     uint32_t ranks = programs_get(&run->programs, subject->program)->ranks->len;
     bool spares_master = shares->master != NO_ID && !census->is_on_master && ranks > 2 &&
                          census->ranks + 1 == ranks &&

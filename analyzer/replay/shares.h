@@ -15,16 +15,23 @@ enum portioning {
     BY_BURST, /* all have as many runs of visits that no waiting MPI call parts */
     BY_ROUND, /* from one meeting of all ranks to the next */
     BY_TEAM,  /* one portion for each rank, which the replay shares out at the team's barriers */
+    BY_RANK,  /* one portion for each rank, on all of its streams */
 };
 
 struct load {
     enum portioning portioning;
-    uint32_t members; /* the locations that share it; for BY_TEAM the ranks */
+    uint32_t members; /* the locations that share it; for the last two, the ranks */
     bool spares_master;
     uint64_t portions;
     unsigned block_bits;
     size_t first_block;
+    bool is_on_gpu; /* then only the streams that have any share it */
 };
+
+static inline bool load_goes_by_rank(const struct load *load)
+{
+    return load->portioning == BY_TEAM || load->portioning == BY_RANK;
+}
 
 struct shares {
     const struct stage *stage;
@@ -48,7 +55,7 @@ static inline size_t block_of(const struct load *load, uint64_t portion)
 /* Whether this location, if it has any of the load, has a share of it. */
 static inline bool shares_load(const struct location *location, size_t load)
 {
-    return location->thread == 0 || load_is_in_team(load);
+    return location->thread == 0 || location->is_stream || load_is_in_team(load);
 }
 
 /* A location's way through the portions. */

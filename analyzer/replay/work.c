@@ -31,6 +31,7 @@ struct collector {
     const struct collection *collection;
     struct walk walk;
     uint32_t location;
+    int64_t lag;
     const uint64_t *own_sums;  /* by block: the location's */
     const uint64_t *rank_sums; /* those of all of the rank's */
     const uint64_t *call_sums; /* its time in calls */
@@ -72,8 +73,9 @@ static void close_tabs(struct collector *collector, int64_t now)
     collector->since = MAX(since, now);
     if (!collector->open_count)
         return;
-    int64_t time = clocks_aligned(clocks, collector->location, since);
-    bool takes_no_time = clocks_aligned(clocks, collector->location, collector->since) == time;
+    int64_t time = clocks_aligned(clocks, collector->location, since + collector->lag);
+    bool takes_no_time =
+        clocks_aligned(clocks, collector->location, collector->since + collector->lag) == time;
     time += !takes_no_time;
     for (unsigned index = 0; index < collector->open_count; index++) {
         uint32_t load = collector->open_tabs[index];
@@ -106,7 +108,12 @@ static bool is_member(const struct collector *collector, size_t index)
     const struct run *run = shares->stage->run;
     const struct location *location = trace_location(run->trace, collector->location);
     const struct load *load = &shares->loads[index];
-    return load->portioning != NOT_BALANCED && shares_load(location, index) &&
+    bool has_any = false;
+    for (size_t block = load->first_block;
+         load->is_on_gpu && block <= block_of(load, load->portions); block++)
+        has_any |= collector->own_sums[block] > 0;
+    return load->portioning != NOT_BALANCED && (load->is_on_gpu ? has_any : !location->is_stream) &&
+           shares_load(location, index) &&
            !(load->spares_master && location->rank == shares->master) &&
            run_rank(run, location->rank)->program ==
                g_array_index(shares->stage->plan->subjects, struct subject, index / 2).program;
@@ -119,7 +126,7 @@ static bool is_member(const struct collector *collector, size_t index)
 static bool lacks_block(const struct collector *collector, const struct load *load, size_t block)
 {
     enum { LEAST_PART = 10 };
-    return load->portioning != BY_TEAM &&
+    return !load_goes_by_rank(load) &&
            collector->own_sums[block] * LEAST_PART <
                collector->collection->shares.sums[block] / load->members;
 }
@@ -131,7 +138,7 @@ static void begin_block(struct collector *collector, size_t index)
     size_t block = block_of(load, first);
     double share_ns = (double)collector->collection->shares.sums[block] / load->members;
     double own_ns =
-        (double)(load->portioning == BY_TEAM ? collector->rank_sums : collector->own_sums)[block];
+        (double)(load_goes_by_rank(load) ? collector->rank_sums : collector->own_sums)[block];
     bool lacks = lacks_block(collector, load, block);
     collector->allowances[index] = (struct allowance){
         .is_member = true,
@@ -224,6 +231,7 @@ static void collect_location(struct collector *collector)
         if (lacks_any_block(collector, &shares->loads[load]))
             g_array_append_val(lacking_loads, load);
     }
+    collector->lag = graph_lag(shares->stage->graph, collector->location);
     collector->since = collector->walk.begin;
     walk_start(&collector->walk, collector->location);
     for (enum step step; (step = walk_next(&collector->walk)) != STEP_NONE;) {
@@ -246,7 +254,7 @@ static uint64_t *sum_rank(const struct shares *shares, uint32_t rank)
     const uint32_t *first = &shares->stage->run->trace->first_locations[rank];
     bool is_needed = false;
     for (size_t load = 0; load < shares->load_count; load++)
-        is_needed |= shares->loads[load].portioning == BY_TEAM;
+        is_needed |= load_goes_by_rank(&shares->loads[load]);
     if (!is_needed || first[1] - first[0] < 2)
         return NULL;
     uint64_t *sums = g_new0(uint64_t, shares->block_count);

@@ -1,6 +1,7 @@
 #include "analyzer/run/calltree.h"
 
 #include "analyzer/run/classify.h"
+#include "analyzer/run/classify_gpu.h"
 #include "runtime/format/conventions.h"
 #include "runtime/format/records.h"
 #include "runtime/support/lookup.h"
@@ -108,6 +109,7 @@ static struct region *find_mended(struct calltree *tree, const struct region *mo
     region->traits = classify_name(region->type, region->name);
     region->role = classify_role(region->type, region->name);
     region->mpi_role = classify_mpi_role(region->name);
+    region->gpu_role = region->type == TYPE_GPU ? classify_gpu_role(region->name) : GPU_ROLE_NONE;
     g_ptr_array_add(tree->regions, region);
     g_hash_table_add(tree->regions_by_key, region);
     return region;

@@ -27,6 +27,11 @@ enum {
     MOST_DEPTH = 512, /* a deeper path starts again under the pool, so no walk along one is long */
 };
 
+#define GPUS_NAME "(GPU)"
+
+/* The regions for a GPU's work that has none of its own. */
+enum stand_in_work { COPY_TO_GPU, COPY_FROM_GPU, COPY_AMONG_GPUS, OTHER_WORK, STAND_IN_COUNT };
+
 struct calltree {
     GPtrArray *regions;
     GHashTable *regions_by_key;
@@ -36,6 +41,8 @@ struct calltree {
     const struct region *pool;
     const struct region *after_call; /* takes the own time of a region found by unwinding */
     const struct node *root;
+    const struct node *gpus; /* above all kernels and copies, and where streams idle; or NULL */
+    const struct region *stand_ins[STAND_IN_COUNT]; /* with that node */
     GMutex lock;
     GPtrArray *nodes;
     GHashTable *children;

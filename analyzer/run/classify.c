@@ -172,6 +172,8 @@ unsigned classify_name(enum region_type type, const char *name)
         {"MPI_*any", TRAIT_NEEDS_ANY},
         {"MPI_*some", TRAIT_NEEDS_ANY},
     };
+    if (type == TYPE_GPU)
+        return strstr(name, "Query") ? TRAIT_POLL : 0;
     if (type != TYPE_MPI)
         return g_str_has_prefix(name, ".omp")                   ? TRAIT_OUTLINED
                : type == TYPE_USER && g_str_equal(name, "step") ? TRAIT_STEP

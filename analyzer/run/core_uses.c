@@ -60,7 +60,8 @@ static void add_value(struct thread_times *times, const struct node *node,
         times->seen_waits += is_wait ? value->amount : 0;
     } else if (region->type == TYPE_OMP && !(region->traits & TRAITS_TEAM_WORK)) {
         times->team_waits += waits;
-    } else if (is_timed && (region->type == TYPE_IO || region->type == TYPE_TOOL)) {
+    } else if (is_timed &&
+               (region->type == TYPE_IO || region->type == TYPE_TOOL || region->type == TYPE_GPU)) {
         times->io += value->amount;
     }
 }

@@ -19,6 +19,7 @@ enum metric_class {
     X(BYTES_RECEIVED, "bytes_received", CLASS_BYTES, "bytes received")                \
     X(BYTES_PUT, "bytes_put", CLASS_BYTES, "bytes put")                               \
     X(BYTES_GOT, "bytes_got", CLASS_BYTES, "bytes got")                               \
+    X(BYTES_COPIED, "bytes_copied", CLASS_BYTES, "bytes copied")                      \
     X(LATE_SENDER, "late_sender", CLASS_WAIT, "late sender")                          \
     X(WRONG_ORDER, "late_sender_wrong_order", CLASS_TIME, "late sender, wrong order") \
     X(LATE_RECEIVER, "late_receiver", CLASS_WAIT, "late receiver")                    \
@@ -36,6 +37,8 @@ enum metric_class {
     X(WAIT_EPOCH, "wait_epoch", CLASS_WAIT, "wait for an epoch")                      \
     X(WAIT_LOCK, "wait_lock", CLASS_WAIT, "wait for a lock")                          \
     X(WAIT_PROGRESS, "wait_progress", CLASS_WAIT, "wait for progress")                \
+    X(WAIT_GPU, "wait_gpu", CLASS_WAIT, "wait for a GPU")                             \
+    X(GPU_IDLE, "gpu_idle", CLASS_TIME, "idle GPU")                                   \
     X(OMP_BARRIER_WAIT, "omp_barrier_wait", CLASS_WAIT, "wait at OpenMP barrier")     \
     X(OMP_IDLE, "omp_idle", CLASS_TIME, "idle OpenMP threads")                        \
     X(FLUSH_WAIT, "flush_wait", CLASS_TIME, "wait for a trace flush")                 \

@@ -81,6 +81,7 @@ enum omission_sort {
 /* X(identifier, name in JSON) */
 #define OTHER_OMISSIONS(X)                           \
     X(STREAMS, "accelerator streams")                \
+    X(INNER_WORK, "work within work on a stream")    \
     X(METRIC_LOCATIONS, "metric locations")          \
     X(OTHER_LOCATIONS, "unknown locations")          \
     X(REDEFINED, "groups defined again")             \

@@ -2,11 +2,9 @@
 
 enum activity_share region_activity(const struct region *region)
 {
-    static const enum activity_share shares[] = {[TYPE_USER] = SHARE_COMPUTE,
-                                                 [TYPE_MPI] = SHARE_MPI,
-                                                 [TYPE_OMP] = SHARE_COMPUTE,
-                                                 [TYPE_IO] = SHARE_IO,
-                                                 [TYPE_TOOL] = SHARE_TOOL};
+    static const enum activity_share shares[] = {
+        [TYPE_USER] = SHARE_COMPUTE, [TYPE_MPI] = SHARE_MPI,   [TYPE_OMP] = SHARE_COMPUTE,
+        [TYPE_IO] = SHARE_IO,        [TYPE_TOOL] = SHARE_TOOL, [TYPE_GPU] = SHARE_COMPUTE};
     return shares[region->type];
 }
 

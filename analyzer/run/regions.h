@@ -3,7 +3,8 @@
 
 #include "runtime/support/loops.h"
 
-enum region_type { TYPE_USER, TYPE_MPI, TYPE_OMP, TYPE_IO, TYPE_TOOL };
+/* TYPE_GPU is a host's call for a GPU. Kernels and copies are the user's. */
+enum region_type { TYPE_USER, TYPE_MPI, TYPE_OMP, TYPE_IO, TYPE_TOOL, TYPE_GPU };
 
 enum region_trait {
     TRAIT_INIT = 1 << 0,
@@ -34,6 +35,8 @@ enum region_trait {
     TRAIT_PLUMBING = 1 << 25,    /* a function of Kokkos or NVTX, whose time is its caller's */
     TRAIT_WORKSHARE = 1 << 26,   /* a thread's share of an OpenMP loop, or of sections */
     TRAIT_RECEIVES = 1 << 27,    /* it blocks until a message has come */
+    TRAIT_ON_GPU = 1 << 28,      /* a kernel, a copy, or the region under which those stand */
+    TRAIT_COPY = 1 << 29,
     TRAITS_TEAM_WORK = TRAIT_PARALLEL | TRAIT_WORKSHARE,
     TRAITS_TEAM_WAIT = TRAIT_TEAM_BARRIER | TRAIT_TASK_WAIT,
     TRAITS_STARTUP = TRAIT_INIT | TRAIT_FINALIZE,
@@ -54,6 +57,17 @@ enum wait_role {
     ROLE_WAIT,
     ROLE_LOCK, /* takes or releases one, of a window or of OpenMP */
     ROLE_FLUSH,
+};
+
+/* What a host's call does to a GPU. */
+enum gpu_role {
+    GPU_ROLE_NONE,
+    GPU_LAUNCHES,
+    GPU_STARTS_COPY,
+    GPU_COPIES, /* and waits for that */
+    GPU_RECORDS,
+    GPU_HOLDS_STREAM, /* until an event */
+    GPU_SYNCHRONISES,
 };
 
 /* What people read for a region. The strings are from label_keep, and NULL until the run is read.
@@ -78,20 +92,22 @@ struct region {
     char *file;
     enum wait_role role;
     uint8_t mpi_role; /* OTF2's, for an MPI function */
+    uint8_t gpu_role;
     struct label label;
 };
 
 /* As in the runtime, no filter takes these out. */
 static inline bool region_is_kept(const struct region *region)
 {
-    return region->type == TYPE_MPI ? region->traits & TRAIT_KEPT
-                                    : region->type != TYPE_USER || region->traits & TRAIT_CALLER;
+    return region->type == TYPE_MPI
+               ? region->traits & TRAIT_KEPT
+               : region->type != TYPE_USER || region->traits & (TRAIT_CALLER | TRAIT_ON_GPU);
 }
 
 /* Whether its time is the program's own work. */
 static inline bool region_is_work(const struct region *region)
 {
-    return region->type != TYPE_MPI && region->type != TYPE_TOOL &&
+    return region->type != TYPE_MPI && region->type != TYPE_TOOL && region->type != TYPE_GPU &&
            !(region->traits & TRAITS_TEAM_WAIT);
 }
 

@@ -57,6 +57,7 @@ struct run *run_create(void)
         .node_maps = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         .metrics = g_array_append_vals(LIST_OF(metric_description), metrics, METRIC_COUNT),
         .ranks = LIST_OF(rank_facts),
+        .streams = LIST_OF(stream),
         .throttled = LIST_OF(throttled),
         .usage = LIST_OF(usage),
         .usage_points = ledger_create(sizeof(struct usage_point), NULL),
@@ -79,8 +80,8 @@ void run_destroy(struct run *run)
     g_ptr_array_unref(run->hosts);
     g_ptr_array_unref(run->node_maps);
     totals_deinit(run);
-    GArray *lists[] = {run->metrics, run->ranks,   run->throttled,
-                       run->usage,   run->flushes, run->estimate_errors};
+    GArray *lists[] = {run->metrics, run->ranks,           run->throttled, run->usage,
+                       run->flushes, run->estimate_errors, run->streams};
     for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
         g_array_unref(lists[index]);
     g_clear_pointer(&run->trace, trace_destroy);
@@ -132,6 +133,41 @@ void run_set_rank_count(struct run *run, uint32_t count)
                                    .window = ALL_TIME};
         g_array_append_val(run->ranks, facts);
     }
+}
+
+/* A name is such as CUDA[device:stream], and may go on after that. */
+static bool share_a_prefix(const struct stream *first, const struct stream *second, char end)
+{
+    const char *last = strchr(first->name, end);
+    return last && strncmp(first->name, second->name, last + 1 - first->name) == 0;
+}
+
+void run_add_stream(struct run *run, struct stream stream)
+{
+    struct rank_facts *rank = run_rank_to_fill(run, stream.rank);
+    rank->first_stream = run->streams->len - rank->stream_count++;
+    stream.family = stream.thread;
+    stream.gpu = NO_ID;
+    uint32_t gpus = 0;
+    for (uint32_t index = rank->first_stream; index < run->streams->len; index++) {
+        const struct stream *other = &g_array_index(run->streams, struct stream, index);
+        gpus = MAX(gpus, other->gpu + 1);
+        stream.family = share_a_prefix(&stream, other, ']') ? other->family : stream.family;
+        if (share_a_prefix(&stream, other, ':') || !strchr(stream.name, ':'))
+            stream.gpu = other->gpu;
+    }
+    stream.gpu = MIN(stream.gpu, gpus);
+    g_array_append_val(run->streams, stream);
+    calltree_add_gpus(&run->tree);
+}
+
+const struct stream *run_stream(const struct run *run, uint32_t rank, uint32_t thread)
+{
+    const struct rank_facts *facts = run_rank(run, rank);
+    if (!facts->stream_count)
+        return NULL;
+    const struct stream *first = &g_array_index(run->streams, struct stream, facts->first_stream);
+    return thread - first->thread < facts->stream_count ? first + (thread - first->thread) : NULL;
 }
 
 uint32_t run_recorded_ranks(const struct run *run)

@@ -24,6 +24,9 @@ enum { MOST_METRICS = 1024 };
 struct rank_facts {
     uint32_t rank;
     uint32_t thread_count;
+    uint32_t first_stream; /* among the run's */
+    uint32_t stream_count;
+    uint64_t peak_gpu_bytes; /* 0 if no allocation was recorded */
     uint32_t program;        /* if it is recorded */
     uint32_t host;           /* among the run's, as the summaries have it; else NO_ID */
     uint32_t program_string; /* its name among the trace's strings, or NO_ID */
@@ -165,6 +168,7 @@ struct run {
     uint64_t tallies[TALLY_COUNT];
     struct ledger *traffic; /* by sender and receiver */
     uint64_t message_sizes[SIZE_CLASSES];
+    GArray *streams; /* by rank and thread; on all processes */
     GArray *throttled;
     GArray *files;
     GArray *usage;               /* by rank */
@@ -207,6 +211,18 @@ static inline struct rank_facts *run_rank_to_fill(struct run *run, uint32_t rank
 static inline const struct rank_facts *run_rank(const struct run *run, uint32_t rank)
 {
     return &g_array_index(run->ranks, struct rank_facts, rank);
+}
+
+/* Ranks must come in order. The stream has its strings, its node's GPUs, its rank and its thread.
+ */
+void run_add_stream(struct run *run, struct stream stream);
+
+/* NULL if that thread is none. */
+const struct stream *run_stream(const struct run *run, uint32_t rank, uint32_t thread);
+
+static inline bool run_has_gpus(const struct run *run)
+{
+    return run->tree.gpus != NULL;
 }
 
 uint32_t run_recorded_ranks(const struct run *run);

@@ -14,6 +14,8 @@
     X(PARTIAL_COLLECTIVES, "collectives_left_out")         \
     X(VIOLATIONS, "clock_violations")                      \
     X(VIOLATIONS_LEFT, "clock_violations_after_alignment") \
+    X(GUESSED_LAUNCHES, "gpu_launches_guessed")            \
+    X(UNKNOWN_LAUNCHES, "gpu_launches_unknown")            \
     X(FLUSHES, "flushes")                                  \
     X(DROPPED_SAMPLES, "samples_dropped")
 

@@ -1,5 +1,7 @@
 #include "analyzer/run/trace.h"
 
+#include "runtime/support/lookup.h"
+
 void group_destroy(struct group *group)
 {
     g_free(group->members);
@@ -25,6 +27,8 @@ struct trace *trace_create(const char *anchor)
     trace->counter_slots = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     trace->file_names = g_hash_table_new(NULL, NULL);
     trace->handle_names = g_hash_table_new(NULL, NULL);
+    trace->device_ends = g_hash_table_new(lookup_hash, NULL);
+    trace->stream_ids = g_hash_table_new(lookup_hash, NULL);
     return trace;
 }
 
@@ -39,7 +43,8 @@ void trace_destroy(struct trace *trace)
     GHashTable *tables[] = {trace->inlined,      trace->sparse_regions, trace->host_names,
                             trace->groups,       trace->comms,          trace->windows,
                             trace->file_handles, trace->contexts,       trace->counter_slots,
-                            trace->file_names,   trace->handle_names};
+                            trace->file_names,   trace->handle_names,   trace->stream_ids,
+                            trace->device_ends};
     for (size_t index = 0; index < G_N_ELEMENTS(tables); index++)
         g_hash_table_unref(tables[index]);
     g_free(trace);

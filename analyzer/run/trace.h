@@ -1,7 +1,9 @@
 /* What a trace is made of: its ranks, their locations, and its communicators. */
 #pragma once
 
+#include "analyzer/run/streams.h"
 #include "runtime/format/conventions.h"
+#include "runtime/format/gpu_conventions.h"
 #include "runtime/format/records.h"
 #include "runtime/support/loops.h"
 
@@ -12,6 +14,7 @@ struct location {
     uint32_t thread;
     uint32_t host;
     uint64_t seals[SEAL_COUNT];
+    bool is_stream;   /* of a GPU; a rank's streams follow its threads */
     bool joins_teams; /* as a worker; known only for a window, in which it may join none */
 };
 
@@ -68,6 +71,10 @@ typedef struct trace {
     GHashTable *counter_slots; /* an array for each class of metrics */
     GHashTable *file_names;    /* these two: ids of strings, plus one */
     GHashTable *handle_names;
+    GHashTable *stream_ids;  /* the index of each stream's location, plus one */
+    GHashTable *device_ends; /* the pairs of a window and a member of it that is a stream */
+    uint32_t stand_ins[STAND_IN_COUNT]; /* with streams: indices of regions */
+    uint32_t gpu_attributes[GPU_ATTRIBUTE_COUNT];
     uint32_t attributes[ATTRIBUTE_COUNT];
     uint32_t parameters[PARAMETER_COUNT];
 } Trace;

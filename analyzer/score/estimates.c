@@ -21,11 +21,9 @@ static int compare_rows(const void *left, const void *right)
 
 static struct score_row *rows_create(const struct calltree *tree, struct filter *filter)
 {
-    static const enum score_class classes[] = {[TYPE_USER] = SCORE_USR,
-                                               [TYPE_MPI] = SCORE_MPI,
-                                               [TYPE_OMP] = SCORE_OMP,
-                                               [TYPE_IO] = SCORE_IO,
-                                               [TYPE_TOOL] = SCORE_ALL};
+    static const enum score_class classes[] = {
+        [TYPE_USER] = SCORE_USR, [TYPE_MPI] = SCORE_MPI,  [TYPE_OMP] = SCORE_OMP,
+        [TYPE_IO] = SCORE_IO,    [TYPE_TOOL] = SCORE_ALL, [TYPE_GPU] = SCORE_USR};
     struct score_row *rows = g_new0(struct score_row, tree->regions->len);
     FOR_EACH (const struct region, region, tree->regions) {
         struct filter_subject subject = {region->name, region->linkage, region->file,

@@ -102,7 +102,7 @@ static void sum_sides(const struct comparing_job *job, struct lookup *sums, bool
     LOOKUP_EACH (sums, key, ns) {
         struct block_class class = g_array_index(job->classes, struct block_class, key >> 32);
         const struct node *node = calltree_node(&job->input->run->tree, (uint32_t)key);
-        if (is_worker && !node_is_within(node, TRAIT_PARALLEL))
+        if (is_worker && !node_is_within(node, TRAIT_PARALLEL) && !node_is_gpu_work(node))
             continue;
         for (unsigned index = 0; index < job->comparisons->len; index++) {
             const struct comparison *each =

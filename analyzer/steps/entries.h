@@ -36,7 +36,8 @@ static inline void entry_walk_deinit(struct entry_walk *walk)
 
 static inline bool node_is_call(const struct node *node)
 {
-    return node->region->type == TYPE_MPI || node->region->type == TYPE_IO;
+    return node->region->type == TYPE_MPI || node->region->type == TYPE_IO ||
+           node->region->type == TYPE_GPU;
 }
 
 static inline const struct node *common_path(const struct node *first, const struct node *second)

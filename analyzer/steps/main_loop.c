@@ -34,7 +34,8 @@ static const struct region *region_of(const struct chooser *chooser, const struc
 
 static bool is_seen_by_calls(const struct region *region)
 {
-    return region->type == TYPE_MPI || region->type == TYPE_IO || region->traits & TRAIT_CALLER;
+    return region->type == TYPE_MPI || region->type == TYPE_IO || region->type == TYPE_GPU ||
+           region->traits & TRAIT_CALLER;
 }
 
 static double span_of(const struct path_count *path)
@@ -54,7 +55,10 @@ static bool is_even(const struct run *run, const struct path_count *path)
 static bool is_candidate(const struct chooser *chooser, const struct path_count *path)
 {
     struct time_span run = rank_parallel_span(run_rank(chooser->run, path->rank));
-    return path->fewest >= LEAST_STEPS && !(region_of(chooser, path)->traits & TRAIT_POLL) &&
+    const struct region *region = region_of(chooser, path);
+    bool comes_in_bursts = region->traits & TRAIT_POLL ||
+                           (region->type == TYPE_GPU && region->gpu_role != GPU_SYNCHRONISES);
+    return path->fewest >= LEAST_STEPS && !comes_in_bursts &&
            span_of(path) >= chooser->demand.least_span * (double)(run.until - run.from) &&
            (double)path->longest_gap <= chooser->demand.longest_gap * span_of(path) &&
            is_even(chooser->run, path);

@@ -21,6 +21,8 @@ struct mapper {
     int64_t activity[ACTIVITY_COUNT][ACTIVITY_BINS];
     int bin;
     int64_t bin_end;
+    bool is_on_stream;
+    unsigned streams;
 };
 
 /* The longest first; then the earliest. */
@@ -98,7 +100,8 @@ static struct branch grow_pieces(struct mapper *mapper, struct grower *grower, i
             span = (struct time_span){count ? span.from : cutter->start, cutter->start + piece.ns};
             at = piece_write(at, piece);
             sums_add_piece(grower->sums, piece);
-            note_activity(mapper, palette_colour(grower->palette, piece.node, piece.metric));
+            if (!mapper->is_on_stream)
+                note_activity(mapper, palette_colour(grower->palette, piece.node, piece.metric));
             note_moment(mapper, bars);
         }
         if (count)
@@ -120,6 +123,7 @@ static void hand_in(const struct mapper *mapper, unsigned threads)
                                   MAX(band->most, sum / threads)};
         }
     atlas->thread_count += threads;
+    atlas->row_count += threads + mapper->streams;
     for (int index = 0; index < MOST_LONG_WAITS && moment_ns(&mapper->long_waits[index]); index++)
         g_array_append_val(atlas->long_waits, mapper->long_waits[index]);
     g_mutex_unlock(&mapper->job->lock);
@@ -140,12 +144,13 @@ static void map_rank(uint32_t rank, void *data)
     unsigned threads = 0;
     for (uint32_t location = first[0]; location < first[1]; location++) {
         piece_cutter_start(&mapper.cutter, location);
+        mapper.is_on_stream = trace_location(graph->trace, location)->is_stream;
         mapper.bin = 0;
         mapper.bin_end = atlas->span.from + atlas_bin_ns(atlas);
         grower->palette = atlas_palette(atlas, location);
         atlas->pieces[location] = grow_pieces(&mapper, grower, bars);
         atlas->arrows[location] = arrows_grow(grower, graph, &edges, location, atlas->span);
-        threads += atlas->pieces[location].count > 0;
+        *(mapper.is_on_stream ? &mapper.streams : &threads) += atlas->pieces[location].count > 0;
     }
     merge_deinit(&edges);
     piece_cutter_deinit(&mapper.cutter);

@@ -45,6 +45,7 @@ struct atlas {
     /* The share of each bin that a rank's threads spent in it; the sums are over all threads. */
     struct band activity[ACTIVITY_COUNT][ACTIVITY_BINS];
     uint64_t thread_count;
+    uint64_t row_count; /* with the streams */
 };
 
 /* It runs in a single process. */

@@ -12,7 +12,8 @@ static void move_to(const struct visitor *visitor, GArray *open, struct visit vi
     for (unsigned depth = open->len; depth > shared->depth; depth--) {
         struct visit *ended = &g_array_index(open, struct visit, depth - 1);
         ended->end = visit.start;
-        visitor->take(ended, visitor->data);
+        if (!node_is_within(ended->node, TRAIT_ON_GPU) || node_is_gpu_work(ended->node))
+            visitor->take(ended, visitor->data);
     }
     g_array_set_size(open, visit.node->depth);
     for (; visit.node != shared; visit.node = visit.node->parent)
@@ -77,7 +78,8 @@ struct pass_result walk_excerpt(const struct pass_input *input)
 {
     const struct trace *trace = input->run->trace;
     struct excerpt *excerpt = g_new(struct excerpt, 1);
-    *excerpt = (struct excerpt){trace, g_array_new(false, false, sizeof(uint32_t)), LIST_OF(arrow)};
+    *excerpt =
+        (struct excerpt){input->run, g_array_new(false, false, sizeof(uint32_t)), LIST_OF(arrow)};
     for (uint32_t rank = 0; rank < trace->rank_count; rank++) {
         if (!rank_list_has(input->window.ranks, rank))
             continue;

@@ -19,7 +19,7 @@ struct visitor {
 };
 
 struct excerpt {
-    const struct trace *trace;
+    const struct run *run;
     GArray *locations; /* of uint32_t: those of the window */
     GArray *arrows;    /* all that lie within it */
 };

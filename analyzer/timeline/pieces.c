@@ -29,14 +29,12 @@ void sums_add_rows(struct sums *sums, const struct sum_row *rows, size_t count)
 
 uint8_t *palette_list_colours(const struct calltree *tree)
 {
-    static const uint8_t by_type[] = {[TYPE_USER] = COLOUR_COMPUTE,
-                                      [TYPE_MPI] = COLOUR_MPI,
-                                      [TYPE_OMP] = COLOUR_OPENMP,
-                                      [TYPE_IO] = COLOUR_IO,
-                                      [TYPE_TOOL] = COLOUR_TOOL};
+    static const uint8_t by_type[] = {
+        [TYPE_USER] = COLOUR_COMPUTE, [TYPE_MPI] = COLOUR_MPI,   [TYPE_OMP] = COLOUR_OPENMP,
+        [TYPE_IO] = COLOUR_IO,        [TYPE_TOOL] = COLOUR_TOOL, [TYPE_GPU] = COLOUR_COMPUTE};
     uint8_t *colours = g_malloc(tree->nodes->len);
     FOR_EACH (const struct node, node, tree->nodes)
-        colours[node->id] = by_type[node->region->type];
+        colours[node->id] = node == tree->gpus ? COLOUR_IDLE : by_type[node->region->type];
     return colours;
 }
 

@@ -125,7 +125,7 @@ GArray *rows_choose(const struct atlas *atlas, const char *ranks, const GArray *
     const struct trace *trace = atlas->run->trace;
     g_autofree bool *is_chosen = g_new0(bool, trace->locations->len);
     struct choice choice = {atlas, is_chosen};
-    if (!*ranks && atlas->thread_count > MOST_ROWS)
+    if (!*ranks && atlas->row_count > MOST_ROWS)
         choose_outliers(&choice, moments);
     else
         for (uint32_t location = 0; location < trace->locations->len; location++)

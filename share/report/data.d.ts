@@ -19,8 +19,8 @@ type ColumnData = [number, number, number, number];
 /** The least, the mean and the most over the ranks; null where none lived. */
 type Band = [number, number, number] | null;
 
-/** A rank and one of its threads. */
-type ThreadData = [number, number];
+/** A rank and one of its threads. A GPU's stream has a name. */
+type ThreadData = [number, number, string?];
 
 /**
  * A wait, a piece of work or a step: its start and end, its thread, the one that it waited for, its

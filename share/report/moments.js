@@ -6,7 +6,8 @@ const MOST_READABLE_ROWS = 32;
  * @param {ThreadData} thread
  * @returns {string}
  */
-function threadText([rank, thread]) {
+function threadText([rank, thread, stream]) {
+  if (stream) return `rank ${rank}, ${stream}`;
   return thread ? `rank ${rank}, thread ${thread}` : `rank ${rank}`;
 }
 
@@ -36,7 +37,7 @@ function momentState([from, until, thread, peer]) {
   return {
     at: "time",
     time: windowText(from - (until - from) / 2, 2 * (until - from)),
-    mark: [from, until, ...(thread ?? [])].join("-"),
+    mark: [from, until, ...(thread ?? []).slice(0, 2)].join("-"),
     ranks: ranksShowing([thread, peer].flatMap((each) => (each ? [each] : []))),
   };
 }

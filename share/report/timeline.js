@@ -238,7 +238,7 @@ class Timeline {
       AXIS_HEIGHT,
     );
     drawAxis(pen, width);
-    const hasThreads = rows.some((row) => row.thread[1] > 0);
+    const hasThreads = rows.some((row) => row.thread[1] > 0 && !row.thread[2]);
     const tops = new Map(rows.map((row, index) => [row.id, AXIS_HEIGHT + index * rowHeight]));
     const faint = colourOf("faint");
     let freeFrom = 0;
@@ -249,7 +249,8 @@ class Timeline {
       if (index && thread[0] > rows[index - 1].thread[0] + 1)
         pen.fillRect(GUTTER - 8, top - 1, 8, 1);
       if (top < freeFrom) return;
-      pen.fillText(`rank ${hasThreads ? thread.join(".") : thread[0]}`, 0, top + rowHeight / 2);
+      const label = thread[2] ?? `rank ${hasThreads ? thread.join(".") : thread[0]}`;
+      pen.fillText(label, 0, top + rowHeight / 2, GUTTER - 4);
       freeFrom = top + 12;
     });
     pen.beginPath();

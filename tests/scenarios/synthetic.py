@@ -148,6 +148,7 @@ class Trace:
             for rank, own in enumerate(locations)
         ]
         self.ranks = [own[0] for own in self.threads]
+        self.processes = [own[0].group for own in locations]
         self.masters = [own[0] for own in locations]
 
     @cached_property
