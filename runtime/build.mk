@@ -1,7 +1,7 @@
 PRODUCTS += $(LIB)/$(SONAME) $(addprefix $(LIBEXEC)/waitline-,writer attendant exit run)
 
 RUNTIME_FOLDERS := runtime $(ARCH_FOLDER) \
-	$(addprefix runtime/,system core hooks mpi openmp user io sampling python signals)
+	$(addprefix runtime/,system core hooks mpi openmp gpu user io sampling python signals)
 # The rest of support/ needs GLib, which the measured process must not load.
 LIBC_SUPPORT_OBJECTS := $(call objects,$(addprefix runtime/support/,\
 	launchers.c lives.c mpi_abi.c quantities.c rank_lists.c))

@@ -2,6 +2,8 @@
 
 #include "runtime/core/interpose.h"
 #include "runtime/core/process.h"
+#include "runtime/gpu/cuda.h"
+#include "runtime/gpu/session.h"
 #include "runtime/hooks/throttle.h"
 #include "runtime/io/access.h"
 #include "runtime/mpi/library.h"
@@ -34,16 +36,19 @@ void sources_start(void)
 void sources_opened(void)
 {
     sampler_invite_threads();
+    gpu_catch_up();
 }
 
 /* The program's last words must not wait for the writer, nor be lost if that is killed. */
 void sources_before_exit(void)
 {
     streams_flush();
+    gpu_finish();
 }
 
 void sources_stop(void)
 {
+    cuda_check_other_tool();
     sampler_check_threads();
 }
 

@@ -138,6 +138,10 @@ const struct setting setting_table[] = {
     {"WAITLINE_COUNTERS", "SCOREP_METRIC_PERF", "counters", "NAMES", "",
      "up to 6 perf names, such as cycles,instructions,page-faults",
      "Counters by perf name, such as cycles,instructions", parse_counters, AT(counters)},
+    {"WAITLINE_GPU", NULL, "gpu", "on|off", "on", "on or off", "Record the work of NVIDIA GPUs",
+     parse_switch, AT(gpu)},
+    {"WAITLINE_CUPTI", NULL, "cupti", "FILE", "", "a file",
+     "NVIDIA's libcupti.so (default: searched for)", parse_text, AT(cupti)},
 };
 
 const size_t setting_count = LENGTH(setting_table);

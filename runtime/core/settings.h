@@ -34,6 +34,8 @@ struct settings {
     uint32_t sample_hz;
     bool is_rate_given;
     struct counters counters;
+    bool gpu;
+    char cupti[SETTING_TEXT_MAX];
 };
 
 struct setting {

@@ -155,8 +155,9 @@ struct thread {
     struct python_thread *python;
     struct buffering *buffering;
     struct schedule_record *schedule;
-    struct table known_steps;                          /* of the unwinder */
-    struct table known_stacks;                         /* for a program without hooks */
+    struct table known_steps;  /* of the unwinder */
+    struct table known_stacks; /* for a program without hooks */
+    struct table gpu_origins;
     struct scratch_space call_spaces[MAX_CALL_LEVELS]; /* for the arrays that one MPI call needs */
     struct scratch_space staged_events;
     struct thread *next;

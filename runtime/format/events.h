@@ -39,51 +39,54 @@ enum { NARROW_FIELDS = 6, WIDE_FIELDS = 4 };
  * length unless it has a single field, and nine on a new time stamp. Only enters and leaves bring
  * a new time: every other event shares the time of the one before or after it.
  */
-#define EVENT_KINDS(X)                                                     \
-    X(END, 0, 0)                                                           \
-    X(ENTER, FIELD_REGION, 10)                                             \
-    X(LEAVE, 0, 10)                                                        \
-    X(GAP, FIELD_TICKS, 0)                                                 \
-    X(FLUSH, FIELD_TICKS, 19)                                              \
-    X(POLLS, FIELD_REGION | FIELD_RECEIVED | FIELD_COUNT | FIELD_TICKS, 9) \
-    X(PAUSE, 0, 3)                                                         \
-    X(RESUME, 0, 12)                                                       \
-    X(SEND, FIELDS_MESSAGE, 2)                                             \
-    X(RECV, FIELDS_MESSAGE, 2)                                             \
-    X(ISEND, FIELDS_MESSAGE | FIELD_REQUEST, 2)                            \
-    X(ISEND_COMPLETE, FIELD_REQUEST, 1)                                    \
-    X(IRECV_REQUEST, FIELD_REQUEST, 1)                                     \
-    X(IRECV, FIELDS_MESSAGE | FIELD_REQUEST, 2)                            \
-    X(CANCELLED, FIELD_REQUEST, 1)                                         \
-    X(PROBED, FIELDS_CHANNEL, 16)                                          \
-    X(COLLECTIVE_BEGIN, 0, 2)                                              \
-    X(COLLECTIVE_END, FIELDS_COLLECTIVE, 2)                                \
-    X(ICOLLECTIVE_REQUEST, FIELD_REQUEST, 2)                               \
-    X(ICOLLECTIVE_COMPLETE, FIELDS_COLLECTIVE | FIELD_REQUEST, 2)          \
-    X(NEIGHBOUR, FIELDS_CHANNEL, 16)                                       \
-    X(SKIPPED_SENDS, FIELDS_CHANNEL | FIELD_COUNT, 16)                     \
-    X(SKIPPED_RECEIVES, FIELDS_CHANNEL | FIELD_COUNT, 16)                  \
-    X(SKIPPED_COLLECTIVES, FIELDS_CHANNEL | FIELD_COUNT, 16)               \
-    X(WINDOW_CREATE, FIELD_COMM, 2)                                        \
-    X(WINDOW_DESTROY, FIELD_COMM, 2)                                       \
-    X(PUT, FIELDS_TRANSFER, 2)                                             \
-    X(GET, FIELDS_TRANSFER, 2)                                             \
-    X(ATOMIC, FIELDS_TRANSFER | FIELD_OPERATION | FIELD_RECEIVED, 2)       \
-    X(TRANSFER_COMPLETE, FIELD_COMM | FIELD_REQUEST, 2)                    \
-    X(TEAM, FIELDS_CHANNEL | FIELD_REQUEST, 4)                             \
-    X(IO_BEGIN, FIELD_COMM | FIELD_OPERATION | FIELD_BYTES, 4)             \
-    X(IO_COMPLETE, FIELD_COMM | FIELD_BYTES, 3)                            \
-    X(REENTER, FIELD_REGION, 16)                                           \
-    X(MEETING, FIELD_COMM | FIELD_TAG | FIELD_COUNT, 14)                   \
-    X(FENCE_BEGIN, 0, 2)                                                   \
-    X(FENCE_END, FIELD_COMM | FIELD_COUNT, 15)                             \
-    X(EPOCH, FIELD_COMM | FIELD_TAG | FIELD_OPERATION, 2)                  \
-    X(SKIPPED_EPOCHS, FIELD_COMM | FIELD_TAG | FIELD_COUNT, 14)            \
-    X(WINDOW_LOCK, FIELD_COMM | FIELD_PEER | FIELD_OPERATION, 3)           \
-    X(WINDOW_UNLOCK, FIELD_COMM | FIELD_PEER, 3)                           \
-    X(WINDOW_FLUSH, FIELD_COMM | FIELD_PEER, 3)                            \
-    X(LOCK_ACQUIRE, FIELD_TAG | FIELD_REQUEST, 3)                          \
-    X(LOCK_RELEASE, FIELD_TAG | FIELD_REQUEST, 3)
+#define EVENT_KINDS(X)                                                      \
+    X(END, 0, 0)                                                            \
+    X(ENTER, FIELD_REGION, 10)                                              \
+    X(LEAVE, 0, 10)                                                         \
+    X(GAP, FIELD_TICKS, 0)                                                  \
+    X(FLUSH, FIELD_TICKS, 19)                                               \
+    X(POLLS, FIELD_REGION | FIELD_RECEIVED | FIELD_COUNT | FIELD_TICKS, 9)  \
+    X(PAUSE, 0, 3)                                                          \
+    X(RESUME, 0, 12)                                                        \
+    X(SEND, FIELDS_MESSAGE, 2)                                              \
+    X(RECV, FIELDS_MESSAGE, 2)                                              \
+    X(ISEND, FIELDS_MESSAGE | FIELD_REQUEST, 2)                             \
+    X(ISEND_COMPLETE, FIELD_REQUEST, 1)                                     \
+    X(IRECV_REQUEST, FIELD_REQUEST, 1)                                      \
+    X(IRECV, FIELDS_MESSAGE | FIELD_REQUEST, 2)                             \
+    X(CANCELLED, FIELD_REQUEST, 1)                                          \
+    X(PROBED, FIELDS_CHANNEL, 16)                                           \
+    X(COLLECTIVE_BEGIN, 0, 2)                                               \
+    X(COLLECTIVE_END, FIELDS_COLLECTIVE, 2)                                 \
+    X(ICOLLECTIVE_REQUEST, FIELD_REQUEST, 2)                                \
+    X(ICOLLECTIVE_COMPLETE, FIELDS_COLLECTIVE | FIELD_REQUEST, 2)           \
+    X(NEIGHBOUR, FIELDS_CHANNEL, 16)                                        \
+    X(SKIPPED_SENDS, FIELDS_CHANNEL | FIELD_COUNT, 16)                      \
+    X(SKIPPED_RECEIVES, FIELDS_CHANNEL | FIELD_COUNT, 16)                   \
+    X(SKIPPED_COLLECTIVES, FIELDS_CHANNEL | FIELD_COUNT, 16)                \
+    X(WINDOW_CREATE, FIELD_COMM, 2)                                         \
+    X(WINDOW_DESTROY, FIELD_COMM, 2)                                        \
+    X(PUT, FIELDS_TRANSFER, 2)                                              \
+    X(GET, FIELDS_TRANSFER, 2)                                              \
+    X(ATOMIC, FIELDS_TRANSFER | FIELD_OPERATION | FIELD_RECEIVED, 2)        \
+    X(TRANSFER_COMPLETE, FIELD_COMM | FIELD_REQUEST, 2)                     \
+    X(TEAM, FIELDS_CHANNEL | FIELD_REQUEST, 4)                              \
+    X(IO_BEGIN, FIELD_COMM | FIELD_OPERATION | FIELD_BYTES, 4)              \
+    X(IO_COMPLETE, FIELD_COMM | FIELD_BYTES, 3)                             \
+    X(REENTER, FIELD_REGION, 16)                                            \
+    X(MEETING, FIELD_COMM | FIELD_TAG | FIELD_COUNT, 14)                    \
+    X(FENCE_BEGIN, 0, 2)                                                    \
+    X(FENCE_END, FIELD_COMM | FIELD_COUNT, 15)                              \
+    X(EPOCH, FIELD_COMM | FIELD_TAG | FIELD_OPERATION, 2)                   \
+    X(SKIPPED_EPOCHS, FIELD_COMM | FIELD_TAG | FIELD_COUNT, 14)             \
+    X(WINDOW_LOCK, FIELD_COMM | FIELD_PEER | FIELD_OPERATION, 3)            \
+    X(WINDOW_UNLOCK, FIELD_COMM | FIELD_PEER, 3)                            \
+    X(WINDOW_FLUSH, FIELD_COMM | FIELD_PEER, 3)                             \
+    X(LOCK_ACQUIRE, FIELD_TAG | FIELD_REQUEST, 3)                           \
+    X(LOCK_RELEASE, FIELD_TAG | FIELD_REQUEST, 3)                           \
+    X(GPU_LAUNCH, FIELD_REQUEST, 7)                                         \
+    X(GPU_CALL, FIELD_PEER | FIELD_TAG | FIELD_OPERATION | FIELD_BYTES, 12) \
+    X(GPU_WORK, FIELD_TAG | FIELD_REQUEST | FIELD_BYTES | FIELD_RECEIVED | FIELD_COUNT, 12)
 
 enum event_kind {
 #define X(kind, fields, otf2_bytes) EVENT_##kind,
@@ -120,6 +123,7 @@ struct event {
             union {
                 uint32_t peer; /* a rank within the communicator; a collective's root */
                 uint32_t team_index;
+                uint32_t context; /* of a GPU */
             };
             union {
                 uint32_t tag;
@@ -127,24 +131,35 @@ struct event {
                 uint32_t series; /* MEETING: 0, or the meeting that made its file or window */
                 uint32_t group;
                 uint32_t lock;
+                uint32_t stream; /* GPU_CALL: the vendor's number for it */
+                uint32_t work;   /* GPU_WORK: the id of its record */
             };
             union {
                 uint32_t request;
                 uint32_t team_serial; /* counts the forker's teams */
                 uint32_t acquisition; /* counts those of the lock */
+                uint32_t launch;
             };
-            uint32_t operation; /* OTF2's code for it, or for its type, mode or level */
+            /* OTF2's code for it, or for its type, mode or level. GPU_CALL: a bit per attribute */
+            uint32_t operation;
         };
     };
     union {
         uint64_t wide[WIDE_FIELDS];
         struct {
-            uint64_t bytes;
+            union {
+                uint64_t bytes;
+                uint64_t gpu_event;
+            };
             union {
                 uint64_t received;
                 uint64_t end_ticks; /* POLLS: when the run of polls ended */
+                uint64_t start_ns;  /* GPU_WORK, like its end: on the steady clock */
             };
-            uint64_t count; /* MEETING and FENCE_END: its number in its series, from 1 */
+            union {
+                uint64_t count; /* MEETING and FENCE_END: its number in its series, from 1 */
+                uint64_t end_ns;
+            };
             uint64_t ticks; /* the length of a gap, a flush, or all polls of a run */
         };
     };

@@ -57,6 +57,10 @@ enum record_kind {
     RECORD_PYTHON,  /* the writer makes places of these, and leaves them out */
     RECORD_INLINED, /* added by the writer */
     RECORD_COUNTS,
+    RECORD_GPU, /* these four are in gpu_records.h */
+    RECORD_GPU_STREAM,
+    RECORD_GPU_WORK,
+    RECORD_GPU_LOCATION, /* added by the writer */
     RECORD_KIND_COUNT,
 
     /* These are about the file, not the rank. */
@@ -184,6 +188,8 @@ enum region_kind {
     REGION_OMP_LOCK,
     REGION_OMP_LOOP,
     REGION_OMP_SECTIONS,
+    REGION_GPU_CALL, /* of the host */
+    REGION_GPU_KERNEL,
     REGION_KIND_COUNT
 };
 
@@ -205,7 +211,10 @@ struct region_record {
     uint32_t role; /* an OTF2 region role, for MPI and I/O calls */
     uint32_t flags;
     uint32_t module; /* NO_ID for a region that is known by name */
-    uint32_t line;
+    union {
+        uint32_t line;
+        uint32_t further_out; /* a GPU's call, until it is named: 1 + its region one frame up */
+    };
     uint64_t offset; /* of an MPI function: inside the instruction that calls it, or 0 */
     char text[];     /* name, then file */
 };

@@ -14,6 +14,8 @@
 #include "runtime/core/objects.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
+#include "runtime/gpu/cuda.h"
+#include "runtime/gpu/session.h"
 #include "runtime/user/kokkos.h"
 
 /* Only a Kokkos that can load a tool has this message. */
@@ -82,5 +84,6 @@ EXPORT char *getenv(const char *name)
     bool is_answered = is_old_variable || strcmp(name, KOKKOS_VARIABLE) == 0
                            ? kokkos_takes(is_old_variable, (uintptr_t)__builtin_return_address(0))
                            : strcmp(name, NVTX_VARIABLE) == 0;
+    is_answered |= strcmp(name, CUDA_VARIABLE) == 0 && gpu_is_wanted();
     return is_answered ? dynamic_self()->l_name : NULL;
 }

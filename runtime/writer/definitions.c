@@ -4,6 +4,7 @@
 
 #include "runtime/support/lookup.h"
 #include "runtime/writer/archive.h"
+#include "runtime/writer/gpu_events.h"
 #include "runtime/writer/translate.h"
 
 enum { MAX_STRING_BYTES = 64 << 10 }; /* a definition must fit an OTF2 chunk */
@@ -40,6 +41,8 @@ static const struct {
     [REGION_OMP_LOCK] = {OTF2_REGION_ROLE_WRAPPER, OTF2_PARADIGM_OPENMP},
     [REGION_OMP_LOOP] = {OTF2_REGION_ROLE_LOOP, OTF2_PARADIGM_OPENMP},
     [REGION_OMP_SECTIONS] = {OTF2_REGION_ROLE_SECTIONS, OTF2_PARADIGM_OPENMP},
+    [REGION_GPU_CALL] = {OTF2_REGION_ROLE_WRAPPER, OTF2_PARADIGM_CUDA},
+    [REGION_GPU_KERNEL] = {OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_CUDA},
 };
 
 struct definitions *definitions_create(OTF2_GlobalDefWriter *writer)
@@ -170,6 +173,34 @@ void definitions_start(struct definitions *definitions, const uint32_t *thread_c
                  rank_count);
     define_group(definitions, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_OPENMP,
                  (const uint64_t *)threads->data, threads->len);
+}
+
+void definitions_add_gpu_locations(struct definitions *definitions, const uint64_t *locations,
+                                   uint32_t count)
+{
+    define_group(definitions, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_CUDA, locations, count);
+}
+
+static char *gpu_key(uint32_t rank)
+{
+    return g_strdup_printf("GPUs of %u", rank);
+}
+
+void definitions_add_gpu_window(struct definitions *definitions, uint32_t rank, uint64_t first,
+                                uint32_t count)
+{
+    g_autofree uint64_t *members = g_new(uint64_t, count);
+    for (uint32_t index = 0; index < count; index++)
+        members[index] = first + index;
+    uint32_t group =
+        define_group(definitions, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_CUDA, members, count);
+    uint32_t comm;
+    uint32_t window;
+    intern(definitions, COMMS, gpu_key(rank), &comm);
+    intern(definitions, WINDOWS, gpu_key(rank), &window);
+    OTF2_GlobalDefWriter_WriteComm(definitions->writer, comm, 0, group, OTF2_UNDEFINED_COMM,
+                                   OTF2_COMM_FLAG_NONE);
+    OTF2_GlobalDefWriter_WriteRmaWin(definitions->writer, window, 0, comm, OTF2_RMA_WIN_FLAG_NONE);
 }
 
 void definitions_add_seals(struct definitions *definitions, uint64_t location,
@@ -388,6 +419,11 @@ struct id_maps definitions_add_rank(struct definitions *definitions, const struc
     FOR_EACH (const struct window_record, window, summary->records[RECORD_WINDOW])
         map(&maps, OTF2_MAPPING_RMA_WIN, window->id,
             define_window(definitions, window, mapped(&maps, OTF2_MAPPING_COMM, window->comm)));
+    if (summary->records[RECORD_GPU_LOCATION]->len) {
+        g_autofree char *key = gpu_key(summary->process->rank);
+        map(&maps, OTF2_MAPPING_RMA_WIN, gpu_window_id(summary),
+            GPOINTER_TO_UINT(g_hash_table_lookup(definitions->ids[WINDOWS], key)));
+    }
     /* Only a window's epochs name groups. */
     if (summary->records[RECORD_WINDOW]->len)
         FOR_EACH (const struct group_record, group, summary->records[RECORD_GROUP])

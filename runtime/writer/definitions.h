@@ -21,6 +21,12 @@ OTF2_StringRef definitions_string(struct definitions *definitions, const char *t
 void definitions_start(struct definitions *definitions, const uint32_t *thread_counts,
                        uint32_t rank_count);
 
+/* The group of all locations that take part in copies, and a rank's window on a range of that. */
+void definitions_add_gpu_locations(struct definitions *definitions, const uint64_t *locations,
+                                   uint32_t count);
+void definitions_add_gpu_window(struct definitions *definitions, uint32_t rank, uint64_t first,
+                                uint32_t count);
+
 /* The sizes and checksums of a location's files. */
 void definitions_add_seals(struct definitions *definitions, uint64_t location,
                            const uint64_t seals[SEAL_COUNT]);

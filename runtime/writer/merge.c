@@ -7,6 +7,8 @@
 #include "runtime/support/whole_files.h"
 #include "runtime/writer/archive.h"
 #include "runtime/writer/definitions.h"
+#include "runtime/writer/gpu_definitions.h"
+#include "runtime/writer/gpu_events.h"
 #include "runtime/writer/local_files.h"
 #include "runtime/writer/parts.h"
 #include "runtime/writer/turn.h"
@@ -68,6 +70,7 @@ static void write_locations(OTF2_GlobalDefWriter *writer, struct definitions *de
                 rank);
         }
     definitions_start(definitions, thread_counts, outline->ranks->len);
+    gpu_define_all(writer, definitions, outline);
 }
 
 static bool define_location(const struct merger *merger, uint64_t location,
@@ -123,6 +126,15 @@ static bool define_rank(const struct merger *merger, const struct rank_outline *
     for (uint32_t thread = 0; is_written && thread < rank->event_counts->len; thread++) {
         const struct thread_record *record = summary->records[RECORD_THREAD]->pdata[thread];
         uint64_t location = location_id(summary->process->rank, thread);
+        is_written =
+            (!events || copy_events(events, merger->merge->events, location, error)) &&
+            define_location(merger, location, &maps, rank->host,
+                            (struct checksum){record->event_bytes, record->event_checksum}, error);
+    }
+    const GPtrArray *lanes = summary->records[RECORD_GPU_LOCATION];
+    for (uint32_t index = 0; is_written && index < lanes->len; index++) {
+        const struct gpu_location_record *record = lanes->pdata[index];
+        uint64_t location = gpu_location_id(summary, index);
         is_written =
             (!events || copy_events(events, merger->merge->events, location, error)) &&
             define_location(merger, location, &maps, rank->host,

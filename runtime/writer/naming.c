@@ -2,6 +2,7 @@
 
 #include "runtime/writer/annotations.h"
 #include "runtime/writer/false_lines.h"
+#include "runtime/writer/gpu_stubs.h"
 #include "runtime/writer/instructions.h"
 #include "runtime/writer/libraries.h"
 #include "runtime/writer/loop_lines.h"
@@ -37,6 +38,7 @@ struct naming {
 struct namer {
     GHashTable *symbols; /* by the bytes of a module's record after its id */
     GHashTable *answers; /* by the bytes of a question: records, whose ids are not set */
+    GHashTable *kernels; /* the set of the GPUs' */
     GArray *frames;
     struct decoder *decoder;
 };
@@ -49,6 +51,7 @@ struct namer *namer_create(void)
     namer->answers =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
                               (GDestroyNotify)g_ptr_array_unref);
+    namer->kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     namer->frames = g_array_new(false, false, sizeof(struct source_frame));
     return namer;
 }
@@ -58,6 +61,7 @@ void namer_destroy(struct namer *namer)
     if (namer->decoder)
         decoder_destroy(namer->decoder);
     g_array_unref(namer->frames);
+    g_hash_table_unref(namer->kernels);
     g_hash_table_unref(namer->answers);
     g_hash_table_unref(namer->symbols);
     g_free(namer);
@@ -140,14 +144,21 @@ static struct decoder *decoder_of(struct namer *namer)
     return namer->decoder;
 }
 
+static bool is_call(enum region_kind kind)
+{
+    return kind == REGION_MPI || kind == REGION_GPU_CALL;
+}
+
 static void name_code(struct namer *namer, const struct question *question, GPtrArray *records)
 {
-    bool has_site = question->kind == REGION_CALL_SITE || question->kind == REGION_MPI;
+    bool has_site = question->kind == REGION_CALL_SITE || is_call(question->kind);
     if (!has_site && !constructs[question->kind]) {
         g_ptr_array_add(records, make_name(symbols_function(question->symbols, question->offset)));
         return;
     }
     symbols_frames(question->symbols, question->offset, namer->frames);
+    if (has_site && g_hash_table_size(namer->kernels))
+        gpu_stubs_trim(namer->kernels, namer->frames);
     struct source_frame *frames = (struct source_frame *)namer->frames->data;
     struct source_frame *innermost = &frames[namer->frames->len - 1];
     innermost->line = true_line_of_call(question->symbols, question->offset, innermost);
@@ -249,8 +260,35 @@ static struct record *name_kernels_construct(const struct region_record *region)
                           &(struct source_frame){{label, label, "", 0}, "", 0});
 }
 
+static bool lies_in_stub(struct naming *naming, const struct region_record *region)
+{
+    struct symbols *symbols = ask(naming, region->module, 0, 0).symbols;
+    return gpu_is_stub(naming->namer->kernels, symbols_function(symbols, region->offset).linkage);
+}
+
+/* The region further out has a lower id, so it has found its own place by now. */
+static void place_gpu_call(struct naming *naming, struct region_record *region)
+{
+    const struct region_record *outer =
+        summary_get(naming->summary, RECORD_REGION, region->further_out - 1);
+    if (outer && lies_in_stub(naming, region)) {
+        region->module = outer->module;
+        region->offset = outer->offset;
+    }
+    region->line = 0;
+}
+
 static void name_region(struct naming *naming, struct region_record *region)
 {
+    if (region->kind == REGION_GPU_KERNEL) {
+        g_autofree char *text = gpu_kernel_name(region->text);
+        g_autofree struct record *name =
+            make_name((struct function_name){text, region->text, "", 0});
+        add_for(naming->summary, region->id, name);
+        return;
+    }
+    if (region->kind == REGION_GPU_CALL)
+        place_gpu_call(naming, region);
     if (region->flags & REGION_KERNEL && constructs[region->kind]) {
         g_autofree struct record *name = name_kernels_construct(region);
         add_for(naming->summary, region->id, name);
@@ -273,7 +311,7 @@ static void name_region(struct naming *naming, struct region_record *region)
         add_python_line(naming->summary, RECORD_SITE, region->id, region->offset);
         return;
     }
-    if (is_named && !(region->kind == REGION_MPI && region->offset))
+    if (is_named && !(is_call(region->kind) && region->offset))
         return;
     struct question question = ask(naming, region->module, region->offset, region->kind);
     GPtrArray *records = answer(naming->namer, &question);
@@ -327,9 +365,11 @@ void naming_add(struct namer *namer, struct summary *summary)
     g_autoptr(GHashTable) modules = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) callers = g_hash_table_new(NULL, NULL);
     struct naming naming = {namer, summary, modules, callers};
+    gpu_stubs_note_kernels(namer->kernels, summary);
     FOR_EACH (struct region_record, region, summary->records[RECORD_REGION])
         name_region(&naming, region);
     annotations_mark_plumbing(summary);
+    gpu_stubs_mark(namer->kernels, summary);
     FOR_EACH (const struct sample_record, sample, summary->records[RECORD_SAMPLE])
         if (sample->kind < SAMPLE_OFF_CPU)
             name_sample(&naming, sample);

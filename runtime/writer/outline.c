@@ -14,6 +14,26 @@ enum { MOST_KEPT_BYTES = 64 << 20 };
 static void clear_rank(void *rank)
 {
     g_clear_pointer(&((struct rank_outline *)rank)->event_counts, g_array_unref);
+    g_clear_pointer(&((struct rank_outline *)rank)->streams, g_array_unref);
+}
+
+static void add_streams(struct outline *outline, struct rank_outline *rank,
+                        const struct summary *summary)
+{
+    const GPtrArray *locations = summary->records[RECORD_GPU_LOCATION];
+    outline->has_gpus |= summary->records[RECORD_GPU]->len || locations->len;
+    if (!locations->len || !rank->event_counts->len)
+        return;
+    rank->streams = g_array_new(false, false, sizeof(struct stream_outline));
+    FOR_EACH (const struct gpu_location_record, location, locations) {
+        const struct gpu_stream_record *stream =
+            summary_get(summary, RECORD_GPU_STREAM, location->stream);
+        struct stream_outline lane = {.lane = location->lane, .events = location->events};
+        if (stream)
+            lane.stream = *stream;
+        g_array_append_val(rank->streams, lane);
+    }
+    outline->location_count += locations->len;
 }
 
 static void add_rank(struct summary *summary, size_t offset, size_t size, void *data)
@@ -33,6 +53,7 @@ static void add_rank(struct summary *summary, size_t offset, size_t size, void *
         FOR_EACH (const struct thread_record, thread, summary->records[RECORD_THREAD])
             g_array_append_val(rank->event_counts, thread->events);
     outline->location_count += rank->event_counts->len;
+    add_streams(outline, rank, summary);
     outline->has_trace |= process->mode == MODE_TRACE;
     outline->is_old |= summary_is_old(summary);
     outline->is_incomplete |= !summary_is_complete(summary);

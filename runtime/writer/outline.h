@@ -1,6 +1,7 @@
 /* What must be known of all ranks before the first definition is written, and where each is. */
 #pragma once
 
+#include "runtime/format/gpu_records.h"
 #include "runtime/writer/hosts.h"
 
 /* A file with one rank's summary, or a part. */
@@ -9,12 +10,20 @@ struct source {
     const char *events; /* the folder with its ranks' events, if those must be copied */
 };
 
+/* A location of a GPU's stream. */
+struct stream_outline {
+    struct gpu_stream_record stream;
+    uint32_t lane;
+    uint64_t events;
+};
+
 struct rank_outline {
     struct host *host;    /* NULL for a rank that did not record */
     GArray *event_counts; /* by thread; empty for a profile */
     uint32_t source;
     size_t offset;
     size_t size;
+    GArray *streams; /* of struct stream_outline; NULL if there are none */
 };
 
 typedef struct outline {
@@ -23,6 +32,7 @@ typedef struct outline {
     GPtrArray *hosts; /* by id, which follows the ranks */
     uint32_t location_count;
     bool has_trace;
+    bool has_gpus;
     bool is_incomplete;
     bool has_hidden_messages;
     bool has_gaps; /* a rank paused, or its trace ended before it did */

@@ -9,6 +9,7 @@
 #include "runtime/support/lives.h"
 #include "runtime/support/securing.h"
 #include "runtime/support/whole_files.h"
+#include "runtime/writer/gpu_events.h"
 #include "runtime/writer/translate.h"
 
 typedef struct contents {
@@ -90,19 +91,17 @@ static void close_profile(struct summary *summary)
     }
 }
 
-static bool seal_events(const struct summary *summary, struct thread_record *thread,
-                        const char *folder, bool must_secure, GError **error)
+static bool seal_events(const struct summary *summary, uint64_t location, uint64_t *bytes,
+                        uint64_t *checksum, const char *folder, bool must_secure, GError **error)
 {
     g_autofree char *events = g_build_filename(folder, ARCHIVE_NAME, NULL);
-    g_autofree char *path = location_file(
-        events, location_id(summary->process->rank, summary_thread_number(summary, thread->id)),
-        "evt");
+    g_autofree char *path = location_file(events, location, "evt");
     int file = file_open(path, error);
     if (file < 0)
         return false;
     struct checksum sum = checksum_descriptor(file);
-    thread->event_bytes = sum.bytes;
-    thread->event_checksum = sum.hash;
+    *bytes = sum.bytes;
+    *checksum = sum.hash;
     bool is_safe = (sum.bytes && (!must_secure || file_secure(file, summary_is_old(summary)))) ||
                    fail_system(error, "write", path);
     close(file);
@@ -114,6 +113,7 @@ static bool write_events(const struct contents *contents, const char *folder, bo
 {
     struct summary *summary = contents->summary;
     close_profile(summary);
+    gpu_close_profile(summary);
     if (summary->process->mode != MODE_TRACE)
         return true;
     g_autoptr(Archive) archive = archive_create_for_events(folder, error);
@@ -123,7 +123,17 @@ static bool write_events(const struct contents *contents, const char *folder, bo
     translate_rank(summary, chunks, archive->otf2);
     bool is_written = archive_close(archive, error);
     FOR_EACH (struct thread_record, thread, summary->records[RECORD_THREAD])
-        is_written = is_written && seal_events(summary, thread, folder, must_secure, error);
+        is_written =
+            is_written &&
+            seal_events(
+                summary,
+                location_id(summary->process->rank, summary_thread_number(summary, thread->id)),
+                &thread->event_bytes, &thread->event_checksum, folder, must_secure, error);
+    uint32_t index = 0;
+    FOR_EACH (struct gpu_location_record, lane, summary->records[RECORD_GPU_LOCATION])
+        is_written = is_written &&
+                     seal_events(summary, gpu_location_id(summary, index++), &lane->event_bytes,
+                                 &lane->event_checksum, folder, must_secure, error);
     return is_written;
 }
 

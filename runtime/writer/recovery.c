@@ -35,7 +35,9 @@ static bool deliver_events(const struct recovery *recovery, const struct raw_ran
                            const struct summary *summary, GError **error)
 {
     uint32_t count =
-        summary->process->mode == MODE_TRACE ? summary->records[RECORD_THREAD]->len : 0;
+        summary->process->mode == MODE_TRACE
+            ? summary->records[RECORD_THREAD]->len + summary->records[RECORD_GPU_LOCATION]->len
+            : 0;
     /* The flat layout has this folder only once a rank is written. In ours it may have moved up. */
     if (count && rank->is_flat)
         mkdir(recovery->events, 0777);

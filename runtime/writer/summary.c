@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/format/gpu_records.h"
 #include "runtime/format/groups.h"
 #include "runtime/support/securing.h"
 #include "runtime/support/whole_files.h"
@@ -47,6 +48,10 @@ static const struct layout layouts[RECORD_KIND_COUNT] = {
     [RECORD_SITE] = ENDING(place_record, text, 4, true),
     [RECORD_INLINED] = ENDING(place_record, text, 4, false),
     [RECORD_STRETCH] = PLAIN(stretch_record, false),
+    [RECORD_GPU] = PLAIN(gpu_record, false),
+    [RECORD_GPU_STREAM] = PLAIN(gpu_stream_record, true),
+    [RECORD_GPU_WORK] = PLAIN(gpu_work_record, true),
+    [RECORD_GPU_LOCATION] = PLAIN(gpu_location_record, false),
     [RECORD_PYTHON] = ENDING(python_record, text, 2, true),
     [RECORD_COUNTS] = PLAIN(counts_record, false),
 };
@@ -86,6 +91,20 @@ static bool is_sound_group(const struct group_record *group, size_t words)
     return true;
 }
 
+static bool is_sound_gpu(struct gpu_record *gpu)
+{
+    gpu->problem[sizeof gpu->problem - 1] = '\0';
+    return gpu->state < GPU_STATES && gpu->latest <= 1;
+}
+
+static bool is_sound_stream(struct gpu_stream_record *stream)
+{
+    stream->name[sizeof stream->name - 1] = '\0';
+    stream->identity.uuid[sizeof stream->identity.uuid - 1] = '\0';
+    stream->identity.model[sizeof stream->identity.model - 1] = '\0';
+    return true;
+}
+
 static bool is_sound(struct record *record)
 {
     const struct layout *layout = &layouts[record->kind];
@@ -105,6 +124,12 @@ static bool is_sound(struct record *record)
         return ((struct node_record *)body)->parent + 1 <= id_of(record);
     case RECORD_SAMPLE:
         return ((struct sample_record *)body)->parent + 1 <= id_of(record);
+    case RECORD_GPU:
+        return is_sound_gpu(body);
+    case RECORD_GPU_STREAM:
+        return is_sound_stream(body);
+    case RECORD_GPU_WORK:
+        return ((struct gpu_work_record *)body)->kind < GPU_WORK_KINDS;
     case RECORD_GROUP:
         return is_sound_group(body, listed);
     case RECORD_TEAM:

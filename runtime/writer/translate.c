@@ -1,6 +1,7 @@
 #include "runtime/writer/translate.h"
 
 #include "runtime/format/conventions.h"
+#include "runtime/writer/gpu_events.h"
 #include "runtime/writer/operations.h"
 #include "runtime/writer/teams.h"
 
@@ -15,6 +16,8 @@ struct translator {
     const struct teams *teams;
     OTF2_EvtWriter *writer;
     OTF2_AttributeList *attributes;
+    struct gpu_trace *gpu;
+    OTF2_AttributeList *leaving; /* for the next Leave, or NULL */
     const bool *known_regions;
     uint32_t region_limit;
     uint64_t ticks;
@@ -57,7 +60,8 @@ static void end_team(struct translator *translator, const struct open_region *op
 ALWAYS_INLINE void leave(struct translator *translator)
 {
     const struct open_region *open = &translator->stack[--translator->depth];
-    OTF2_EvtWriter_Leave(translator->writer, NULL, translator->ticks, open->region);
+    OTF2_EvtWriter_Leave(translator->writer, translator->leaving, translator->ticks, open->region);
+    translator->leaving = NULL;
     if (open->team != NO_ID)
         end_team(translator, open);
 }
@@ -135,6 +139,8 @@ static bool translate_rare(struct translator *translator, const struct event *ev
         enter_for_calls(translator, event->region, 0);
     else if (event->kind == EVENT_TEAM)
         begin_team(translator, event);
+    else if (event->kind == EVENT_GPU_LAUNCH || event->kind == EVENT_GPU_CALL)
+        translator->leaving = gpu_trace_attributes(translator->gpu, event);
     else if (event->kind != EVENT_FLUSH)
         return operation_write(translator->writer, translator->attributes, translator->ticks,
                                translator->summary, event);
@@ -196,6 +202,7 @@ void translate_rank(struct summary *summary, const struct chunks *chunks, OTF2_A
     struct process_record *process = summary->process;
     uint64_t end_ticks = trace_end_ticks(summary);
     g_autoptr(Teams) teams = teams_create(summary, chunks, end_ticks);
+    g_autoptr(GpuTrace) gpu = gpu_trace_write(summary, chunks, archive);
     uint32_t region_limit = summary_id_limit(summary, RECORD_REGION);
     g_autofree bool *known_regions = g_new0(bool, region_limit + 1);
     FOR_EACH (const struct region_record, region, summary->records[RECORD_REGION])
@@ -206,6 +213,7 @@ void translate_rank(struct summary *summary, const struct chunks *chunks, OTF2_A
         struct translator translator = {
             .summary = summary,
             .teams = teams,
+            .gpu = gpu,
             .writer = OTF2_Archive_GetEvtWriter(archive, location_id(process->rank, number)),
             .attributes = OTF2_AttributeList_New(),
             .known_regions = known_regions,

@@ -12,7 +12,7 @@ from pathlib import Path
 # A folder may include itself, and those before it in its list.
 BASE = ["runtime/format", "runtime/support"]
 OUTSIDE = [*BASE, "filters"]
-SOURCES = ["signals", "python", "sampling", "io", "hooks", "mpi", "openmp", "user"]
+SOURCES = ["signals", "python", "sampling", "io", "hooks", "mpi", "openmp", "gpu", "user"]
 ANALYZER = """
     shuffle run names cube graph read match passes timeline score analysis replay fixes steps
     placement compare pipeline explain present commands view
