@@ -8,7 +8,6 @@
 #define CUDA_DRIVER_NAME "libcuda.so"
 
 struct cuda_libraries {
-// NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declaration
 #define X(name, parameters) int(*name) parameters;
     CUPTI_FUNCTIONS(X)
     CUDA_DRIVER_FUNCTIONS(X) /* any of these may be NULL */

@@ -12,7 +12,8 @@ enum {
     FILLING_NS = 100000000,
     LEAST_RECORDS = 4,
     MOST_RECORDS = 1024,
-    BUFFER_BYTES = MOST_RECORDS * CUPTI_MOST_RECORD_BYTES,
+    MARK_BYTES = 64, /* before a buffer: its own address */
+    BUFFER_BYTES = MARK_BYTES + MOST_RECORDS * CUPTI_MOST_RECORD_BYTES,
     MOST_SPARE_BUFFERS = 8,
     BATCH = 64,
 };
@@ -40,6 +41,19 @@ static size_t next_capacity(void)
     return next;
 }
 
+static uint8_t *create_buffer(void)
+{
+    uint8_t **pages = pages_create(BUFFER_BYTES);
+    return pages ? *pages = (uint8_t *)pages + MARK_BYTES : NULL;
+}
+
+/* CUPTI may still have buffers from a client that came before, and did not subscribe. */
+static bool is_own(const uint8_t *buffer)
+{
+    return (uintptr_t)buffer % PAGE_BYTES == MARK_BYTES &&
+           *(uint8_t *const *)(buffer - MARK_BYTES) == buffer;
+}
+
 /* It takes no lock, since it runs within the program's calls. */
 static void lend(uint8_t **buffer, size_t *bytes, size_t *most_records)
 {
@@ -47,7 +61,7 @@ static void lend(uint8_t **buffer, size_t *bytes, size_t *most_records)
     for (size_t index = 0; !*buffer && index < MOST_SPARE_BUFFERS; index++)
         *buffer = EXCHANGE(spare_buffers[index], NULL);
     if (!*buffer)
-        *buffer = pages_create(BUFFER_BYTES);
+        *buffer = create_buffer();
     *most_records = next_capacity();
     *bytes = *buffer ? *most_records * CUPTI_MOST_RECORD_BYTES : 0;
 }
@@ -57,7 +71,7 @@ static void keep_spare(uint8_t *buffer)
     for (size_t index = 0; index < MOST_SPARE_BUFFERS; index++)
         if (COMPARE_AND_SWAP(spare_buffers[index], &(uint8_t *){NULL}, buffer))
             return;
-    pages_destroy(buffer, BUFFER_BYTES);
+    pages_destroy(buffer - MARK_BYTES, BUFFER_BYTES);
 }
 
 static struct gpu_work work_at(struct cupti_place place, struct cupti_span span, uint32_t launch)
@@ -110,7 +124,7 @@ static bool read_record(const void *record, struct gpu_work *work)
 
 static void take(void *context, uint32_t stream, uint8_t *buffer, size_t bytes, size_t used_bytes)
 {
-    if (!buffer)
+    if (!is_own(buffer))
         return;
     struct gpu_work batch[BATCH];
     size_t count = 0;

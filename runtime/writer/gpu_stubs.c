@@ -4,12 +4,26 @@
 
 #include "runtime/writer/symbols.h"
 
+/* In the set, this stands before a kernel's name without its scope, template and parameters. */
+#define BARE_MARK " "
+
+static char *bare_key(const char *name)
+{
+    const char *end = name + strcspn(name, "<");
+    const char *colon = memrchr(name, ':', end - name);
+    const char *start = colon ? colon + 1 : name;
+    return g_strdup_printf(BARE_MARK "%.*s", (int)(end - start), start);
+}
+
 void gpu_stubs_note_kernels(GHashTable *kernels, const struct summary *summary)
 {
-    FOR_EACH (const struct region_record, region, summary->records[RECORD_REGION])
-        /* A plain name may be that of any host function, if the kernel comes from a file. */
-        if (region->kind == REGION_GPU_KERNEL && g_str_has_prefix(region->text, "_Z"))
-            g_hash_table_add(kernels, g_strdup(region->text));
+    FOR_EACH (const struct region_record, region, summary->records[RECORD_REGION]) {
+        /* One that is not mangled may share its name with any function, if it comes from a file. */
+        g_autofree char *name =
+            region->kind == REGION_GPU_KERNEL ? cplus_demangle_v3(region->text, 0) : NULL;
+        if (name && g_hash_table_add(kernels, gpu_kernel_name(region->text)))
+            g_hash_table_add(kernels, bare_key(name));
+    }
 }
 
 /* The headers' functions are static, and the debug information may have their plain names. */
@@ -25,18 +39,25 @@ static bool is_from_headers(const char *linkage)
     return false;
 }
 
+/* The stub may be static where the kernel is not, so their mangled names may differ. */
 bool gpu_is_stub(GHashTable *kernels, const char *linkage)
 {
+    g_autofree char *name = gpu_kernel_name(linkage);
     return strstr(linkage, "__device_stub_") || is_from_headers(linkage) ||
-           g_hash_table_contains(kernels, linkage);
+           g_hash_table_contains(kernels, name);
+}
+
+/* nvcc makes the stub of a template static, and inlined static functions have no mangled name. */
+static bool is_inlined_stub(GHashTable *kernels, const struct source_frame *frame)
+{
+    g_autofree char *key = bare_key(frame->function.linkage);
+    return gpu_is_stub(kernels, frame->function.linkage) || g_hash_table_contains(kernels, key);
 }
 
 void gpu_stubs_trim(GHashTable *kernels, GArray *frames)
 {
-    while (
-        frames->len > 1 &&
-        gpu_is_stub(kernels,
-                    g_array_index(frames, struct source_frame, frames->len - 1).function.linkage))
+    while (frames->len > 1 &&
+           is_inlined_stub(kernels, &g_array_index(frames, struct source_frame, frames->len - 1)))
         g_array_set_size(frames, frames->len - 1);
 }
 

@@ -157,7 +157,7 @@ static void name_code(struct namer *namer, const struct question *question, GPtr
         return;
     }
     symbols_frames(question->symbols, question->offset, namer->frames);
-    if (has_site && g_hash_table_size(namer->kernels))
+    if (has_site && question->kind != REGION_MPI && g_hash_table_size(namer->kernels))
         gpu_stubs_trim(namer->kernels, namer->frames);
     struct source_frame *frames = (struct source_frame *)namer->frames->data;
     struct source_frame *innermost = &frames[namer->frames->len - 1];

@@ -1,7 +1,7 @@
 """The benchmarks. Rivals within a row run in turn, round after round, and medians are compared.
 
 Usage: bench.py [ROW...]    with rows among: calls mpi sample workloads compiling startup analyzer
-                            scale view jobs ranks gains python diff laws place
+                            scale view jobs ranks gains python gpu diff laws place
 """
 
 import os
@@ -11,6 +11,7 @@ import sys
 import tempfile
 
 import comparing
+import gpu_launches
 import large_jobs
 import many_ranks
 import overhead
@@ -107,6 +108,7 @@ def main():
     rows = {name: getattr(overhead, name) for name in costs.split()}
     rows.update(analyzer=analyzer, scale=scale, python=python)
     rows.update(diff=comparing.diff, laws=comparing.laws, place=comparing.place)
+    rows["gpu"] = gpu_launches.measure_all
     rows["view"] = viewing.measure_all
     rows["jobs"] = large_jobs.measure_all
     rows["ranks"] = many_ranks.measure_all

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, WAITLINE, measure, need, run
+from harness import PROGRAMS, WAITLINE, measure, need, observe, run
 from planted import NO_HOOKS, assert_hooked, assert_sampled, build_planted
+from stand_in_cuda import SOURCES, Trace, cuda_folder, line_of
 
 MATRIX = Path(os.environ["COMPILER_MATRIX"])
 GNU = "bin/x86_64-conda-linux-gnu-"
@@ -136,6 +137,23 @@ def test_nvcc(flags: str) -> None:
     Path("kernel.h").write_text("__global__ void kernel(int *cell) { *cell = 1; }\n")
     assert build_planted("nvcc", ".cu", *flags.split(), "-include", "kernel.h", *mpi) == ""
     assert_hooked()
+
+
+@pytest.mark.parametrize("wrapper", [[WAITLINE], []], ids=["wrapped", "plain"])
+@pytest.mark.parametrize("flags", ["-O0", "-O2 -ccbin mpicxx"])
+def test_nvcc_launches_have_the_programs_lines(flags: str, wrapper: list[Path]) -> None:
+    need("nvcc")
+    folder = cuda_folder()
+    linker = f"{folder}/libcuda.so.1,--disable-new-dtags,-rpath={folder}"
+    stand_in = ["-cudart", "none", folder / "runtime.o", "-Xlinker", linker]
+    run(*wrapper, "nvcc", "-g", *flags.split(), SOURCES / "stubs.cu", *stand_in, "-o", "app")
+    analysis = measure("./app") if wrapper else observe("./app")
+    assert analysis.visits("main;step();cudaLaunchKernel") == 3
+    calls = ["cudaMalloc", "cudaLaunchKernel", "cudaDeviceSynchronize"]
+    assert [call.site for call in Trace().visits if call.name in calls] == [
+        f"stubs.cu:{line_of('stubs.cu', text)} by step()"
+        for text in ["cudaMalloc", "plain<<<", "hidden<<<", "fixed<1><<<", "cudaDeviceSync"]
+    ]
 
 
 @pytest.mark.parametrize("name", ["gcc-16", "intel"])

@@ -75,7 +75,9 @@ class Trace:
         anchor = Path(path) / "traces.otf2"
         self.definitions = run("otf2-print", "-G", anchor).stdout
         self.rate = int(re.search(r"Ticks per Seconds: (\d+)", self.definitions)[1])
-        self.locations = dict(re.findall(r'^LOCATION +(\d+) +Name: "(.*?)"', self.definitions, re.M))
+        self.locations = dict(
+            re.findall(r'^LOCATION +(\d+) +Name: "(.*?)"', self.definitions, re.M)
+        )
         self.sites = dict(
             re.findall(r'^REGION +(\d+) .*called at .*?([^/]*? by .*?)" <', self.definitions, re.M)
         )
@@ -114,7 +116,7 @@ class Trace:
 
 
 class Totals:
-    """A rank's GPU records in summary.bin. `work` has visits, bytes and ticks by stream and name."""
+    """A rank's GPUs in summary.bin. `work` has visits, bytes and ticks by stream and name."""
 
     STATES = ["recorded", "no library", "held", "failed"]
     COPIES = [None, "to device", "to host", "on devices"]

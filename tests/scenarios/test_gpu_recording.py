@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from harness import ROOT, WAITLINE, Analysis, assert_valid, measure, near, observe, run
+from harness import ROOT, WAITLINE, Analysis, assert_valid, measure, near, observe, plain, run
 from stand_in_cuda import HAS_HEADERS, REAL_HEADERS, SOURCES, Totals, Trace
 from stand_in_cuda import build_cuda, cuda_folder, line_of
 
@@ -20,8 +20,8 @@ CLOCK_SLACK = 20e-6
 
 
 def use(scenario, status=7, **settings):
-    """Returns what the program wrote to stderr, and its output."""
-    result = run(build_cuda("uses.c", compiler="gcc"), scenario, status=status, output="e", **settings)
+    program = build_cuda("uses.c", compiler="gcc")
+    result = run(program, scenario, status=status, output="e", **settings)
     assert status != 7 or result.stdout.endswith("done\n")
     if Path("e/traces.otf2").exists():
         assert_valid("e")
@@ -52,7 +52,8 @@ def assert_work_is_planted(trace, rank):
         assert one.name[:3] != "RMA" or (one.bytes, one.remote) == (BYTES, "Master thread")
     totals = Totals(rank=rank)
     assert (totals.state, totals.peak_bytes, totals.dropped) == ("recorded", BYTES, 0)
-    assert totals.work[first, "to device"][:2] == totals.work[default, "to host"][:2] == (5, 5 * BYTES)
+    for copies in [(first, "to device"), (default, "to host")]:
+        assert totals.work[copies][:2] == (5, 5 * BYTES)
     visits, _, ticks = totals.work[first, "_Z6advectl"]
     assert (visits, ticks / trace.rate) == (5, approx(0.150 if rank else 0.050, rel=1e-3))
 
@@ -128,12 +129,34 @@ def test_planted_streams(is_wrapped):
             r'"cudaMemcpy" .* Role: WRAPPER, Paradigm: "CUDA"',
         ]:
             assert re.search(pattern, trace.definitions, re.M), pattern
-    assert not re.search(r"^GROUP.*Paradigm: .?(MPI|OPENMP|OpenMP).*CUDA\[", trace.definitions, re.M)
+    groups = re.findall(r'^GROUP.*Paradigm: "(\w+)".*CUDA\[', trace.definitions, re.M)
+    assert groups == ["CUDA"] * 3
 
 
 @pytest.mark.skipif(not HAS_HEADERS, reason="the headers of CUDA 13 are not installed")
 def test_declarations_match_the_real_headers():
     run("gcc", "-fsyntax-only", f"-I{ROOT}", *REAL_HEADERS, SOURCES / "layout.c")
+
+
+def test_functions_are_known_by_cuptis_names():
+    """An argument is a letter and its place: stream, event, address, result or bytes."""
+    meanings = {
+        "__cudaLaunchKernel_ptsz_v13000": "cudaLaunchKernel launches",
+        "cuMemcpyHtoDAsync_v2_ptsz": "cuMemcpyHtoDAsync launches",
+        "cudaLaunchHostFunc_v10000": "cudaLaunchHostFunc",
+        "cudaEventRecord_ptsz_v7000": "cudaEventRecord s1 e0",
+        "cuStreamWaitEvent_ptsz": "cuStreamWaitEvent s0 e1",
+        "cuMemAlloc_v2": "cuMemAlloc r0 b1",
+        "cuMemAlloc": "cuMemAlloc",
+        "cudaFree_v99000": "cudaFree",
+        "cudaGetLastError_v3020": "-",
+        "INVALID": "-",
+    }
+    processor = run("gcc", "-dumpmachine").stdout.split("-")[0]
+    folders = [f"-I{ROOT}", f"-I{ROOT}/runtime/arch/{processor}"]
+    table = ROOT / "runtime/gpu/cuda_functions.c"
+    program = plain(SOURCES / "functions.c", *folders, table, compiler="gcc")
+    assert run(program, *meanings).stdout.splitlines() == list(meanings.values())
 
 
 def test_allocations_and_copies_between_devices():
@@ -142,10 +165,8 @@ def test_allocations_and_copies_between_devices():
     run(program, "memory", status=7, output="e")
     totals, trace = Totals(), Trace()
     assert totals.peak_bytes == 1200 and totals.work["CUDA[0:7]", "on devices"][:2] == (2, 70)
-    assert [call.attributes.get("ALLOCATION_SIZE") for call in trace.of("cudaMalloc")] == [
-        *(1000, 200, None, 1100)
-    ]
-    assert [call.attributes.get("DEALLOCATION_SIZE") for call in trace.of("cudaFree")] == [1000, None]
+    for name, sizes in [("cudaMalloc", [[1000], [200], [], [1100]]), ("cudaFree", [[1000], []])]:
+        assert [list(call.attributes.values()) for call in trace.of(name)] == sizes
     assert [(one.name, one.remote, one.bytes) for one in trace.work()] == [
         ("RMA_GET", "CUDA[0:7]", size) for size in (30, 40)
     ]
