@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from harness import ROOT, WAITLINE, Analysis, assert_valid, measure, near, observe, plain, run
+from harness import ROOT, SANITIZED, Analysis, assert_valid, measure, near, observe, plain, run
 from stand_in_cuda import HAS_HEADERS, REAL_HEADERS, SOURCES, Totals, Trace
 from stand_in_cuda import build_cuda, cuda_folder, line_of
 
@@ -234,7 +234,7 @@ def test_lost_records_are_counted():
 
 def test_a_killed_job_keeps_all_but_its_last_second():
     use("killed", status=-signal.SIGKILL)
-    run(WAITLINE, "analyze", "e")
+    run(SANITIZED, "analyze", "e")
     assert_valid("e")
     trace = Trace()
     assert len(trace.of("cudaEventSynchronize")) == 60
