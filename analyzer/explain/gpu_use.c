@@ -89,6 +89,12 @@ void note_gpus(const struct analysis *analysis, struct notes *notes)
 {
     uint64_t guessed = analysis->tallies[TALLY_GUESSED_LAUNCHES];
     uint64_t unknown = analysis->tallies[TALLY_UNKNOWN_LAUNCHES];
+    uint64_t dropped = analysis->tallies[TALLY_DROPPED_GPU_WORK];
+    if (dropped)
+        notes_add(notes,
+                  "Left out: %s of the kernels and copies, which the GPU's library lost, or which "
+                  "had not ended. Waits for those count as calls that do not wait.",
+                  number_text(dropped).text);
     if (analysis->gpus.ranks && analysis->gpus.call_seconds <= 0) {
         notes_add(notes, "The hosts' calls for their GPUs were not recorded. Waits for GPUs count "
                          "as the hosts' work, and no change to a kernel shows in a replay.");

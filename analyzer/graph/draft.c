@@ -10,7 +10,7 @@ struct draft *draft_create(const struct trace *trace, unsigned parts)
         .unnumbered_parts = shuffle_create(trace->rank_count),
         .numbered_parts = shuffle_create(trace->rank_count),
         .window_calls = shuffle_create(trace->rank_count),
-        .gpu_records = shuffle_create(trace->rank_count),
+        .gpu_items = shuffle_create(trace->rank_count),
         .lock_calls = shuffle_create(trace->rank_count),
     };
     return draft;
@@ -25,6 +25,6 @@ void draft_destroy(struct draft *draft)
     shuffle_destroy(draft->numbered_parts);
     shuffle_destroy(draft->window_calls);
     shuffle_destroy(draft->lock_calls);
-    shuffle_destroy(draft->gpu_records);
+    shuffle_destroy(draft->gpu_items);
     g_free(draft);
 }

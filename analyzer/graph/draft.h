@@ -80,7 +80,7 @@ enum { GPU_CALLS_GROUP = 0 };
  * For its own rank, by its enter. A host's call has its role as the kind, and GPU_CALLS_GROUP. A
  * kernel or a copy has the role that launches it without waiting, and its location as the group.
  */
-struct gpu_record {
+struct gpu_item {
     struct record_head head;
     struct call call;
     uint64_t launch; /* these two may be NO_REFERENCE */
@@ -100,7 +100,7 @@ typedef struct draft {
     struct shuffle *numbered_parts;
     struct shuffle *window_calls;
     struct shuffle *lock_calls;
-    struct shuffle *gpu_records;
+    struct shuffle *gpu_items;
 } Draft;
 
 /*

@@ -17,7 +17,7 @@ static void pairing_destroy(void *data)
 }
 
 /* That of the work which it launches, if any. */
-static enum gpu_role role_of(const struct gpu_record *record)
+static enum gpu_role role_of(const struct gpu_item *record)
 {
     enum gpu_role role = record->head.kind;
     return role == GPU_COPIES ? GPU_STARTS_COPY : role < GPU_COPIES ? role : GPU_ROLE_NONE;

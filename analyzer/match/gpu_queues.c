@@ -5,9 +5,9 @@ void gpu_queues_init(struct gpu_queues *queues, const struct matching_job *job, 
     *queues =
         (struct gpu_queues){job, rank, LIST_OF(gpu_call), LIST_OF(gpu_work), LIST_OF(gpu_queue)};
     struct merge merge;
-    for (merge_init(&merge, job->draft->gpu_records, rank, READ_LAST_TIME); merge.record;
+    for (merge_init(&merge, job->draft->gpu_items, rank, READ_LAST_TIME); merge.record;
          merge_advance(&merge)) {
-        const struct gpu_record *record = (const void *)merge.record;
+        const struct gpu_item *record = (const void *)merge.record;
         if (record->head.group == GPU_CALLS_GROUP)
             g_array_append_vals(queues->calls, &(struct gpu_call){*record}, 1);
         else
@@ -16,16 +16,17 @@ void gpu_queues_init(struct gpu_queues *queues, const struct matching_job *job, 
     merge_deinit(&merge);
     const struct trace *trace = job->run->trace;
     unsigned index = 0;
-    for (uint32_t location = trace->first_locations[rank];
+    queues->first_location = trace_first_stream(trace, rank);
+    for (uint32_t location = queues->first_location;
          queues->works->len && location < trace->first_locations[rank + 1]; location++) {
         struct gpu_work *works = (struct gpu_work *)queues->works->data;
-        struct gpu_queue queue = {
-            run_stream(job->run, rank, trace_location(trace, location)->thread), works + index};
+        const struct stream *stream =
+            run_stream(job->run, rank, trace_location(trace, location)->thread);
+        struct gpu_queue queue = {stream ? stream->family : NO_ID, works + index};
         while (index < queues->works->len && works[index].record.stream == location)
             index++;
         queue.end = works + index;
-        if (queue.stream)
-            g_array_append_val(queues->queues, queue);
+        g_array_append_val(queues->queues, queue);
     }
 }
 
@@ -34,13 +35,6 @@ void gpu_queues_deinit(struct gpu_queues *queues)
     g_array_unref(queues->calls);
     g_array_unref(queues->works);
     g_array_unref(queues->queues);
-}
-
-const struct gpu_queue *gpu_queue_at(const struct gpu_queues *queues, uint32_t location)
-{
-    const struct gpu_queue *first = (const struct gpu_queue *)queues->queues->data;
-    return first +
-           (trace_location(queues->job->run->trace, location)->thread - first->stream->thread);
 }
 
 struct gpu_work *gpu_queue_from(const struct gpu_queue *queue, int64_t time)

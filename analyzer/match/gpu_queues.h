@@ -7,12 +7,12 @@
 enum { GPU_SLACK_NS = 100000 };
 
 struct gpu_call {
-    struct gpu_record record;
+    struct gpu_item record;
     const struct gpu_work *needed; /* its own copy, or the last work before its event; or NULL */
 };
 
 struct gpu_work {
-    struct gpu_record record;
+    struct gpu_item record;
     struct gpu_call *launcher;      /* may be NULL */
     int64_t launched;               /* never less than that of earlier work on its stream */
     const struct gpu_work *awaited; /* the last to end of what other streams had to do first */
@@ -20,7 +20,7 @@ struct gpu_work {
 };
 
 struct gpu_queue {
-    const struct stream *stream;
+    uint32_t family;
     struct gpu_work *first;
     struct gpu_work *end;
 };
@@ -31,12 +31,17 @@ struct gpu_queues {
     GArray *calls;  /* by their enters */
     GArray *works;  /* by stream and time */
     GArray *queues; /* one for each of the rank's streams */
+    uint32_t first_location;
 };
 
 void gpu_queues_init(struct gpu_queues *queues, const struct matching_job *job, uint32_t rank);
 void gpu_queues_deinit(struct gpu_queues *queues);
 
-const struct gpu_queue *gpu_queue_at(const struct gpu_queues *queues, uint32_t location);
+static inline const struct gpu_queue *gpu_queue_at(const struct gpu_queues *queues,
+                                                   uint32_t location)
+{
+    return &g_array_index(queues->queues, struct gpu_queue, location - queues->first_location);
+}
 
 /* The first work that was launched at this time or later; the queue's end if there is none. */
 struct gpu_work *gpu_queue_from(const struct gpu_queue *queue, int64_t time);

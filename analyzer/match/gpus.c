@@ -65,7 +65,7 @@ static void link_work(const struct gpu_matcher *matcher, const struct gpu_work *
 static struct gpu_tie *tie_of(struct gpu_matcher *matcher, const struct gpu_work *work,
                               const struct call *call)
 {
-    const struct gpu_record *record = &work->record;
+    const struct gpu_item *record = &work->record;
     struct gpu_tie *tie =
         lookup_make(&matcher->ties,
                     mix_key(pair_key(record->call.node, call->node), record->stream), sizeof *tie);
@@ -85,7 +85,7 @@ static bool is_named(const struct gpu_queues *queues, const struct gpu_queue *qu
                      const struct gpu_call *call)
 {
     return call->record.stream != NO_ID &&
-           queue->stream->family == gpu_queue_at(queues, call->record.stream)->stream->family;
+           queue->family == gpu_queue_at(queues, call->record.stream)->family;
 }
 
 static const struct gpu_work *last_on_its_stream(const struct gpu_queues *queues,

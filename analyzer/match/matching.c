@@ -72,7 +72,7 @@ struct graph *match(const struct run *run, struct draft *draft, bool repairs_clo
         align_clocks(job);
     match_transfers(job);
     match_accesses(job);
-    shuffle_finish(draft->gpu_records);
+    shuffle_finish(draft->gpu_items);
     if (run_has_gpus(run))
         workers_run_ranks("Matching launches", rank_count, match_gpus, &job);
     if (!aligns)

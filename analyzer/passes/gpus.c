@@ -34,13 +34,13 @@ static GArray *list_work(const struct pass_input *input, uint32_t rank, struct t
     GArray *spans = LIST_OF(busy_span);
     struct merge packs;
     graph_read_stretches(input->graph, rank, &packs);
-    for (uint32_t location = first[1] - run_rank(run, rank)->stream_count; location < first[1];
-         location++)
+    for (uint32_t location = trace_first_stream(run->trace, rank); location < first[1]; location++)
         for (struct stretch_reader stretch = {&packs, location}; stretches_next(&stretch);) {
             struct busy_span work = {
                 span_common(within, (struct time_span){stretch.start, stretch.end}), stretch.node,
                 run_stream(run, rank, location - first[0])};
-            if (stretch.node != run->tree.gpus->id && work.span.from < work.span.until)
+            if (work.stream && stretch.node != run->tree.gpus->id &&
+                work.span.from < work.span.until)
                 g_array_append_val(spans, work);
         }
     merge_deinit(&packs);

@@ -221,7 +221,7 @@ static void read_rank(uint32_t rank, void *data)
     reader->draft = job->draft;
     reader->rank = rank;
     reader->facts = *run_rank(job->run, rank);
-    reader->facts.thread_count = first[1] - first[0] - reader->facts.stream_count;
+    reader->facts.thread_count = trace_first_stream(job->run->trace, rank) - first[0];
     g_autoptr(Sharing) sharing = load_sharing(job, rank);
     reader->sharing = sharing;
     lookup_init(&reader->forks, (GDestroyNotify)g_array_unref);

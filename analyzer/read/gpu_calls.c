@@ -79,10 +79,10 @@ static void add_record(const struct reader *reader, const struct open_call *call
     uint32_t stream = GPOINTER_TO_UINT(g_hash_table_lookup(
                           trace->stream_ids, GSIZE_TO_POINTER(call->references[GPU_STREAM]))) -
                       1;
-    struct gpu_record *record = shuffle_add(
-        reader->draft->gpu_records, sizeof *record,
+    struct gpu_item *record = shuffle_add(
+        reader->draft->gpu_items, sizeof *record,
         (struct record_head){reader->rank, 0, role, GPU_CALLS_GROUP, call->inner_leave});
-    *record = (struct gpu_record){
+    *record = (struct gpu_item){
         record->head, reader_call(reader, reader->top), call->references[GPU_LAUNCH],
         call->references[GPU_EVENT],
         stream != NO_ID && trace_location(trace, stream)->rank == reader->rank ? stream : NO_ID};

@@ -63,7 +63,8 @@ static void *key_of(const struct sampled_line *line)
     return GSIZE_TO_POINTER(mix_key((uintptr_t)line->file, pair_key(line->region, line->line)));
 }
 
-/* MPI calls are timed, so their lines need no estimate. Returns the set of those lines. */
+/* Calls of MPI and for GPUs are timed, so their lines need no estimate. Returns the set of those
+ * lines. */
 static GHashTable *add_timed_lines(struct samples *samples, const struct summary *summary)
 {
     GHashTable *timed = g_hash_table_new(lookup_hash, NULL);
@@ -74,9 +75,10 @@ static GHashTable *add_timed_lines(struct samples *samples, const struct summary
         uint32_t id = region && region->kind == REGION_IO && parent ? parent->region : node->region;
         const struct place_record *site = summary_get(summary, RECORD_SITE, id);
         const struct region_record *called = summary_get(summary, RECORD_REGION, id);
-        const struct region *call = site && called && called->kind == REGION_MPI
-                                        ? summary_region(summary, id, &samples->tree)
-                                        : NULL;
+        const struct region *call =
+            site && called && (called->kind == REGION_MPI || called->kind == REGION_GPU_CALL)
+                ? summary_region(summary, id, &samples->tree)
+                : NULL;
         if (!call || !site->line || site->flags & PLACE_LIBRARY)
             continue;
         struct sampled_line line =

@@ -22,11 +22,11 @@ static void end_work(struct reader *reader)
     if (reader->draft) {
         enum gpu_role role =
             reader->top->region->traits & TRAIT_COPY ? GPU_STARTS_COPY : GPU_LAUNCHES;
-        struct gpu_record *record = shuffle_add(
-            reader->draft->gpu_records, sizeof *record,
+        struct gpu_item *record = shuffle_add(
+            reader->draft->gpu_items, sizeof *record,
             (struct record_head){reader->rank, 0, role, reader->location, reader->top->enter});
-        *record = (struct gpu_record){record->head, reader_call(reader, reader->top),
-                                      reader->launch, NO_REFERENCE, reader->location};
+        *record = (struct gpu_item){record->head, reader_call(reader, reader->top), reader->launch,
+                                    NO_REFERENCE, reader->location};
     }
     frames_pop(reader);
 }

@@ -5,6 +5,7 @@
 #include "analyzer/read/profile.h"
 #include "analyzer/read/samples.h"
 #include "analyzer/read/stops.h"
+#include "analyzer/read/summary_gpus.h"
 #include "analyzer/shuffle/cluster.h"
 #include "runtime/format/events.h"
 
@@ -255,6 +256,7 @@ static void add_facts(const struct summary *summary, struct run *run, GHashTable
         programs_add_rank(&run->programs, facts->rank, summary_text(summary, TEXT_PROGRAM),
                           summary_text(summary, TEXT_COMMAND));
     facts->thread_count = summary->records[RECORD_THREAD]->len;
+    summary_gpus_add_streams(summary, run);
     FOR_EACH (const struct node_record, node, summary->records[RECORD_NODE])
         if (summary_thread_number(summary, node->thread) == 0)
             facts->seconds += (double)node->totals[0].ticks / rate;
@@ -281,6 +283,7 @@ static void add_rank(const struct summary *summary, struct run *run, GHashTable 
     }
     FOR_EACH (const struct node_record, record, summary->records[RECORD_NODE])
         add_node(&reader, record);
+    summary_gpus_add_work(summary, run);
     add_traffic(summary, run);
     add_files(&reader);
     FOR_EACH (const struct usage_record, usage, summary->records[RECORD_USAGE])
@@ -318,6 +321,7 @@ void summary_contents_read(const struct summaries *summaries, struct run *run)
     g_autoptr(GHashTable) hosts = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned index = 0; index < run->hosts->len; index++)
         g_hash_table_insert(hosts, run->hosts->pdata[index], GUINT_TO_POINTER(index));
+    run_forget_streams(run);
     g_autoptr(GHashTable) throttled = g_hash_table_new(NULL, NULL);
     for (uint32_t rank = 0; rank < summaries->offsets->len; rank++) {
         g_autoptr(Summary) summary = summaries_load(summaries, rank);

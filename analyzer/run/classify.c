@@ -16,6 +16,8 @@ static const struct region classes[REGION_KIND_COUNT] = {
     [REGION_IO] = {.type = TYPE_IO},
     [REGION_CALLER] = {.traits = TRAIT_CALLER},
     [REGION_CALL_SITE] = {.traits = TRAIT_CALLER},
+    [REGION_GPU_CALL] = {.type = TYPE_GPU},
+    [REGION_GPU_KERNEL] = {.traits = TRAIT_ON_GPU},
     [REGION_FLUSH] = {.type = TYPE_TOOL},
 };
 

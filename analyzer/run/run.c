@@ -161,6 +161,13 @@ void run_add_stream(struct run *run, struct stream stream)
     calltree_add_gpus(&run->tree);
 }
 
+void run_forget_streams(struct run *run)
+{
+    g_array_set_size(run->streams, 0);
+    FOR_EACH_IN (struct rank_facts, rank, run->ranks)
+        rank->stream_count = 0;
+}
+
 const struct stream *run_stream(const struct run *run, uint32_t rank, uint32_t thread)
 {
     const struct rank_facts *facts = run_rank(run, rank);

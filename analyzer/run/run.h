@@ -216,6 +216,7 @@ static inline const struct rank_facts *run_rank(const struct run *run, uint32_t 
 /* Ranks must come in order. The stream has its strings, its node's GPUs, its rank and its thread.
  */
 void run_add_stream(struct run *run, struct stream stream);
+void run_forget_streams(struct run *run);
 
 /* NULL if that thread is none. */
 const struct stream *run_stream(const struct run *run, uint32_t rank, uint32_t thread);

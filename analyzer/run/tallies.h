@@ -16,6 +16,7 @@
     X(VIOLATIONS_LEFT, "clock_violations_after_alignment") \
     X(GUESSED_LAUNCHES, "gpu_launches_guessed")            \
     X(UNKNOWN_LAUNCHES, "gpu_launches_unknown")            \
+    X(DROPPED_GPU_WORK, "gpu_work_dropped")                \
     X(FLUSHES, "flushes")                                  \
     X(DROPPED_SAMPLES, "samples_dropped")
 

@@ -94,6 +94,15 @@ static inline const struct location *trace_location(const struct trace *trace, u
     return &g_array_index(trace->locations, struct location, index);
 }
 
+/* The first of a rank's locations that is a stream, or else the one after its last. */
+static inline uint32_t trace_first_stream(const struct trace *trace, uint32_t rank)
+{
+    uint32_t index = trace->first_locations[rank + 1];
+    while (index > trace->first_locations[rank] && trace_location(trace, index - 1)->is_stream)
+        index--;
+    return index;
+}
+
 /* NO_ID if the region is not defined. */
 static inline uint32_t trace_region_index(const struct trace *trace, uint32_t id)
 {

@@ -282,3 +282,36 @@ def test_python_loads_the_driver(is_late):
     assert near(Totals().visits("work"), 3, 0)
     site = f"loaded.py:{line_of('loaded.py', 'cuLaunchKernel')} by step"
     assert [call.site for call in Trace().of("cuLaunchKernel")] == [site] * 3
+
+
+@pytest.mark.parametrize("is_wrapped", [True, False])
+def test_the_analysis_names_the_planted_kernel(is_wrapped):
+    program = build_cuda("streams.c", wrapper=() if is_wrapped else None)
+    analysis = measure(program, ranks=2) if is_wrapped else observe("mpirun", "-n", 2, program)
+    finding = next(one for one in analysis.findings if "advect" in one["headline"])
+    line = line_of("streams.c", "cudaStreamSynchronize")
+    assert [finding["headline"], finding["details"][0]] == [
+        "The kernel advect takes 1.5 times longer on rank 1's GPU than on average.",
+        f"Rank 1 waits for it in collect_step (streams.c:{line}), and rank 0 for rank 1 in MPI_Allreduce.",
+    ]
+    assert near(finding["gain_seconds"], 0.05) and "launch" not in analysis.notes
+    assert analysis.data["gpus"]["peak_bytes"] == BYTES
+    for rows in analysis.data["gpu"], Analysis("e", "--from", "0", program=SANITIZED).data["gpu"]:
+        assert {
+            (row["name"], row["stream"], row["visits"], row["bytes"])
+            for row in rows
+            if row["rank"] == 1
+        } == {
+            ("[memset]", "CUDA[1:7]", 1, 0),
+            ("host to device", "CUDA[1:13]", 5, 5 * BYTES),
+            ("advect(long)", "CUDA[1:13]", 5, 0),
+            ("smooth(long)", "CUDA[1:14]", 5, 0),
+            (FINISH, "CUDA[1:14]", 10, 0),
+            ("device to host", "CUDA[1:7]", 5, 5 * BYTES),
+        }
+
+
+def test_a_profile_shows_a_crowded_gpu():
+    analysis = measure(build_cuda("streams.c"), 5, 1, ranks=2, mode="profile", SLURM_GPUS_ON_NODE=2)
+    assert re.search(r"2 ranks share 1 GPU on \S+, while 1 more is free", analysis.told())
+    assert analysis.sum("time", "(GPU);advect*", rank=1) == approx(0.150, rel=1e-3)
