@@ -41,7 +41,7 @@ $(LIB)/$(SONAME): $(RUNTIME_OBJECTS) runtime/exports.map
 
 $(LIBEXEC)/waitline-attendant: $(call objects,$(wildcard runtime/attendant/*.c) runtime/system/clock.c \
 		runtime/support/lives.c runtime/support/securing.c $(ARCH_FOLDER)/counter.c)
-	$(LINK)
+	$(LINK) -ldl
 
 EXIT_OBJECTS := $(call objects,runtime/attendant/exit/exit.c $(ARCH_FOLDER)/exit/start.S)
 $(EXIT_OBJECTS): OWN_FLAGS := -O2 -ffreestanding -fno-stack-protector -fno-lto

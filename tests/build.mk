@@ -13,7 +13,8 @@ TEST_TOOLS := $(BUILD)/tests/units $(GENERATORS) $(BUILD)/tests/list_graph
 .PHONY: check matrix sanitized checked-programs bench fuzz lint lint-format lint-others
 
 $(BUILD)/tests/units: $(call objects,$(wildcard tests/unit/*.c)) $(ANALYZER_OBJECTS) \
-		$(OBJ)/runtime/core/settings.o $(addprefix $(OBJ)/compiler-wrapper/,outline.o words.o)
+		$(OBJ)/runtime/core/settings.o $(addprefix $(OBJ)/compiler-wrapper/,outline.o words.o) \
+		$(addprefix $(OBJ)/runtime/attendant/,energy_files.o energy_tally.o)
 	$(LINK) $(ANALYZER_LIBS) $(shell pkg-config --libs check)
 
 $(BUILD)/tests/list_graph: $(OBJ)/tests/passes/list_graph.o $(ANALYZER_OBJECTS)

@@ -2,6 +2,7 @@
 
 #include "analyzer/commands/saving.h"
 #include "analyzer/commands/selecting.h"
+#include "analyzer/explain/energy.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/present/csv.h"
 #include "analyzer/present/json.h"
@@ -24,6 +25,15 @@ static void write_tables(FILE *out, const void *data)
         analysis_write_json(out, request->explanation);
 }
 
+static void tell_of_energy(const struct analysis *analysis)
+{
+    g_autoptr(Energy) energy = energy_of(analysis);
+    g_autofree char *brief = energy_brief(energy);
+    g_autofree char *remarks = energy_remarks(analysis, energy);
+    g_autofree char *notice = g_strdup_printf("Energy: %s. %s", brief, remarks);
+    print_notice(g_strchomp(notice));
+}
+
 bool command_analyze(struct invocation *invocation, GError **error)
 {
     g_autofree char *format_name = NULL;
@@ -33,7 +43,7 @@ bool command_analyze(struct invocation *invocation, GError **error)
         {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "text (the default), csv or json",
          "FORMAT"},
         {"table", 0, 0, G_OPTION_ARG_STRING, &table_name,
-         "For csv: metrics (the default), calls, files, lines, messages or steps", "TABLE"},
+         "For csv: metrics (the default), calls, energy, files, lines, messages or steps", "TABLE"},
         {"no-causes", 0, 0, G_OPTION_ARG_NONE, &skips_causes,
          "Skip the critical path, the delay costs, the replay and the steps", NULL},
         {0}};
@@ -52,8 +62,8 @@ bool command_analyze(struct invocation *invocation, GError **error)
         format == FORMAT_CSV ? csv_table_named(table_name ? table_name : "metrics") : NULL;
     if (table_name && !table)
         return usage_error(
-            error, "--table takes one of metrics, calls, files, lines, messages, steps, and needs "
-                   "--format csv");
+            error, "--table takes one of metrics, calls, energy, files, lines, messages, steps, "
+                   "and needs --format csv");
     invocation->request.purposes = FOR_METRICS | (skips_causes ? 0 : FOR_CAUSES | FOR_GAINS);
     if (table && g_str_equal(table->name, "steps"))
         invocation->request.purposes |= FOR_STEPS | FOR_STEP_ROWS;
@@ -81,6 +91,8 @@ bool command_analyze(struct invocation *invocation, GError **error)
         print_notice("File I/O was not measured in this run.");
     if (table && g_str_equal(table->name, "messages") && analysis->run->is_cube)
         print_notice("A Cube file does not tell who sent to whom.");
+    if (table && g_str_equal(table->name, "energy"))
+        tell_of_energy(analysis);
     const struct steps *steps = steps_of(&analysis->results);
     if (table && g_str_equal(table->name, "steps") && !(steps && steps->marker))
         print_notice(steps ? "No main loop was found. A region named `step` marks the steps."

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/analysis/analysis.h"
+#include "analyzer/compare/energy_use.h"
 
 enum { DIGEST_CALLERS = 3, DIGEST_SEGMENTS = 10, MOST_RUNS = 500, MOST_BASELINE_FUNCTIONS = 200 };
 
@@ -74,6 +75,7 @@ typedef struct digest {
     double segments[DIGEST_SEGMENTS]; /* the seconds of equal parts of the main loop */
     double loop_seconds;              /* of the fixed loop that gives the cores' speed; or NAN */
     double awake_share;               /* of the main threads' time outside MPI */
+    struct energy_use energy;
     GArray *functions;
     GArray *findings;
 } Digest;

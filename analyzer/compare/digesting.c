@@ -269,6 +269,7 @@ struct digest *digest_of(const struct analysis *analysis, const char *source)
         digest->useful_seconds += analysis->breakdown.useful_seconds[rank];
     digest->has_critical_path = causes_of(&analysis->results) && analysis_knows_all_waits(analysis);
     note_cores(run, digest);
+    digest->energy = energy_use_of(analysis);
     digest->has_estimates = run->has_estimates;
     digest->efficiency = analysis->breakdown.efficiency;
     const struct steps *steps = steps_of(&analysis->results);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/explain/conditions.h"
+#include "analyzer/explain/energy_changes.h"
 #include "analyzer/explain/words.h"
 
 enum { MOST_NAMED = 3, MOST_ROWS = 15 };
@@ -226,6 +227,7 @@ struct document *explain_difference(const struct difference *difference, const G
         document_create(g_strconcat("Waitline diff: ", program_of(difference->roster), NULL),
                         headline_of(difference));
     tell_noise(document, difference);
+    tell_energy_difference(document, difference);
     tell_findings(document, difference);
     list_changes(document, difference);
     note_limits(document, difference);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/analysis/rankings.h"
+#include "analyzer/explain/energy.h"
 #include "analyzer/explain/episodes.h"
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/machine.h"
@@ -94,6 +95,10 @@ static void describe_run(GArray *facts, const struct analysis *analysis)
     g_autofree char *steps = steps_text(analysis);
     if (steps)
         add_fact(facts, "Steps", "%s", steps);
+    g_autoptr(Energy) energy = energy_of(analysis);
+    g_autofree char *joules = energy_brief(energy);
+    if (run->is_ours)
+        add_fact(facts, "Energy", "%s", joules);
     add_fact(facts, "Overhead", "%s", overhead);
     add_fact(facts, "Record", "%s %s%s",
              run->is_running    ? "snapshot of a running"

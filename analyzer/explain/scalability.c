@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/explain/conditions.h"
+#include "analyzer/explain/energy_changes.h"
 #include "analyzer/explain/words.h"
 
 enum { MOST_ROWS = 10, MOST_CURVES = 6, FAR_FACTOR = 16 };
@@ -221,6 +222,7 @@ struct document *explain_scaling(const struct scaling *scaling, const GPtrArray 
         tell_forecast(document, scaling);
     list_sizes(document, scaling);
     list_limits(document, scaling);
+    tell_energy_scaling(document, scaling);
     note_wrong_kind(document, scaling);
     const struct digest *first = roster_digest(scaling->roster, 0);
     FOR_EACH (const struct digest, digest, scaling->roster->digests) {

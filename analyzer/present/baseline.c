@@ -50,6 +50,13 @@ static json_t *facts_json(const struct digest *digest)
     json_object_set_new(facts, #member, json_figure(digest->efficiency.member));
     DIGEST_EFFICIENCIES(X)
 #undef X
+    const struct energy_use *energy = &digest->energy;
+    if (energy->parts)
+        json_object_set_new(facts, "energy",
+                            json_pack("{si sb si si sf sf}", "parts", energy->parts, "is_whole",
+                                      energy->is_whole, "nodes", energy->nodes, "gpus",
+                                      energy->gpus, "joules", energy->joules, "seconds",
+                                      energy->seconds));
     return facts;
 }
 
@@ -106,6 +113,20 @@ static bool are_sound(const double *figures, size_t count)
     return is_sound;
 }
 
+static bool read_energy(struct energy_use *energy, json_t *json)
+{
+    int is_whole;
+    if (!json)
+        return true;
+    if (json_unpack(json, "{si sb si si sF sF}", "parts", &energy->parts, "is_whole", &is_whole,
+                    "nodes", &energy->nodes, "gpus", &energy->gpus, "joules", &energy->joules,
+                    "seconds", &energy->seconds))
+        return false;
+    energy->is_whole = is_whole;
+    return energy->parts && energy->parts < 1 << ENERGY_PARTS && energy->joules >= 1e-9 &&
+           energy->seconds >= 1e-9 && are_sound((double[]){energy->joules, energy->seconds}, 2);
+}
+
 static bool read_facts(struct digest *digest, json_t *facts)
 {
     int ranks, has_critical_path, has_estimates, is_pruned;
@@ -135,7 +156,8 @@ static bool read_facts(struct digest *digest, json_t *facts)
                   g_strdup(json_string_value(json_object_get(facts, condition_keys[condition])))))
             return false;
     return ranks > 0 && ranks <= MAX_RANKS && steps >= 0 && digest->seconds >= 1e-9 &&
-           are_sound((double[]){digest->seconds, digest->useful_seconds}, 2);
+           are_sound((double[]){digest->seconds, digest->useful_seconds}, 2) &&
+           read_energy(&digest->energy, json_object_get(facts, "energy"));
 }
 
 static bool read_function(struct digest *digest, json_t *row, size_t count)

@@ -5,6 +5,7 @@
 
 #include "analyzer/analysis/calls.h"
 #include "analyzer/present/csv_fields.h"
+#include "analyzer/present/energy_data.h"
 #include "analyzer/present/path_values.h"
 #include "analyzer/steps/steps.h"
 
@@ -119,7 +120,8 @@ const struct csv_table *csv_table_named(const char *name)
 {
     static const struct csv_table tables[] = {{"metrics", write_metrics},   {"files", write_files},
                                               {"lines", write_lines},       {"calls", write_calls},
-                                              {"messages", write_messages}, {"steps", write_steps}};
+                                              {"messages", write_messages}, {"steps", write_steps},
+                                              {"energy", energy_write_csv}};
     for (size_t index = 0; index < G_N_ELEMENTS(tables); index++)
         if (g_ascii_strcasecmp(name, tables[index].name) == 0)
             return &tables[index];

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/present/csv_fields.h"
+#include "analyzer/present/energy_data.h"
 
 static const char *const measure_names[] = {"slowest_rank", "mean_rank", "critical_path"};
 
@@ -42,18 +43,18 @@ json_t *difference_json(const struct difference *difference, const struct docume
                                         "functions", json_strings(each->finding->functions),
                                         "gain_seconds", json_figure(each->finding->gain_seconds)));
     return json_pack(
-        "{si ss ss so so so so ss si si so so so so so so}", "format_version", JSON_FORMAT_VERSION,
-        "verdict", verdicts[difference->verdict], "headline", document->headline, "base_seconds",
-        json_figure(difference->base_seconds), "new_seconds", json_figure(difference->new_seconds),
-        "percent", json_figure(100 * difference->share), "detectable_percent",
-        json_figure(100 * difference->detectable), "noise_from", sources[difference->noise_source],
-        "base_runs", difference->split, "new_runs",
+        "{si ss ss so so so so ss si si so so so so so so so}", "format_version",
+        JSON_FORMAT_VERSION, "verdict", verdicts[difference->verdict], "headline",
+        document->headline, "base_seconds", json_figure(difference->base_seconds), "new_seconds",
+        json_figure(difference->new_seconds), "percent", json_figure(100 * difference->share),
+        "detectable_percent", json_figure(100 * difference->detectable), "noise_from",
+        sources[difference->noise_source], "base_runs", difference->split, "new_runs",
         difference->roster->digests->len - difference->split, "predicted_gain_seconds",
         json_figure(difference->promised_seconds), "came_true",
         isnan(difference->promised_seconds) ? json_null()
                                             : json_boolean(promise_is_kept(difference)),
         "findings", findings, "changes", changes, "other_changes", others, "notes",
-        json_strings(document->notes));
+        json_strings(document->notes), "energy", energy_difference_json(difference));
 }
 
 void difference_write_csv(FILE *out, const void *difference)

@@ -1,5 +1,6 @@
 #include "analyzer/present/explorer_usage.h"
 
+#include "analyzer/present/energy_data.h"
 #include "analyzer/timeline/atlas.h"
 
 enum { BINS = 200 };
@@ -100,6 +101,9 @@ static struct time_span span_of(const struct analysis *analysis)
         if (!analysis->run->is_ours && analysis->run->counts.names->len &&
             rank->last_time != NO_TIME)
             span.until = MAX(span.until, rank->last_time + analysis->usage_shifts_ns[rank->rank]);
+    FOR_EACH_IN (const struct metered_node, node, analysis->run->metered_nodes)
+        if (node->counters->len)
+            span.until = MAX(span.until, node_aligned_span(analysis, node).until);
     return span;
 }
 
@@ -138,8 +142,9 @@ json_t *explorer_usage_json(const struct analysis *analysis)
         json_array_append_new(counters,
                               json_pack("[s o]", run->counts.names->pdata[index],
                                         bands_json(charts, CHART_COUNTERS + (int)index, 1)));
-    return json_pack("{sI sI so so so so}", "from", (json_int_t)charts->span.from, "bin",
+    return json_pack("{sI sI so so so so so}", "from", (json_int_t)charts->span.from, "bin",
                      (json_int_t)charts->bin_ns, "memory", bands_json(charts, CHART_MEMORY, 1),
                      "cores", bands_json(charts, CHART_CPU, 1e-9), "io",
-                     bands_json(charts, CHART_IO, 1), "counters", counters);
+                     bands_json(charts, CHART_IO, 1), "counters", counters, "power",
+                     power_bands_json(analysis, charts->span.from, charts->bin_ns, BINS));
 }

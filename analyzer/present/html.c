@@ -6,6 +6,7 @@
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/verdict.h"
 #include "analyzer/explain/words.h"
+#include "analyzer/present/energy_text.h"
 #include "analyzer/present/explorer_data.h"
 #include "analyzer/present/html_page.h"
 
@@ -155,6 +156,7 @@ GString *report_html(const struct explorer *explorer, const struct overview *ove
     html_append(html, "</header>\n");
     append_findings(html, explanation);
     append_panels(html, overview);
+    append_energy_html(html, analysis);
     append_notes(html, explanation);
     g_string_append(html, report_explorer);
     html_append(html, "<footer>Waitline %s.%s%s</footer></main>\n", VERSION,

@@ -7,6 +7,7 @@
 #include "analyzer/analysis/rankings.h"
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/paths.h"
+#include "analyzer/present/energy_data.h"
 #include "analyzer/present/json_values.h"
 #include "analyzer/present/path_values.h"
 
@@ -413,6 +414,14 @@ static void write_tables(FILE *out, const struct analysis *analysis)
         write_row(&table,
                   usage_json(run, usage, analysis_usage_points(analysis, &points, usage->rank),
                              ledger_page(&core_times, usage->rank)));
+    end_table(&table);
+
+    g_autoptr(Energy) energy = energy_of(analysis);
+    fputs(",\n  \"energy\": ", out);
+    write_value(out, energy_json(analysis, energy), 0);
+    begin_table(&table, "energy_by_node");
+    FOR_EACH_IN (const struct node_energy, own, energy->nodes)
+        write_row(&table, node_energy_json(analysis, own));
     end_table(&table);
 
     begin_table(&table, "messages");

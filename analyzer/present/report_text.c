@@ -3,6 +3,7 @@
 #include "analyzer/explain/headline.h"
 #include "analyzer/explain/verdict.h"
 #include "analyzer/explain/words.h"
+#include "analyzer/present/energy_text.h"
 #include "analyzer/present/layout.h"
 #include "analyzer/present/text.h"
 
@@ -57,6 +58,7 @@ GString *report_text(const struct explanation *explanation, const struct overvie
         FOR_EACH (const char, advice, panel->advice)
             append_paragraph(text, "  > ", advice);
     }
+    append_energy_section(text, analysis);
     append_notes(text, explanation);
     return text;
 }

@@ -2,9 +2,10 @@
 
 #include <math.h>
 
+#include "analyzer/compare/energy_means.h"
 #include "analyzer/present/csv_fields.h"
 
-static json_t *size_json(const struct run_size *size)
+static json_t *size_json(const struct scaling *scaling, const struct run_size *size)
 {
     json_t *json =
         json_pack("{si si so so so so}", "ranks", size->ranks, "runs", size->runs, "seconds",
@@ -13,6 +14,9 @@ static json_t *size_json(const struct run_size *size)
 #define X(member, words) json_object_set_new(json, #member, json_figure(size->pop.member));
     DIGEST_EFFICIENCIES(X)
 #undef X
+    struct energy_mean energy = energy_mean_at(scaling->roster, size->ranks);
+    json_object_set_new(json, "joules", json_figure(energy.joules));
+    json_object_set_new(json, "mean_watts", json_figure(energy.watts));
     return json;
 }
 
@@ -33,7 +37,7 @@ json_t *scaling_json(const struct scaling *scaling, const struct document *docum
 {
     json_t *runs = json_array();
     FOR_EACH_IN (const struct run_size, size, scaling->sizes)
-        json_array_append_new(runs, size_json(size));
+        json_array_append_new(runs, size_json(scaling, size));
     json_t *limits = json_array();
     FOR_EACH_IN (const struct limit, limit, scaling->limits)
         if (limit->member)
@@ -62,7 +66,8 @@ void scaling_write_runs(FILE *out, const void *data)
 {
     const struct scaling *scaling = data;
 #define X(member, words) "," #member
-    fputs("ranks,runs,seconds,speedup,efficiency,computation" DIGEST_EFFICIENCIES(X) "\r\n", out);
+    fputs("ranks,runs,seconds,speedup,efficiency,computation" DIGEST_EFFICIENCIES(X), out);
+    fputs(",joules,mean_watts\r\n", out);
 #undef X
     FOR_EACH_IN (const struct run_size, size, scaling->sizes) {
         fprintf(out, "%u,%u,%.9f,%.9f,%.9f", size->ranks, size->runs, size->seconds, size->speedup,
@@ -71,6 +76,9 @@ void scaling_write_runs(FILE *out, const void *data)
 #define X(member, words) write_figure(out, size->pop.member);
         DIGEST_EFFICIENCIES(X)
 #undef X
+        struct energy_mean energy = energy_mean_at(scaling->roster, size->ranks);
+        write_figure(out, energy.joules);
+        write_figure(out, energy.watts);
         fputs("\r\n", out);
     }
 }

@@ -8,6 +8,7 @@
 #include "analyzer/explain/paths.h"
 #include "analyzer/explain/words.h"
 #include "analyzer/present/counter_tables.h"
+#include "analyzer/present/energy_text.h"
 #include "analyzer/present/function_tables.h"
 #include "analyzer/present/layout.h"
 #include "analyzer/present/rows.h"
@@ -223,6 +224,7 @@ GString *analysis_text(const struct explanation *explanation)
     if (steps)
         append_paragraph(text, "Steps:      ", steps);
     append_usage(text, analysis);
+    append_energy(text, "Energy:     ", analysis);
     append_paragraph(text, "Overhead:   ", overhead);
     return text;
 }

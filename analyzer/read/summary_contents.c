@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyzer/read/energy_records.h"
 #include "analyzer/read/profile.h"
 #include "analyzer/read/samples.h"
 #include "analyzer/read/stops.h"
@@ -319,11 +320,14 @@ void summary_contents_read(const struct summaries *summaries, struct run *run)
     for (unsigned index = 0; index < run->hosts->len; index++)
         g_hash_table_insert(hosts, run->hosts->pdata[index], GUINT_TO_POINTER(index));
     g_autoptr(GHashTable) throttled = g_hash_table_new(NULL, NULL);
+    g_auto(EnergyReader) energy = energy_reader_of(run->metered_nodes, summaries->first_wall_ns);
     for (uint32_t rank = 0; rank < summaries->offsets->len; rank++) {
         g_autoptr(Summary) summary = summaries_load(summaries, rank);
         if (summary)
             add_facts(summary, run, hosts);
-        if (summary && cluster_self() == 0)
+        if (summary && cluster_self() == 0) {
             add_rank(summary, run, throttled, hosts, summaries->first_wall_ns);
+            energy_reader_add(&energy, summary);
+        }
     }
 }

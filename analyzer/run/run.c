@@ -60,6 +60,7 @@ struct run *run_create(void)
         .throttled = LIST_OF(throttled),
         .usage = LIST_OF(usage),
         .usage_points = ledger_create(sizeof(struct usage_point), NULL),
+        .metered_nodes = metered_nodes_create(),
         .flushes = LIST_OF(flush),
         .estimate_errors = g_array_new(false, true, sizeof(double)),
     };
@@ -88,6 +89,7 @@ void run_destroy(struct run *run)
     programs_deinit(&run->programs);
     ledger_destroy(run->usage_points);
     counts_deinit(&run->counts);
+    g_array_unref(run->metered_nodes);
     gaps_deinit(&run->gaps);
     calltree_deinit(&run->tree);
     g_free(run);

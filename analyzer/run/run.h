@@ -7,6 +7,7 @@
 #include "analyzer/run/calltree.h"
 #include "analyzer/run/core_times.h"
 #include "analyzer/run/counts.h"
+#include "analyzer/run/energy_facts.h"
 #include "analyzer/run/gaps.h"
 #include "analyzer/run/programs.h"
 #include "analyzer/run/samples.h"
@@ -170,6 +171,7 @@ struct run {
     GArray *usage;               /* by rank */
     struct ledger *usage_points; /* of struct usage_point, by rank; nanoseconds for ticks */
     struct counts counts;
+    GArray *metered_nodes;
     GArray *flushes;         /* by location and time; on all processes */
     struct trace *trace;     /* NULL if there is none */
     struct samples *samples; /* NULL if the run was not sampled */

@@ -4,12 +4,14 @@
  *
  *   watch  PLAN...   as the rank's monitor, for as long as the rank records
  *   finish PLAN...   has the rank's part written
+ *   gpus   PLAN...   reads the GPUs' energy for a monitor; see gpu_meter.h
  */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "runtime/attendant/energy_plan.h"
 #include "runtime/format/head.h"
 
 #define WATCH_ARGUMENT "watch"
@@ -57,6 +59,7 @@ struct board {
     struct life monitor;
     uint64_t usage_offset;    /* of the usage record, from the process record */
     uint64_t schedule_offset; /* of the newest schedule record in the state file, or 0 */
+    struct energy_plan energy;
 
     /* For vitals.c. */
     _Alignas(64) bool is_noting;

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/attendant/gpu_meter.h"
 #include "runtime/attendant/tasks.h"
 
 int main(int argc, char **argv)
@@ -15,6 +16,11 @@ int main(int argc, char **argv)
     if (strcmp(argv[PLAN_TASK], WATCH_ARGUMENT) == 0) {
         closefrom(MONITOR_DESCRIPTORS);
         watch_rank(argv);
+        return 0;
+    }
+    if (strcmp(argv[PLAN_TASK], GPU_METER_ARGUMENT) == 0) {
+        closefrom(GPU_METER_SOCKET + 1);
+        gpu_meter_serve();
         return 0;
     }
     closefrom(STDERR_FILENO + 1);

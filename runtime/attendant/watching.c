@@ -13,6 +13,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
+#include "runtime/attendant/metering.h"
 #include "runtime/attendant/roll_call.h"
 #include "runtime/attendant/signs.h"
 #include "runtime/attendant/tasks.h"
@@ -98,6 +99,7 @@ static void close_window(char *const *plan, struct board *board, struct process_
         return;
     __atomic_fetch_or(&process->flags, PROCESS_WINDOW_CLOSED, __ATOMIC_RELEASE);
     __atomic_fetch_or(&board->gate, GATE_KNOCKED, __ATOMIC_SEQ_CST);
+    metering_end();
     /* If this fails, the rank tries again when it ends, and tells why. */
     char reason[1];
     STORE(board->is_written, run_writer(plan, 0, reason, sizeof reason));
@@ -122,6 +124,7 @@ static void look(char *const *plan, struct board *board, struct process_record *
     __atomic_fetch_or(&board->gate, GATE_KNOCKED, __ATOMIC_SEQ_CST);
     note_vitals(board, process);
     roll_call_take(board);
+    metering_read(plan, board);
     if (board->stop_after_ns && elapsed_ns >= board->stop_after_ns)
         close_window(plan, board, process);
 }
@@ -140,6 +143,7 @@ void watch_rank(char *const *plan)
     struct process_record *process = (void *)(state + HEAD_BYTES);
     clock_is_counter = board->clock_is_counter;
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
+    metering_read(plan, board);
     uint64_t beaten_ns = 0;
     for (uint64_t elapsed_ns = 0;
          !board->is_written && rank_outlives(next_period_ns(board, elapsed_ns));) {
@@ -150,7 +154,10 @@ void watch_rank(char *const *plan)
         }
         if (!LOAD(process->end_ticks))
             look(plan, board, process, elapsed_ns);
+        else
+            metering_end();
     }
+    metering_end();
     if (board->is_written || LOAD(board->is_finishing))
         return;
     if (!LOAD(process->end_ticks))

@@ -8,6 +8,7 @@
 #include <sys/sysinfo.h>
 
 #include "runtime/attendant/vitals.h"
+#include "runtime/core/energy.h"
 #include "runtime/core/helper.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/notice.h"
@@ -18,6 +19,7 @@
 #include "runtime/system/clock.h"
 
 union board_page board_page;
+_Static_assert(sizeof(struct board) <= PAGE_BYTES, "only so much of it is shared");
 
 static struct usage_record *usage;
 static void *life_keeper;
@@ -67,6 +69,7 @@ static bool adopts_orphans(void)
 
 static bool start(int state)
 {
+    energy_prepare(&BOARD.energy);
     int board = (int)SYS(memfd_create, "waitline", MFD_CLOEXEC);
     const int descriptors[MONITOR_DESCRIPTORS] = {-1, -1, -1, board, state, process.claim.state};
     bool is_started = board >= 0 && share_board(board) == 0 &&

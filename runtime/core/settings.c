@@ -44,6 +44,12 @@ static bool parse_switch(const char *text, void *value)
     return false;
 }
 
+static bool parse_energy(const char *text, void *value)
+{
+    struct energy_setting *energy = value;
+    return *text == '/' ? parse_text(text, energy->root) : parse_switch(text, &energy->is_on);
+}
+
 static bool parse_mode(const char *text, void *value)
 {
     static const char *const words[] = {
@@ -138,6 +144,8 @@ const struct setting setting_table[] = {
     {"WAITLINE_COUNTERS", "SCOREP_METRIC_PERF", "counters", "NAMES", "",
      "up to 6 perf names, such as cycles,instructions,page-faults",
      "Counters by perf name, such as cycles,instructions", parse_counters, AT(counters)},
+    {"WAITLINE_ENERGY", NULL, "energy", "on|off|DIR", "on", "on, off or an absolute path",
+     "Read the energy counters; DIR has the host's sys and dev", parse_energy, AT(energy)},
 };
 
 const size_t setting_count = LENGTH(setting_table);

@@ -20,6 +20,11 @@ struct counters {
     const struct counter *items[MAX_COUNTERS];
 };
 
+struct energy_setting {
+    bool is_on;
+    char root[SETTING_TEXT_MAX]; /* the folder that has sys and dev; "" for / */
+};
+
 struct settings {
     char output[SETTING_TEXT_MAX];
     uint32_t mode;
@@ -34,6 +39,7 @@ struct settings {
     uint32_t sample_hz;
     bool is_rate_given;
     struct counters counters;
+    struct energy_setting energy;
 };
 
 struct setting {

@@ -57,6 +57,7 @@ enum record_kind {
     RECORD_PYTHON,  /* the writer makes places of these, and leaves them out */
     RECORD_INLINED, /* added by the writer */
     RECORD_COUNTS,
+    RECORD_ENERGY, /* see energy.h */
     RECORD_KIND_COUNT,
 
     /* These are about the file, not the rank. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/format/energy.h"
 #include "runtime/format/groups.h"
 #include "runtime/support/securing.h"
 #include "runtime/support/whole_files.h"
@@ -49,6 +50,7 @@ static const struct layout layouts[RECORD_KIND_COUNT] = {
     [RECORD_STRETCH] = PLAIN(stretch_record, false),
     [RECORD_PYTHON] = ENDING(python_record, text, 2, true),
     [RECORD_COUNTS] = PLAIN(counts_record, false),
+    [RECORD_ENERGY] = PLAIN(energy_record, false),
 };
 
 static uint32_t id_of(const void *record)
@@ -86,6 +88,12 @@ static bool is_sound_group(const struct group_record *group, size_t words)
     return true;
 }
 
+static bool is_sound_energy(struct energy_record *energy)
+{
+    energy->name[sizeof energy->name - 1] = '\0';
+    return energy->part < ENERGY_PARTS && energy->count <= ENERGY_POINTS && energy->latest <= 1;
+}
+
 static bool is_sound(struct record *record)
 {
     const struct layout *layout = &layouts[record->kind];
@@ -113,6 +121,8 @@ static bool is_sound(struct record *record)
         return ((struct usage_record *)body)->count <= USAGE_POINTS;
     case RECORD_COUNTS:
         return ((struct counts_record *)body)->count <= USAGE_POINTS;
+    case RECORD_ENERGY:
+        return is_sound_energy(body);
     case RECORD_BUFFERED:
         return ((struct buffered_record *)body)->direction <= IO_WRITE;
     case RECORD_STRETCH:

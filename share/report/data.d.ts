@@ -114,6 +114,8 @@ interface UsageData {
   cores: Band[];
   io: Band[];
   counters: [string, Band[]][];
+  /** Of the nodes, in watts. It is empty if energy was not measured. */
+  power: Band[];
 }
 
 interface FileData {

@@ -68,7 +68,7 @@ function addStrip(title, unit, colour, whole, finer) {
     const over = `over ${figure(series.bin / 1e9, "s")}`;
     return report.ranks === 1
       ? `${mean} ${over}`
-      : `Mean ${mean} ${over}; the ranks have from ${least} to ${greatest}`;
+      : `Mean ${mean} ${over}; the ${unit === "W" ? "nodes" : "ranks"} have from ${least} to ${greatest}`;
   });
 }
 
@@ -124,10 +124,15 @@ function addStrips(timeline) {
     );
   });
   if (report.usage) {
-    const { from, bin, memory, cores, io, counters } = report.usage;
+    const { from, bin, memory, cores, io, counters, power } = report.usage;
     addStrip("Resident memory", "B", "tool", { from, bin, bands: memory });
     addStrip("CPU use", "cores", "compute", { from, bin, bands: cores });
     addStrip("File I/O", "B/s", "io", { from, bin, bands: io });
+    addStrip("Power of a node, in the parts that were measured", "W", "mark", {
+      from,
+      bin,
+      bands: power,
+    });
     for (const [name, bands] of counters)
       addStrip(`Counter ${name}`, "/s", "link", { from, bin, bands });
   }
@@ -143,6 +148,7 @@ function addStrips(timeline) {
     report.usage?.memory.some(Boolean)
       ? "Memory, CPU use, I/O and counters are read about a hundred times in a run."
       : "",
+    report.usage?.power.length ? "So is power, whose line and band are of the nodes." : "",
   ].join(" ");
   if (byId("strips").children.length) byId("strips").append(hint);
 }

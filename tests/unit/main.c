@@ -16,6 +16,7 @@ int main(void)
     srunner_add_suite(runner, advice_suite());
     srunner_add_suite(runner, classify_suite());
     srunner_add_suite(runner, clocks_suite());
+    srunner_add_suite(runner, energy_suite());
     srunner_add_suite(runner, facts_suite());
     srunner_add_suite(runner, formats_suite());
     srunner_add_suite(runner, groups_suite());

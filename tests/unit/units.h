@@ -6,6 +6,7 @@
 Suite *advice_suite(void);
 Suite *classify_suite(void);
 Suite *clocks_suite(void);
+Suite *energy_suite(void);
 Suite *facts_suite(void);
 Suite *filters_suite(void);
 Suite *formats_suite(void);
