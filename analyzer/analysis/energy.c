@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* A counter must have been read over so many of its updates, and for so much of its node's time. */
-enum { LEAST_UPDATES = 10 };
+/* A counter must have been read for so much of its node's time, and for so long. */
 static const double LEAST_READ_SHARE = 0.5;
 static const double LEAST_SECONDS = 0.1;
 

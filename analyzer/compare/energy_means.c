@@ -4,7 +4,7 @@
 
 struct energy_mean energy_mean_of(const struct roster *roster, unsigned first, unsigned end)
 {
-    struct energy_mean mean = {NAN, NAN, NAN, NAN, &roster_digest(roster, first)->energy};
+    struct energy_mean mean = {NAN, NAN, NAN, NAN, NAN, &roster_digest(roster, first)->energy};
     FOR_EACH (const struct digest, digest, roster->digests)
         if (!energy_uses_are_alike(mean.first, &digest->energy))
             return mean;
@@ -18,6 +18,7 @@ struct energy_mean energy_mean_of(const struct roster *roster, unsigned first, u
         mean.most_joules = fmax(mean.most_joules, use->joules);
     }
     mean.joules = joules / (end - first);
+    mean.seconds = seconds / (end - first);
     mean.watts = joules / seconds;
     return mean;
 }

@@ -4,7 +4,8 @@
 #include "analyzer/compare/roster.h"
 
 struct energy_mean {
-    double joules; /* these four are NAN unless all runs of the roster are alike in coverage */
+    double joules;  /* these five are NAN unless all runs of the roster are alike in coverage */
+    double seconds; /* with MPI's start and end, unlike the runs' own */
     double watts;
     double least_joules;
     double most_joules;

@@ -100,8 +100,8 @@ static void tell_coverage(GString *text, const struct run *run, const struct ene
 static void tell_lacks(GString *text, const struct energy *energy)
 {
     static const char *const reasons[LACK_COUNT] = {
-        [LACK_PERMISSION] = "this user has no permission to read the counters, which an "
-                            "administrator can give",
+        [LACK_PERMISSION] =
+            "this user has no permission to read the counters; ask an administrator",
         [LACK_LIBRARY] = "NVIDIA's libnvidia-ml.so.1 was not found",
         [LACK_SUPPORT] = "the device or its driver has no counter that can be used",
         [LACK_READINGS] = "the counters could not be read for most of the run",

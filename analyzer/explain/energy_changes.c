@@ -65,7 +65,8 @@ void tell_energy_difference(struct document *document, const struct difference *
     g_string_append_printf(text, " It covers %s, on %s", parts, after);
     if (!g_str_equal(before, after))
         g_string_append_printf(text, " against %s before", before);
-    g_string_append(text, ", with any other jobs there.");
+    g_string_append_printf(text, ", with any other jobs there, from start to exit: %s against %s.",
+                           seconds_text(now.seconds).text, seconds_text(base.seconds).text);
     if (roster->digests->len > 2)
         tell_spread(text, &base, &now);
     document_add(document, PART_PARAGRAPH, "%s", text->str);
@@ -80,13 +81,14 @@ void tell_energy_scaling(struct document *document, const struct scaling *scalin
     }
     g_autofree char *parts = energy_parts_text(first.first->parts);
     document_add(document, PART_HEADING, "Energy of %s, with any other jobs there", parts);
-    struct document_part *table = document_add(document, PART_TABLE, "rrrrl");
-    part_add_row(table, "ranks", "energy", "ratio", "mean power", "on", NULL);
+    struct document_part *table = document_add(document, PART_TABLE, "rrrrrl");
+    part_add_row(table, "ranks", "energy", "ratio", "start to exit", "mean power", "on", NULL);
     FOR_EACH_IN (const struct run_size, size, scaling->sizes) {
         struct energy_mean mean = energy_mean_at(scaling->roster, size->ranks);
         g_autofree char *extent = extent_text(mean.first);
         part_add_row(table, number_text(size->ranks).text, joules_text(mean.joules).text, NULL);
         part_add_cell(table, "%.2f", mean.joules / first.joules);
-        part_add_row(table, watts_text(mean.watts).text, extent, NULL);
+        part_add_row(table, seconds_text(mean.seconds).text, watts_text(mean.watts).text, extent,
+                     NULL);
     }
 }

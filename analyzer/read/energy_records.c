@@ -34,11 +34,16 @@ static void add_spells(const struct energy_reader *reader, const struct summary 
                        const struct energy_record *record, GArray *spells)
 {
     const struct energy_point *before = record->points;
+    const struct energy_point *last = &record->readings[record->latest];
+    double least_ticks =
+        LEAST_UPDATES * (double)record->update_ns / 1e9 * summary_ticks_per_second(summary);
     for (uint32_t index = 1; index <= record->count; index++) {
-        const struct energy_point *point =
-            index < record->count ? &record->points[index] : &record->readings[record->latest];
+        const struct energy_point *point = index < record->count ? &record->points[index] : last;
         if (point->ticks <= before->ticks || point->counted_ticks < before->counted_ticks ||
             point->microjoules < before->microjoules)
+            continue;
+        if (point != last &&
+            (double)MIN(point->ticks - before->ticks, last->ticks - point->ticks) < least_ticks)
             continue;
         double counted = (double)(point->counted_ticks - before->counted_ticks);
         double joules = (double)(point->microjoules - before->microjoules) / 1e6;

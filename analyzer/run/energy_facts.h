@@ -4,6 +4,9 @@
 #include "analyzer/run/selection.h"
 #include "runtime/format/energy.h"
 
+/* A value may be one update old, so over fewer updates than these a power is too uncertain. */
+enum { LEAST_UPDATES = 10 };
+
 struct energy_spell {
     struct time_span span;
     double watts;

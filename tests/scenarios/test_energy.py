@@ -103,6 +103,13 @@ def test_time_without_readings_is_taken_at_the_mean_power_and_told():
     assert re.search("was reset.* have wrapped.* Up to 20% of the time has no", energy["remarks"])
 
 
+def test_a_slow_counter_makes_no_ripple():
+    """Read every 250 ms, it has moved two or three times."""
+    spells = [(250, 400), (250, 600)] * 20
+    energy, [node] = energy_of(("node", counter(NODE, *spells, update_ms=100)))
+    assert [watts for _, _, watts in node["over_time"]] == approx([500] * 100)
+
+
 def test_counters_that_would_mislead_are_left_out():
     energy, nodes = energy_of(
         ("slow", counter(NODE, (900, 500), update_ms=100)),
@@ -139,14 +146,15 @@ def test_runs_are_compared_only_if_they_cover_the_same():
     run(WAITLINE, "diff", "--save", "base.json", "one")
     assert (
         "Energy: 1.20 kJ against 1.00 kJ before, 20% more; a mean of 240 W against 100 W. It "
-        "covers packages, on 2 nodes against 1 node before"
+        "covers packages, on 2 nodes against 1 node before, with any other jobs there, from start "
+        "to exit: 5.00 s against 10.0 s."
     ) in said("diff", "base.json", "two")
     alike = json.loads(said("diff", "--format=json", "one", "two"))["energy"]
     assert (alike["base_joules"], alike["new_watts"], alike["percent"]) == approx((1000, 240, 20))
     unlike = json.loads(said("diff", "--format=json", "one", "more"))
     note = "Energy is not compared: one covers packages, and more covers packages and memory."
     assert unlike["energy"] is None and note in unlike["notes"]
-    assert "2 1.20 kJ 1.20 240 W 2 nodes" in said("scaling", "one", "two")
+    assert "2 1.20 kJ 1.20 5.00 s 240 W 2 nodes" in said("scaling", "one", "two")
     assert said("scaling", "--format=csv", "one", "two").endswith(",1200.000000000,240.000000000")
     partial = json.loads(said("scaling", "--format=json", "one", "half"))
     assert [each["joules"] for each in partial["runs"]] == [None, None]

@@ -64,10 +64,12 @@ START_TEST(ours_come_before_score_p_s_and_bad_values_are_named)
     g_setenv("WAITLINE_MEMORY", " 2M\r", true);
     g_setenv("SCOREP_ENABLE_TRACING", "False", true);
     g_setenv("WAITLINE_MAX_TRACE", "much", true);
+    g_setenv("WAITLINE_ENERGY", "off", true);
     problems = g_string_new("");
     struct settings settings;
     settings_load(&settings, keep_problem);
     ck_assert_uint_eq(settings.memory_bytes, 2 << 20);
+    ck_assert(!settings.energy.is_on);
     ck_assert_uint_eq(settings.mode, MODE_PROFILE);
     ck_assert_uint_eq(settings.max_trace_bytes, 1 << 30);
     ck_assert_str_eq(problems->str, "WAITLINE_MAX_TRACE=much: expected a size such as 1GB");
