@@ -1,23 +1,24 @@
 #include "runtime/attendant/metering.h"
 
-#include <limits.h>
+#include <inttypes.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
 #include "runtime/attendant/energy_files.h"
 #include "runtime/attendant/energy_gpus.h"
-#include "runtime/format/layout.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/sys.h"
 
-/* The duty to read some counters. It goes with the lock on a folder, which need hold on one node.
+/*
+ * The duty to read some counters goes with the name of an abstract socket, which the node's kernel
+ * frees when its holder dies. Nothing can connect to it, and it costs the file system nothing.
  */
 struct duty {
     enum { DUTY_NONE, DUTY_WANTED, DUTY_HELD } standing;
-    int folder;
-    bool is_founder;
+    int socket;
+    struct sockaddr_un name;
     struct energy_record *records[MOST_GPUS];
     unsigned count;
 };
@@ -44,34 +45,30 @@ static bool map_records(struct duty *duty, const uint64_t *offsets, unsigned mos
 
 static void apply_for(struct duty *duty, char *const *plan, uint32_t visible_gpus)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/" NODES_DIRECTORY "/%s/" METER_PREFIX "%x",
-             plan[PLAN_EXPERIMENT], plan[PLAN_NODE], visible_gpus);
-    duty->is_founder = mkdir(path, 0777) == 0;
-    duty->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    duty->name.sun_family = AF_UNIX;
+    snprintf(duty->name.sun_path + 1, sizeof duty->name.sun_path - 1,
+             "waitline-meter-%016" PRIx64 "-%x",
+             hash_text(hash_text(0, plan[PLAN_EXPERIMENT]), plan[PLAN_NODE]), visible_gpus);
+    duty->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     duty->standing = DUTY_WANTED;
 }
 
 static void give_up(struct duty *duty)
 {
-    if (duty->standing != DUTY_NONE && duty->folder >= 0)
-        close(duty->folder);
+    if (duty->standing != DUTY_NONE && duty->socket >= 0)
+        close(duty->socket);
     duty->standing = DUTY_NONE;
 }
 
-/* Where there are no locks, it stays with the one that has made the folder. */
+/* Where sockets are forbidden all monitors read, and the analyzer counts each counter once. */
 static bool wins(struct duty *duty)
 {
-    if (duty->standing != DUTY_WANTED)
+    if (duty->standing != DUTY_WANTED ||
+        (bind(duty->socket, (struct sockaddr *)&duty->name, sizeof duty->name) != 0 &&
+         errno == EADDRINUSE))
         return false;
-    bool is_locked = flock(duty->folder, LOCK_EX | LOCK_NB) == 0;
-    if (!is_locked && errno == EWOULDBLOCK)
-        return false;
-    if (is_locked || duty->is_founder)
-        duty->standing = DUTY_HELD;
-    else
-        give_up(duty);
-    return duty->standing == DUTY_HELD;
+    duty->standing = DUTY_HELD;
+    return true;
 }
 
 static void publish(const struct duty *duty, unsigned count)

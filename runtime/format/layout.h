@@ -36,9 +36,6 @@
 #define SPILL_SUFFIX "spill"
 #define SUMMARY_SUFFIX "summary" /* with its seal, the rank is written */
 
-/* Beside those, folders whose lock gives the duty to read energy counters. */
-#define METER_PREFIX "meter-"
-
 /* The summaries of a node whose ranks are all written: NODE.part, in the raw directory. */
 #define PART_SUFFIX "part"
 
