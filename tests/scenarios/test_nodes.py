@@ -102,7 +102,8 @@ def test_ranks_that_a_launcher_kills_are_finished_from_elsewhere():
 
 def test_a_node_that_is_lost_for_good():
     with nodes(3, LAZY=1) as cluster:
-        (job,) = cluster.spread([-20] * 6)
+        # Where there are GPUs, the start of their meter makes FUSE write a rank's pages back.
+        (job,) = cluster.spread([-20] * 6, energy="off")
         await_visits([10] * 6)
         cluster.lose(1)
         finish(job)
