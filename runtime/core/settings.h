@@ -20,6 +20,11 @@ struct counters {
     const struct counter *items[MAX_COUNTERS];
 };
 
+struct energy_setting {
+    bool is_on;
+    char root[SETTING_TEXT_MAX]; /* the folder that has sys and dev; "" for / */
+};
+
 struct settings {
     char output[SETTING_TEXT_MAX];
     uint32_t mode;
@@ -36,6 +41,7 @@ struct settings {
     struct counters counters;
     bool gpu;
     char cupti[SETTING_TEXT_MAX];
+    struct energy_setting energy;
 };
 
 struct setting {

@@ -61,6 +61,7 @@ enum record_kind {
     RECORD_GPU_STREAM,
     RECORD_GPU_WORK,
     RECORD_GPU_LOCATION, /* added by the writer */
+    RECORD_ENERGY,       /* see energy.h */
     RECORD_KIND_COUNT,
 
     /* These are about the file, not the rank. */
