@@ -114,16 +114,15 @@ struct archive *archive_create_for_events(const char *folder, GError **error)
     return create(g_strdup(folder), false, OTF2_CHUNK_SIZE_MIN, error);
 }
 
-struct archive *archive_create_scratch(const char *parent, uint32_t location_count, GError **error)
+struct archive *archive_create_scratch(const char *parent, uint32_t longest_list, GError **error)
 {
     g_autofree char *folder = g_build_filename(parent, "waitline-XXXXXX", NULL);
     if (!temporary_create(folder, 0700)) {
         fail_system(error, "write in", parent);
         return NULL;
     }
-    /* A definition must fit a chunk, and the largest lists every location. */
     return create(g_steal_pointer(&folder), true,
-                  CLAMP(16 * (uint64_t)location_count, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX),
+                  CLAMP(16 * (uint64_t)longest_list, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX),
                   error);
 }
 

@@ -15,8 +15,11 @@ typedef struct archive {
 /* Makes no file but those of the events, which go into the folder's `traces`. */
 struct archive *archive_create_for_events(const char *folder, GError **error);
 
-/* In a temporary folder below `parent`, from which its files are copied. */
-struct archive *archive_create_scratch(const char *parent, uint32_t location_count, GError **error);
+/*
+ * In a temporary folder below `parent`, from which its files are copied. A definition must fit a
+ * chunk, so this needs the length of the longest list in one: of locations, or of a rank's ids.
+ */
+struct archive *archive_create_scratch(const char *parent, uint32_t longest_list, GError **error);
 
 void archive_destroy(struct archive *archive);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_destroy)

@@ -202,8 +202,8 @@ static bool write_merged(const struct merge *merge, struct outline *outline,
 static bool write_trace(const struct merge *merge, struct outline *outline, const char *scratch,
                         GError **error)
 {
-    g_autoptr(Archive) archive =
-        archive_create_scratch(scratch, outline->location_count + outline->ranks->len, error);
+    g_autoptr(Archive) archive = archive_create_scratch(
+        scratch, MAX(outline->location_count + outline->ranks->len, outline->most_ids), error);
     return archive && write_merged(merge, outline, archive, error);
 }
 

@@ -55,6 +55,12 @@ static void add_rank(struct summary *summary, size_t offset, size_t size, void *
     outline->location_count += rank->event_counts->len;
     add_streams(outline, rank, summary);
     outline->has_trace |= process->mode == MODE_TRACE;
+    static const enum record_kind mapped[] = {RECORD_REGION, RECORD_COMM,  RECORD_TEAM,
+                                              RECORD_WINDOW, RECORD_GROUP, RECORD_FILE};
+    uint32_t ids = 0;
+    for (size_t index = 0; index < G_N_ELEMENTS(mapped); index++)
+        ids += summary->records[mapped[index]]->len;
+    outline->most_ids = MAX(outline->most_ids, ids);
     outline->is_old |= summary_is_old(summary);
     outline->is_incomplete |= !summary_is_complete(summary);
     outline->has_gaps |=

@@ -31,6 +31,7 @@ typedef struct outline {
     GArray *ranks;
     GPtrArray *hosts; /* by id, which follows the ranks */
     uint32_t location_count;
+    uint32_t most_ids; /* of one rank */
     bool has_trace;
     bool has_gpus;
     bool is_incomplete;
