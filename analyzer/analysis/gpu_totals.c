@@ -37,6 +37,9 @@ static bool add_rank(struct gpu_totals *totals, const struct run *run, const GAr
             totals->kernels += value->amount;
         if (value->metric == METRIC_WAIT_GPU && value->thread == 0)
             totals->waiting_seconds += value->amount;
+        else if (value->metric == METRIC_WAIT_GPU && !node_is_within(node, TRAIT_PARALLEL))
+            totals->loose_seconds += value->amount;
+        totals->has_calls |= node->region->gpu_role != GPU_ROLE_NONE;
         if (value->metric == METRIC_TIME && node_is_gpu_work(node))
             *(node_is_kernel(node) ? &totals->kernel_seconds : &totals->copy_seconds) +=
                 value->amount;
@@ -65,10 +68,10 @@ struct gpu_totals gpu_totals_of(const struct run *run, const struct ledger *valu
     }
     if (totals.call_seconds > 0 && useful > 0)
         totals.efficiency.offload = MAX(1 - totals.call_seconds / useful, 0);
-    if (totals.call_seconds <= 0 || !run_has_waits(run))
+    if (!totals.has_calls || !run_has_waits(run))
         totals.waiting_seconds = NAN;
     double *means[] = {&totals.kernel_seconds, &totals.copy_seconds, &totals.call_seconds,
-                       &totals.waiting_seconds};
+                       &totals.waiting_seconds, &totals.loose_seconds};
     for (size_t index = 0; index < G_N_ELEMENTS(means); index++)
         *means[index] /= MAX(totals.ranks, 1);
     if (results && !run->is_trace_cut)

@@ -18,8 +18,10 @@ struct gpu_totals {
     uint32_t ranks; /* 0 if none has */
     double kernel_seconds;
     double copy_seconds;
-    double call_seconds;              /* these two of the main thread */
-    double waiting_seconds;           /* NAN if it is not known */
+    double call_seconds;    /* these two of the main thread */
+    double waiting_seconds; /* NAN if it is not known */
+    double loose_seconds;   /* the waiting of threads that are in no team */
+    bool has_calls;
     double busy_share;                /* of the mean GPU; NAN likewise */
     double kernels;                   /* on all ranks */
     const struct rank_facts *fullest; /* NULL if no allocation is known */

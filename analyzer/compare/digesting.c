@@ -45,7 +45,8 @@ static uint32_t place_of(struct digester *digester, const struct region *region)
                                                   : g_strdup(""),
         region->line,
         region->type,
-        region->type == TYPE_MPI || region->traits & TRAITS_TEAM_WAIT,
+        region->type == TYPE_MPI || region->traits & TRAITS_TEAM_WAIT ||
+            region->gpu_role == GPU_SYNCHRONISES,
         region->traits & TRAIT_THROTTLED,
         {.least = INFINITY}};
     g_array_append_val(functions, function);
@@ -57,7 +58,7 @@ static uint32_t place_of(struct digester *digester, const struct region *region)
 static bool counts(const struct node *node, const struct value *value)
 {
     return !node_is_within(node, TRAITS_STARTUP) &&
-           (value->thread == 0 || node_is_within(node, TRAIT_PARALLEL));
+           (value->thread == 0 || node_is_within(node, TRAIT_PARALLEL) || node_is_gpu_work(node));
 }
 
 /* Returns the seconds of its main thread. */
@@ -70,7 +71,8 @@ static double sum_threads(struct digester *digester, const GArray *values, struc
             continue;
         uint32_t place = place_of(digester, node->region);
         struct figures *figures = &digest_function(digester->digest, place)->figures;
-        struct own_time *own = lookup_make(threads, pair_key(place, value->thread), sizeof *own);
+        uint32_t thread = node_is_gpu_work(node) ? 0 : value->thread;
+        struct own_time *own = lookup_make(threads, pair_key(place, thread), sizeof *own);
         double time = value->metric == METRIC_TIME ? value->amount : 0;
         own->all += time;
         own->busy += metric_is_wait(value->metric) ? -value->amount : time;
@@ -144,7 +146,7 @@ static void find_callers(struct digester *digester)
     struct lookup pairs;
     lookup_init(&pairs, g_free);
     FOR_EACH (const struct node, node, digester->analysis->run->tree.nodes)
-        if (node->depth > 1 && !node_is_within(node, TRAITS_STARTUP) &&
+        if (node->depth > 1 && !node_is_within(node, TRAITS_STARTUP | TRAIT_ON_GPU) &&
             node->region != node->parent->region) {
             uint64_t key = pair_key(place_of(digester, node->region),
                                     place_of(digester, node->parent->region));

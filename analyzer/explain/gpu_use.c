@@ -2,24 +2,7 @@
 
 #include <math.h>
 
-char *gpu_headline(const struct analysis *analysis)
-{
-    const struct gpu_totals *gpus = &analysis->gpus;
-    if (!gpus->ranks)
-        return NULL;
-    if (isnan(gpus->busy_share))
-        return g_strdup_printf("Kernels take %s%s.", seconds_text(gpus->kernel_seconds).text,
-                               gpus->ranks > 1 ? " a rank" : "");
-    return g_strdup_printf("The %s busy for %s of the time.",
-                           gpu_results_of(&analysis->results)->loads->len > 1 ? "GPUs are"
-                                                                              : "GPU is",
-                           percent_text(gpus->busy_share).text);
-}
-
-bool is_bound_by_gpus(const struct analysis *analysis)
-{
-    return analysis->gpus.waiting_seconds > analysis->breakdown.main.shares[SHARE_COMPUTE] / 2;
-}
+static const double NOTABLE_SHARE = 0.05;
 
 struct phrase copy_rate_text(const struct total *total)
 {
@@ -95,11 +78,16 @@ void note_gpus(const struct analysis *analysis, struct notes *notes)
                   "Left out: %s of the kernels and copies, which the GPU's library lost, or which "
                   "had not ended. Waits for those count as calls that do not wait.",
                   number_text(dropped).text);
-    if (analysis->gpus.ranks && analysis->gpus.call_seconds <= 0) {
+    if (analysis->gpus.ranks && !analysis->gpus.has_calls) {
         notes_add(notes, "The hosts' calls for their GPUs were not recorded. Waits for GPUs count "
                          "as the hosts' work, and no change to a kernel shows in a replay.");
         return;
     }
+    if (share_of_run(analysis, analysis->gpus.loose_seconds) >= NOTABLE_SHARE)
+        notes_add(notes,
+                  "Threads outside OpenMP wait %s a rank for GPUs. A main thread's wait for them "
+                  "counts as its work, so a faster kernel gains too little in a replay.",
+                  seconds_text(analysis->gpus.loose_seconds).text);
     if (guessed)
         notes_add(notes,
                   "The trace does not tell which call launched %s of the kernels and copies. That "

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analyzer/explain/gpu_use.h"
 static const double NOTABLE_SHARE_ON_OTHER_THREADS = 0.05;
 
 static bool has_mpi_on_other_threads(const struct analysis *analysis)
@@ -54,6 +53,19 @@ static void append_share_in_mpi(GString *text, const struct analysis *analysis)
                            share.text, recorded->len == 1 ? "its" : "their", threads);
 }
 
+static void append_gpus(GString *text, const struct analysis *analysis)
+{
+    const struct gpu_totals *gpus = &analysis->gpus;
+    if (isnan(gpus->busy_share))
+        g_string_append_printf(text, " Kernels take %s%s.", seconds_text(gpus->kernel_seconds).text,
+                               gpus->ranks > 1 ? " a rank" : "");
+    else
+        g_string_append_printf(text, " The %s busy for %s of the time.",
+                               gpu_results_of(&analysis->results)->loads->len > 1 ? "GPUs are"
+                                                                                  : "GPU is",
+                               percent_text(gpus->busy_share).text);
+}
+
 char *explain_headline(const struct analysis *analysis)
 {
     const struct run *run = analysis->run;
@@ -93,9 +105,8 @@ char *explain_headline(const struct analysis *analysis)
     else if (!is_alone && !isnan(analysis->breakdown.efficiency.parallel))
         g_string_append_printf(text, " Parallel efficiency is %s.",
                                percent_text(analysis->breakdown.efficiency.parallel).text);
-    g_autofree char *gpus = gpu_headline(analysis);
-    if (gpus)
-        g_string_append_printf(text, " %s", gpus);
+    if (analysis->gpus.ranks)
+        append_gpus(text, analysis);
     return g_string_free(text, false);
 }
 

@@ -31,14 +31,6 @@ static void compete(struct leader *leader, double amount, const void *item)
         *leader = (struct leader){amount, item};
 }
 
-void add_fact(GArray *facts, const char *label, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_array_append_vals(facts, &(struct fact){label, g_strdup_vprintf(format, arguments)}, 1);
-    va_end(arguments);
-}
-
 static void set_gauge(struct overview *overview, enum gauge gauge, double value, char *subject)
 {
     overview->gauges[gauge] = (struct reading_of_gauge){value, subject};
@@ -333,18 +325,6 @@ static void describe_memory(struct overview *overview, const struct analysis *an
     set_gauge(overview, GAUGE_UNEVEN_MEMORY,
               (double)total.largest->peak_resident_bytes / total.mean_peak_bytes - 1,
               g_strdup_printf("rank %u", total.largest->rank));
-}
-
-static void clear_fact(void *fact)
-{
-    g_free(((struct fact *)fact)->value);
-}
-
-static GArray *facts_create(void)
-{
-    GArray *facts = g_array_new(false, false, sizeof(struct fact));
-    g_array_set_clear_func(facts, clear_fact);
-    return facts;
 }
 
 struct overview *overview_create(const struct explanation *explanation)

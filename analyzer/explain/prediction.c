@@ -84,6 +84,26 @@ static bool has_estimated_function(const struct changes *changes)
     return false;
 }
 
+static void note_lacking_kernels(const struct analysis *analysis, const struct change *change,
+                                 struct notes *notes)
+{
+    const struct run *run = analysis->run;
+    FOR_EACH (const struct region, region, isnan(change->factor) ? change->regions : NULL) {
+        uint32_t ranks = 0;
+        FOR_EACH_PAGE (page, analysis->values) {
+            bool has_it = false;
+            FOR_EACH_IN (const struct value, value, page.rows) {
+                const struct node *node = calltree_node(&run->tree, value->node);
+                has_it |= node->region == region && node_is_gpu_work(node);
+            }
+            ranks += has_it;
+        }
+        if (ranks && ranks < run->rank_count)
+            notes_add(notes, "A kernel is balanced only among the ranks that run it. Giving others "
+                             "a share may gain more.");
+    }
+}
+
 struct explanation *explain_prediction(const struct analysis *analysis,
                                        const struct changes *changes)
 {
@@ -103,6 +123,9 @@ struct explanation *explain_prediction(const struct analysis *analysis,
         notes_add(notes, "File I/O was not measured in this run, so none was taken out.");
     if (has_estimated_function(changes))
         notes_add(notes, "Without hooks, the functions' times are estimated from samples.");
+    FOR_EACH_IN (const struct change, change, changes->functions)
+        if (run_has_gpus(run))
+            note_lacking_kernels(analysis, change, notes);
     if (run->is_windowed)
         notes_add(notes, "What ran while recording was paused keeps its time.");
     explain_gaps(run, notes);

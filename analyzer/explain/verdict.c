@@ -1,6 +1,5 @@
 #include "analyzer/explain/verdict.h"
 
-#include "analyzer/explain/gpu_use.h"
 #include "analyzer/explain/words.h"
 
 /* A loss of this share of the time is part of the verdict. */
@@ -32,6 +31,11 @@ bool share_is_measured(const struct analysis *analysis, enum activity_share shar
            (share == SHARE_WAITING
                 ? (run_has_waits(run) && !run_lacks_ranks(run)) || analysis->breakdown.has_teams
                 : share != SHARE_IO || run->watched_io);
+}
+
+static bool is_bound_by_gpus(const struct analysis *analysis)
+{
+    return analysis->gpus.waiting_seconds > analysis->breakdown.main.shares[SHARE_COMPUTE] / 2;
 }
 
 static const char *share_noun(const struct analysis *analysis, enum activity_share share)

@@ -130,6 +130,10 @@ void tell_waiters(const struct telling *telling, struct finding *finding)
     g_autoptr(GArray) waiters = g_array_new(false, false, sizeof(uint32_t));
     double blamed = 0;
     struct symptom worst = find_symptoms(telling, waiters, &blamed);
+    /* A kernel's costs hold its own host's waiting too. */
+    FOR_EACH_FIX (index, telling->remedy->fixes)
+        direct =
+            node_is_gpu_work(fix_at(telling->fixes->candidates, index)->node) ? blamed : direct;
     if (!worst.largest || !waiters->len || direct < telling->remedy->gain_seconds / 20) {
         tell_unblamed_waiting(telling, finding);
         return;

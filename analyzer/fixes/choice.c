@@ -70,6 +70,23 @@ static void choose_by_sums(struct chooser *chooser, fix_set imbalances)
     }
 }
 
+/* A replay cannot give a rank a kernel that it never runs. */
+static fix_set lacking_kernels(const struct judge *judge)
+{
+    const struct analysis *analysis = judge->analysis;
+    fix_set set = 0;
+    FOR_EACH_FIX (index, analysis->gpus.ranks == analysis->run->rank_count
+                             ? judge_kind(judge, FIX_BALANCE)
+                             : 0) {
+        const struct fix *fix = fix_at(judge->fixes, index);
+        if (node_is_kernel(fix->node) && fix->least_seconds <= 0 &&
+            analysis->breakdown.main.shares[SHARE_WAITING] >=
+                spread_imbalance(&fix->total.time) / 2)
+            set |= only_fix(index);
+    }
+    return set;
+}
+
 /* A loop of polls that fills another function's gaps is the wait for it, and no counterweight. */
 static void choose_polled_for(struct chooser *chooser)
 {
@@ -255,8 +272,9 @@ static void choose_all(struct chooser *chooser)
     choose_polled_for(chooser);
     /* Starved ranks lose their time inside MPI, which a replay keeps. */
     fix_set told = chooser->chosen | choice->imbalances.hidden | choice->imbalances.cancelling;
-    if (choice->is_starved)
-        choose_by_sums(chooser, judge_kind(judge, FIX_BALANCE) & ~told);
+    choose_by_sums(chooser,
+                   (choice->is_starved ? judge_kind(judge, FIX_BALANCE) : lacking_kernels(judge)) &
+                       ~told);
     choose_each(chooser, FIX_THREADS, LEAST_UNSTEADY);
     if (!choice->is_starved)
         choose_beyond(chooser, judge_kind(judge, FIX_WAIT), causes(judge), LEAST_UNSTEADY);

@@ -61,9 +61,9 @@ static double launching_seconds(const struct analysis *analysis)
 double gpu_fix_limit(const struct analysis *analysis, enum fix_kind kind)
 {
     const struct gpu_totals *gpus = &analysis->gpus;
-    return kind == FIX_LAUNCHES
-               ? launching_seconds(analysis)
-               : gpus->kernel_seconds + (kind == FIX_IDLE_GPU ? gpus->copy_seconds : 0);
+    if (kind == FIX_IDLE_GPU)
+        return fmin(gpus->kernel_seconds + gpus->copy_seconds, gpus->waiting_seconds);
+    return kind == FIX_LAUNCHES ? launching_seconds(analysis) : gpus->kernel_seconds;
 }
 
 struct host_use {

@@ -7,7 +7,7 @@
  * site. */
 double gpu_fix_seconds(const struct analysis *analysis, const struct fix *site, enum fix_kind kind);
 
-/* The most that it can gain. No overlap hides more than the time of what it runs beside. */
+/* The most that it can gain. No overlap hides more of the GPU's work than is not hidden yet. */
 double gpu_fix_limit(const struct analysis *analysis, enum fix_kind kind);
 
 struct tiny_kernels {

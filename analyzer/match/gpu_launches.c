@@ -2,6 +2,9 @@
 
 #include "runtime/support/lookup.h"
 
+/* From a launch to the start of its work, on an idle GPU. */
+enum { MOST_LATENCY_NS = 100000 };
+
 /* The calls and the work of one role, on one stream or on all. */
 struct pairing {
     GPtrArray *calls;
@@ -84,6 +87,8 @@ static void match_by_order(struct gpu_queues *queues, enum gpu_role role)
 struct guesser {
     GPtrArray *calls;
     unsigned next;
+    int64_t idle_since;
+    int64_t lost_until; /* the GPU stayed idle after the calls that ended before this */
 };
 
 static bool is_due(const struct guesser *guesser, unsigned index, const struct gpu_work *work)
@@ -97,14 +102,11 @@ static bool is_due(const struct guesser *guesser, unsigned index, const struct g
  * Takes the calls in order. One after which the GPU stayed idle has lost its work, and one more
  * work, as of a graph, shares the last call.
  */
-static struct gpu_call *guess_one(struct guesser *guesser, const struct gpu_work *work,
-                                  int64_t idle_since)
+static struct gpu_call *guess_one(struct guesser *guesser, const struct gpu_work *work)
 {
-    enum { MOST_LATENCY_NS = 100000 };
     struct gpu_call **calls = (struct gpu_call **)guesser->calls->pdata;
     while (is_due(guesser, guesser->next + 1, work) &&
-           MAX(calls[guesser->next]->record.call.leave, idle_since) + MOST_LATENCY_NS <
-               work_start(work))
+           calls[guesser->next]->record.call.leave < guesser->lost_until)
         guesser->next++;
     guesser->next += is_due(guesser, guesser->next, work);
     return guesser->next ? calls[guesser->next - 1] : NULL;
@@ -127,14 +129,15 @@ static void guess(struct gpu_queues *queues, enum gpu_role role)
     g_ptr_array_sort(works, compare_starts);
     struct guesser guesser = {own->len ? own : all};
     uint64_t counts[2] = {0};
-    int64_t idle_since = 0;
     FOR_EACH (struct gpu_work, work, works) {
+        if (work_start(work) - guesser.idle_since > MOST_LATENCY_NS)
+            guesser.lost_until = work_start(work) - MOST_LATENCY_NS;
         if (!work->launcher && role_of(&work->record) == role) {
             if (work->record.launch == NO_REFERENCE)
-                work->launcher = guess_one(&guesser, work, idle_since);
+                work->launcher = guess_one(&guesser, work);
             counts[work->launcher != NULL]++;
         }
-        idle_since = MAX(idle_since, work->record.call.leave);
+        guesser.idle_since = MAX(guesser.idle_since, work->record.call.leave);
     }
     job_count(queues->job, TALLY_UNKNOWN_LAUNCHES, counts[false]);
     job_count(queues->job, TALLY_GUESSED_LAUNCHES, counts[true]);

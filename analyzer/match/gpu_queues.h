@@ -9,6 +9,7 @@ enum { GPU_SLACK_NS = 100000 };
 struct gpu_call {
     struct gpu_item record;
     const struct gpu_work *needed; /* its own copy, or the last work before its event; or NULL */
+    bool knows_event;
 };
 
 struct gpu_work {

@@ -118,7 +118,8 @@ static void follow_events(struct gpu_matcher *matcher)
             continue;
         if (call->record.head.kind == GPU_RECORDS)
             g_hash_table_insert(events, event, (void *)last_on_its_stream(queues, call));
-        call->needed = g_hash_table_lookup(events, event);
+        call->knows_event =
+            g_hash_table_lookup_extended(events, event, NULL, (void **)&call->needed);
         if (!call->needed || call->record.head.kind != GPU_HOLDS_STREAM ||
             call->record.stream == NO_ID)
             continue;
@@ -223,7 +224,7 @@ static const struct gpu_work *link_needs(const struct gpu_matcher *matcher,
     const struct call *call = &sync->record.call;
     const struct gpu_work *last = need(matcher, call, NULL, sync->needed);
     FOR_EACH_IN (const struct gpu_queue, queue, queues->queues)
-        if (!sync->needed && (sync->record.stream == NO_ID || is_named(queues, queue, sync)))
+        if (!sync->knows_event && (sync->record.stream == NO_ID || is_named(queues, queue, sync)))
             last = need(matcher, call, last, gpu_queue_before(queue, call->enter));
     FOR_EACH_IN (const struct gpu_queue, queue, queues->queues) {
         const struct gpu_work *work = gpu_queue_before(queue, call->enter);

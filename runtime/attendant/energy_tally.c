@@ -45,6 +45,14 @@ static uint32_t sum_steps(const struct energy_tally *tally, const uint64_t *valu
     return 0;
 }
 
+static bool any_stands_still(const struct energy_tally *tally, const uint64_t *values)
+{
+    for (uint32_t dial = 0; dial < tally->record->devices; dial++)
+        if (values[dial] == tally->values[dial])
+            return true;
+    return false;
+}
+
 void energy_tally_add(struct energy_tally *tally, const uint64_t *microjoules,
                       struct clock_reading now)
 {
@@ -53,7 +61,7 @@ void energy_tally_add(struct energy_tally *tally, const uint64_t *microjoules,
     struct energy_point point = record->readings[record->latest];
     if (record->count) {
         /* A counter that stands still is late, or dead. Its next step is for all of that time. */
-        if (memcmp(microjoules, tally->values, bytes) == 0 || now.ticks <= tally->since.ticks)
+        if (any_stands_still(tally, microjoules) || now.ticks <= tally->since.ticks)
             return;
         uint64_t sum = 0;
         uint32_t fault =

@@ -46,8 +46,11 @@ static bool record_start(struct thread *thread, struct gpu_function *function, u
     struct gpu_origin origin = gpu_origin_find(thread, function, position);
     struct caller caller = origin.caller;
     stack_check(thread, caller.position);
+    /* Queries from several lines of one function stay one run. */
+    bool goes_on = function->role == GPU_ROLE_QUERY && polls_are_running(thread) &&
+                   caller.position == call.position;
     const struct python_line *line =
-        caller.address ? callers_enter(thread, caller.position, caller.address) : NULL;
+        caller.address && !goes_on ? callers_enter(thread, caller.position, caller.address) : NULL;
     call.region = line ? site_in_python(thread, function->region, line) : origin.region;
     call.position = caller.position;
     call.depth = SIZE_MAX;

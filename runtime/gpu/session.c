@@ -1,9 +1,11 @@
 #include "runtime/gpu/session.h"
 
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "runtime/core/interpose.h"
 #include "runtime/core/notice.h"
@@ -73,13 +75,26 @@ static void wake(void)
     SYS(futex, &drainer, FUTEX_WAKE_PRIVATE, INT32_MAX);
 }
 
+/*
+ * After pthread_exit in main, a process ends with its last thread. The first has no folder then,
+ * and still counts among the links. No descriptor is opened, which the program could notice.
+ */
+static bool is_last_thread(void)
+{
+    enum { OWN_LINKS = 2 };
+    struct stat tasks;
+    return SYS(readlinkat, AT_FDCWD, "/proc/self/cwd", &(char){0}, 1) == -ENOENT &&
+           SYS(newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0) == 0 &&
+           tasks.st_nlink <= OWN_LINKS + 2;
+}
+
 static void *drain(void *must_attach)
 {
     thread_ignore();
     bool is_attached = !must_attach || gpu.vendor->attach() == GPU_RECORDED;
     for (bool is_last = !is_attached; !is_last;) {
         wait_while(DRAINER_RUNNING);
-        is_last = LOAD(drainer) != DRAINER_RUNNING;
+        is_last = LOAD(drainer) != DRAINER_RUNNING || is_last_thread();
         if (!process_is_recording()) {
             gpu.vendor->detach();
             break;

@@ -195,6 +195,16 @@ def test_a_loop_of_queries_takes_few_events():
     assert near(len(queries) > 1 and STREAM in queries[-2].attributes, True, 0)
 
 
+def test_queries_from_two_lines_stay_one_run():
+    program = build_cuda("uses.c", compiler="gcc", wrapper=None)
+    assert observe(program, "two_queries", status=7).counts["events"] < 100
+
+
+def test_a_process_ends_with_its_last_thread():
+    assert use("main_ends_first", status=0).stdout == "done\n"
+    assert Totals().visits("work") == 10
+
+
 def test_threads_with_streams_of_their_own():
     totals = use_quietly("threads", memory="64KB")
     assert [visits for visits, _, _ in totals.work.values()] == [2000] * 4

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -259,6 +260,61 @@ def test_work_that_overlaps_is_no_fault():
         == "Most time goes to the kernel solve: 60.0 ms on the mean rank."
     )
     assert analysis.findings[0]["gain_seconds"] == pytest.approx(0.02, abs=1e-4)
+
+
+def test_a_hidden_kernel_leaves_nothing_to_overlap():
+    def step(rank):
+        rank.launch(0, ("solve", 15))
+        rank.compute("boundaries", 30)
+        rank.synchronise()
+
+    assert [finding["kind"] for finding in looping(step).findings] == ["hot spot"]
+
+
+def test_a_kernel_that_some_ranks_lack():
+    def step(rank):
+        rank.launch(0, ("solve", 20) if rank.number else ("other", 0.1))
+        rank.synchronise()
+
+    finding = looping(step).findings[0]
+    assert finding["function"] == "solve" and "up to 100 ms" in finding["next_step"]
+    assert (
+        "only among the ranks that run it"
+        in run(SANITIZED, "whatif", "--balance", "solve", "e").stdout
+    )
+
+
+def test_several_uneven_kernels_count_only_the_waiting_in_mpi():
+    def step(rank):
+        rank.launch(0, ("first", 20))
+        rank.launch(0, ("second", 1 + 0.6 * rank.number))
+        rank.launch(0, ("third", 1 + 0.6 * rank.number))
+        rank.synchronise()
+
+    assert "Rank 0 waits 12.0 ms in all for them" in looping(step).told()
+
+
+def test_an_event_on_an_empty_stream_needs_nothing():
+    def program(time):
+        def of_rank(rank):
+            with rank.function("main"):
+                rank.launch(0, ("solve", time))
+                rank.record(1, 1)
+                rank.compute("early", 20)
+                rank.synchronise(event=1)
+                rank.compute("late", 20)
+                rank.synchronise(0)
+
+        return of_rank
+
+    simulate(program(10), 1)
+    assert predicted("--speed", "solve=0.25") == exactly(end_of(simulate(program(40), 1, path="f")))
+
+
+def test_diff_names_the_kernel():
+    simulate(streams(lambda rank, step: 10), path="before")
+    simulate(streams(lambda rank, step: 20))
+    assert re.search(r"\+50.0 ms.* advect", run(SANITIZED, "diff", "before", "e").stdout)
 
 
 def test_copies_do_not_overlap():

@@ -51,6 +51,15 @@ START_TEST(a_long_run_keeps_its_sum_through_wraps_and_thinning)
     }
 }
 
+START_TEST(one_dead_dial_leaves_no_sum)
+{
+    struct energy_tally tally = tally_of(RANGE);
+    records->devices = 2;
+    for (uint64_t step = 0; step < 10; step++)
+        energy_tally_add(&tally, (uint64_t[]){step * JOULE, JOULE}, at(100 * step));
+    assert_counted(records, 0, 0, 0);
+}
+
 START_TEST(a_reset_is_no_wrap)
 {
     for (uint64_t range = 0; range <= RANGE; range += RANGE) {
@@ -173,6 +182,6 @@ START_TEST(only_a_whole_number_is_a_reading)
 }
 
 SUITE(energy, 1, a_long_run_keeps_its_sum_through_wraps_and_thinning, a_reset_is_no_wrap,
-      a_sleep_that_could_hide_a_wrap_is_not_counted,
+      one_dead_dial_leaves_no_sum, a_sleep_that_could_hide_a_wrap_is_not_counted,
       a_counter_that_stands_still_is_not_taken_for_no_power, dies_that_show_one_counter_count_once,
       more_zones_than_fit_give_no_sum, only_a_whole_number_is_a_reading)

@@ -143,6 +143,29 @@ static void paused(void)
     cudaDeviceSynchronize();
 }
 
+static void *outlive(void *unused)
+{
+    nap(50);
+    puts("done");
+    return NULL;
+}
+
+static void main_ends_first(void)
+{
+    simple();
+    EXPECT(pthread_create(&(pthread_t){0}, NULL, outlive, NULL) == 0);
+    pthread_exit(NULL);
+}
+
+static void two_queries(void)
+{
+    cudaStream_t idle;
+    cudaStreamCreate(&idle);
+    LAUNCH("work", NULL, 100 * MS);
+    while (cudaStreamQuery(NULL))
+        cudaStreamQuery(idle);
+}
+
 static void unused(void)
 {
     EXPECT(!dlopen("libcupti.so.13", RTLD_NOW | RTLD_NOLOAD));
@@ -165,7 +188,7 @@ int main(int argc, char **argv)
     RUN_ONE_OF(SCENARIO(simple), SCENARIO(memory), SCENARIO(branches), SCENARIO(queries),
                SCENARIO(threads), SCENARIO(many_streams), SCENARIO(forks), SCENARIO(unfinished),
                SCENARIO(killed), SCENARIO(held), SCENARIO(paused), SCENARIO(unused),
-               SCENARIO(launches));
+               SCENARIO(launches), SCENARIO(main_ends_first), SCENARIO(two_queries));
     puts("done");
     return STATUS;
 }
