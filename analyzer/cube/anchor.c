@@ -199,7 +199,7 @@ static void on_end(GMarkupParseContext *context, const char *name, void *data, G
     struct field field = field_of(parser->cube, &parser->open[--parser->depth], name);
     if (field.name && field.string)
         *field.string = keep(parser, g_strstrip(parser->text->str));
-    else if (field.name)
+    else if (field.name && field.number)
         *field.number = number_of(g_strstrip(parser->text->str));
     g_string_truncate(parser->text, 0);
 }

@@ -88,7 +88,7 @@ static void note_lacking_kernels(const struct analysis *analysis, const struct c
                                  struct notes *notes)
 {
     const struct run *run = analysis->run;
-    FOR_EACH (const struct region, region, isnan(change->factor) ? change->regions : NULL) {
+    FOR_EACH (const struct region, region, change->regions) {
         uint32_t ranks = 0;
         FOR_EACH_PAGE (page, analysis->values) {
             bool has_it = false;
@@ -124,7 +124,7 @@ struct explanation *explain_prediction(const struct analysis *analysis,
     if (has_estimated_function(changes))
         notes_add(notes, "Without hooks, the functions' times are estimated from samples.");
     FOR_EACH_IN (const struct change, change, changes->functions)
-        if (run_has_gpus(run))
+        if (run_has_gpus(run) && isnan(change->factor))
             note_lacking_kernels(analysis, change, notes);
     if (run->is_windowed)
         notes_add(notes, "What ran while recording was paused keeps its time.");

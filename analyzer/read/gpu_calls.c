@@ -35,11 +35,10 @@ uint64_t gpu_attribute(const struct trace *trace, const OTF2_AttributeList *attr
     return NO_REFERENCE;
 }
 
-/* NULL if there is none. */
 static struct open_call *top_call(const struct reader *reader)
 {
     GArray *calls = reader->gpu->open_calls;
-    return calls->len ? &g_array_index(calls, struct open_call, calls->len - 1) : NULL;
+    return &g_array_index(calls, struct open_call, calls->len - 1);
 }
 
 void gpu_calls_enter(struct reader *reader)
@@ -100,8 +99,8 @@ void gpu_calls_leave(struct reader *reader)
     note_memory(reader, call.references);
     if (role && !(call.inner_roles & alike) && reader->draft && reader->facts.stream_count)
         add_record(reader, &call, role);
-    struct open_call *outer = top_call(reader);
-    if (outer && (role || call.inner_roles)) {
+    if (reader->gpu->open_calls->len && (role || call.inner_roles)) {
+        struct open_call *outer = top_call(reader);
         outer->inner_roles |= call.inner_roles | 1u << role;
         outer->inner_leave = reader->now;
     }

@@ -43,7 +43,7 @@ static void leave(struct reader *reader, uint32_t index, uint64_t position)
          count < MOST_CROSSED && reader->top[-count].region && reader->top[-count].region != region;
          count++)
         later[count] = reader->top[-count];
-    if (reader->top[-count].region != region) {
+    if (!reader->top[-count].region || reader->top[-count].region != region) {
         reader->omitted[OMISSION_UNOPENED]++;
         return;
     }

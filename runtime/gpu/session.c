@@ -82,7 +82,7 @@ static void wake(void)
 static bool is_last_thread(void)
 {
     enum { OWN_LINKS = 2 };
-    struct stat tasks;
+    struct stat tasks = {0};
     return SYS(readlinkat, AT_FDCWD, "/proc/self/cwd", &(char){0}, 1) == -ENOENT &&
            SYS(newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0) == 0 &&
            tasks.st_nlink <= OWN_LINKS + 2;

@@ -1,4 +1,4 @@
-"""Runs small programs on a model of CUDA, and writes their traces as Score-P does, in milliseconds."""
+"""Runs programs on a model of CUDA, in milliseconds, and writes traces as Score-P does."""
 
 from contextlib import contextmanager
 

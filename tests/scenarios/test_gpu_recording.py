@@ -302,7 +302,8 @@ def test_the_analysis_names_the_planted_kernel(is_wrapped):
     line = line_of("streams.c", "cudaStreamSynchronize")
     assert [finding["headline"], finding["details"][0]] == [
         "The kernel advect takes 1.5 times longer on rank 1's GPU than on average.",
-        f"Rank 1 waits for it in collect_step (streams.c:{line}), and rank 0 for rank 1 in MPI_Allreduce.",
+        f"Rank 1 waits for it in collect_step (streams.c:{line}), "
+        "and rank 0 for rank 1 in MPI_Allreduce.",
     ]
     assert near(finding["gain_seconds"], 0.05) and "launch" not in analysis.notes
     assert analysis.data["gpus"]["peak_bytes"] == BYTES

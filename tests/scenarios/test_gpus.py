@@ -65,7 +65,8 @@ def test_a_wait_is_followed_from_mpi_to_the_kernel(links):
         == "The kernel advect takes 1.5 times longer on rank 1's GPU than on average."
     )
     assert finding["details"] == [
-        "Rank 1 waits for it in collect_step (streams.cu:36), and rank 0 for rank 1 in MPI_Allreduce.",
+        "Rank 1 waits for it in collect_step (streams.cu:36), "
+        "and rank 0 for rank 1 in MPI_Allreduce.",
         "It takes 150 ms there, against 100 ms.",
         "It is launched in launch_step (streams.cu:27).",
     ]
@@ -229,7 +230,8 @@ def test_a_gpu_idles_while_its_host_works():
     (finding,) = analysis.faults
     assert (
         finding["headline"]
-        == "The GPU idles for 40.0 ms on the mean rank while its host works in boundaries (streams.cu:7)."
+        == "The GPU idles for 40.0 ms on the mean rank "
+        "while its host works in boundaries (streams.cu:7)."
     )
     assert finding["stake_seconds"] == exactly(40) and "save up to 40.0 ms" in finding["next_step"]
 
