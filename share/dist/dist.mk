@@ -21,7 +21,7 @@ $(DIST)/tools.ok:
 		--override-channels -c conda-forge $(DIST_PACKAGES) >$(DIST)/tools.log
 	@echo $(DIST_PACKAGES) >$@
 
-$(DIST)/borrowed.ok: share/dist/borrow-libraries share/dist/newer_names.c $(DIST)/tools.ok
+$(DIST)/borrowed.ok: share/dist/borrow-libraries $(wildcard share/dist/*.c) $(DIST)/tools.ok
 	$(SHOW) $< $(DIST)/borrowed $(DIST_TOOLS)-gcc && touch $@
 
 .PHONY: dist
