@@ -14,6 +14,7 @@ enum {
     UNTIMED_PART = 32,
     TRANSFER_IN_COSTS = 256, /* what watching a transfer, and the caches that it cools, may cost */
     LONGEST_STRIDE = 1024,
+    LEAST_GAP_NS = 15,
     QUICK_ITEM_IN_READINGS = 3,
     SWITCH_IN_COSTS = 2048, /* what losing the core and getting it back may take of CPU time */
     STRIDE_IN_COSTS = 512,  /* the untimed calls need take no longer than so many visits cost */
@@ -42,6 +43,17 @@ static uint64_t least_clock_ticks(void)
     return least / READS;
 }
 
+/* Timing a gap is disturbed by the clock, and by missed branches, however quick the clock is. */
+static void calibrate(struct buffering *run)
+{
+    enum { MANY_TICKS = 1 << 20 };
+    run->clock_ticks = least_clock_ticks();
+    uint64_t of_clock = run->clock_ticks * TICK_PARTS / 3;
+    uint64_t of_branches =
+        (uint64_t)LEAST_GAP_NS * TICK_PARTS * MANY_TICKS / (clock_ticks_to_ns(MANY_TICKS) + 1);
+    run->least_gap_cost = of_clock > of_branches ? of_clock : of_branches;
+}
+
 static uint64_t tally_key(const struct file *file, enum io_direction direction)
 {
     return (uintptr_t)file + direction;
@@ -51,7 +63,7 @@ static struct tally *create_tally(struct thread *thread, struct file *file,
                                   enum io_direction direction)
 {
     if (!thread->buffering && (thread->buffering = memory_take(sizeof *thread->buffering)))
-        thread->buffering->clock_ticks = least_clock_ticks();
+        calibrate(thread->buffering);
     struct tally *tally = thread->buffering ? memory_take(sizeof *tally) : NULL;
     struct buffered_record *record = tally ? state_reserve(sizeof *record, 1) : NULL;
     struct region *region = record ? file_region(file, direction) : NULL;
@@ -101,11 +113,10 @@ static void check_run(struct thread *thread)
     run->run_ticks = thread->record->last_ticks;
 }
 
-/* A gap that is lost in the noise of the clock is the loop around the call, and counts as that. */
+/* A gap that is lost in the noise is the loop around the call, and counts as that. */
 static uint64_t gap_ticks(const struct buffering *run, uint64_t calls)
 {
-    return run->gap_cost < run->clock_ticks * TICK_PARTS / 3 ? 0
-                                                             : calls * run->gap_cost / TICK_PARTS;
+    return run->gap_cost < run->least_gap_cost ? 0 : calls * run->gap_cost / TICK_PARTS;
 }
 
 /*

@@ -30,9 +30,10 @@ struct buffering {
     struct tally *recent[RECENT_TALLIES];
     uint64_t run_calls;
     uint32_t stride;
-    uint64_t gap_cost;     /* of the caller's code between two calls, in parts of a tick */
-    uint64_t return_ticks; /* of the last call, if the gap after it is to be timed; else 0 */
-    uint64_t clock_ticks;  /* what reading the clock adds to a time */
+    uint64_t gap_cost;       /* of the caller's code between two calls, in parts of a tick */
+    uint64_t least_gap_cost; /* that can be told from none */
+    uint64_t return_ticks;   /* of the last call, if the gap after it is to be timed; else 0 */
+    uint64_t clock_ticks;    /* what reading the clock adds to a time */
     struct timed_call {
         uint32_t slot;
         bool is_open;
