@@ -101,12 +101,39 @@ static void choose_polled_for(struct chooser *chooser)
     *cancelling = 0;
 }
 
-/* The fixes whose causes may lie behind a wait, whether or not they are told. */
-static fix_set causes(const struct judge *judge)
+static bool has_site(const struct chooser *chooser, fix_set set, const struct fix *like,
+                     bool of_its_type)
 {
+    FOR_EACH_FIX (index, set) {
+        const struct fix *fix = fix_of(chooser, index);
+        if (fix->program == like->program && fix->kind != FIX_WAIT &&
+            (of_its_type ? fix->region->type == like->region->type
+                         : fix->region == like->region && fix->origin == like->origin))
+            return true;
+    }
+    return false;
+}
+
+/* Small accesses are to be made larger, not balanced, yet others wait for them all the same. */
+static fix_set unbalanced_io(const struct chooser *chooser)
+{
+    fix_set balanced = judge_kind(&chooser->judge, FIX_BALANCE);
+    fix_set set = 0;
+    FOR_EACH_FIX (index, judge_kind(&chooser->judge, FIX_TRANSFER)) {
+        const struct fix *fix = fix_of(chooser, index);
+        if (fix->region->type == TYPE_IO && !has_site(chooser, balanced, fix, false))
+            set |= only_fix(index);
+    }
+    return set;
+}
+
+/* The fixes whose causes may lie behind a wait, whether or not they are told. */
+static fix_set causes(const struct chooser *chooser)
+{
+    const struct judge *judge = &chooser->judge;
     return judge_kind(judge, FIX_BALANCE) | judge_kind(judge, FIX_ASIDE) |
            judge_kind(judge, FIX_MACHINE) | judge_kind(judge, FIX_SPLIT) |
-           judge_kind(judge, FIX_TURNS);
+           judge_kind(judge, FIX_TURNS) | (judge->trials ? 0 : unbalanced_io(chooser));
 }
 
 static unsigned best_of(const struct judge *judge, fix_set set)
@@ -140,19 +167,6 @@ static void choose_beyond(struct chooser *chooser, fix_set set, fix_set others, 
     }
 }
 
-static bool has_site(const struct chooser *chooser, fix_set set, const struct fix *like,
-                     bool of_its_type)
-{
-    FOR_EACH_FIX (index, set) {
-        const struct fix *fix = fix_of(chooser, index);
-        if (fix->program == like->program && fix->kind != FIX_WAIT &&
-            (of_its_type ? fix->region->type == like->region->type
-                         : fix->region == like->region && fix->origin == like->origin))
-            return true;
-    }
-    return false;
-}
-
 /* A file has one finding. A trace tells a call's waits from its transfers, and a profile cannot. */
 static void choose_transfers(struct chooser *chooser, enum fix_kind kind)
 {
@@ -161,8 +175,8 @@ static void choose_transfers(struct chooser *chooser, enum fix_kind kind)
         const struct fix *fix = fix_of(chooser, index);
         if (!has_site(chooser, chooser->chosen, fix, kind == FIX_ALL_TRANSFERS) &&
             !(chooser->choice->is_starved && fix->region->type == TYPE_MPI))
-            choose_beyond(chooser, only_fix(index), judge->trials ? 0 : causes(judge),
-                          LEAST_TRANSFER);
+            choose_beyond(chooser, only_fix(index),
+                          judge->trials ? 0 : causes(chooser) & ~only_fix(index), LEAST_TRANSFER);
     }
 }
 
@@ -277,7 +291,7 @@ static void choose_all(struct chooser *chooser)
                        ~told);
     choose_each(chooser, FIX_THREADS, LEAST_UNSTEADY);
     if (!choice->is_starved)
-        choose_beyond(chooser, judge_kind(judge, FIX_WAIT), causes(judge), LEAST_UNSTEADY);
+        choose_beyond(chooser, judge_kind(judge, FIX_WAIT), causes(chooser), LEAST_UNSTEADY);
     choose_wasted_gpus(chooser);
     choose_transfers(chooser, FIX_TRANSFER);
     choose_transfers(chooser, FIX_ALL_TRANSFERS);

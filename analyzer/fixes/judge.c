@@ -33,7 +33,8 @@ static double unexplained_share(const struct judge *judge, const struct program 
         loads->len ? g_array_index(loads, struct program_load, program->id).lost_seconds : 0;
     FOR_EACH_FIX (index, set) {
         const struct fix *fix = fix_at(judge->fixes, index);
-        if (fix->kind == FIX_BALANCE && fix->program == program)
+        bool is_io = fix->kind == FIX_TRANSFER && fix->region->type == TYPE_IO;
+        if ((fix->kind == FIX_BALANCE || is_io) && fix->program == program)
             explained += spread_imbalance(&fix->total.time);
     }
     return MAX(1 - explained / MAX(waiting_seconds(judge, program), 1e-9), 0);
