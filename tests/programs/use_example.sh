@@ -40,14 +40,16 @@ expect "$visits" waitline analyze waitline_stencil_4_trace
 grep "late sender .* exchange_halos / MPI_Sendrecv" out
 # MPICH's ranks do not yield, so with few cores their spinning outweighs the example's imbalance.
 if [ -e "$mpi/bin/ompi_info" ] || [ "$(nproc)" -ge 4 ]; then
-    grep "1. react (stencil.c:[0-9]*) takes .* longer on rank 2" out
+    # A lack of cores costs about as much as the imbalance, and may come first.
+    grep "^[0-9]*\. " out | grep -v -m1 "lacked a core" |
+        grep "react (stencil.c:[0-9]*) takes .* longer on rank 2"
 fi
 mv out alone
 expect "$visits" mpirun -n 2 waitline analyze waitline_stencil_4_trace
 cmp alone out
 expect report.html waitline report waitline_stencil_4_trace
 expect . mpirun -n 4 ./stencil_f
-expect "2,400  plate::react (stencil.f90:[0-9]*)" waitline analyze waitline_stencil_f_4_trace
+expect "2,400  react (stencil.f90:[0-9]*)" waitline analyze waitline_stencil_f_4_trace
 expect mpicc make -B stencil
 expect "stencil on 4 ranks" waitline run mpirun -n 4 ./stencil
 grep -m1 "react (stencil.c:[0-9]*)" out
