@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analyzer/run/faults.h"
+
 /* A hot spot is no fault, and its gain no prediction of what the user would do. */
 static bool is_fault(const struct digest_finding *finding)
 {
@@ -11,8 +13,8 @@ static bool is_fault(const struct digest_finding *finding)
 /* Those come and go with no change by the user. */
 static bool is_of_machine(const struct digest_finding *finding)
 {
-    return g_strv_contains((const char *const[]){"starved", "slow node", "slow core", NULL},
-                           finding->kind);
+    return g_strv_contains(
+        (const char *const[]){STARVED_KIND, SLOW_NODE_KIND, SLOW_CORE_KIND, NULL}, finding->kind);
 }
 
 /* The name that the new build has for it. */

@@ -5,6 +5,7 @@
 #include "analyzer/explain/conditions.h"
 #include "analyzer/explain/energy_changes.h"
 #include "analyzer/explain/words.h"
+#include "analyzer/run/faults.h"
 
 enum { MOST_NAMED = 3, MOST_ROWS = 15 };
 
@@ -211,7 +212,7 @@ static void note_limits(struct document *document, const struct difference *diff
             "Only some of the runs have a whole trace, so their findings are not compared.");
     FOR_EACH (const struct digest, digest, roster->digests)
         FOR_EACH_IN (const struct digest_finding, finding, digest->findings)
-            if (g_str_equal(finding->kind, "starved"))
+            if (g_str_equal(finding->kind, STARVED_KIND))
                 document_note(document,
                               "Ranks lacked cores. That time counts as the function's in which "
                               "they stood, often an MPI call, so the blame may be wrong.");

@@ -2,8 +2,6 @@
 
 #include "analyzer/explain/words.h"
 
-#define STARVED_KIND "starved"
-
 static const char *host_of(const struct run *run, const struct machine_fault *fault)
 {
     return run->hosts->pdata[fault->host];
@@ -169,7 +167,7 @@ static struct finding *describe_slow(struct explanation *explanation,
     const struct run *run = explanation->analysis->run;
     const struct slowdown *slowdown = &fault->slowdown;
     struct finding *finding =
-        finding_add(explanation, slowdown->is_whole_node ? "slow node" : "slow core",
+        finding_add(explanation, slowdown->is_whole_node ? SLOW_NODE_KIND : SLOW_CORE_KIND,
                     slow_headline(run, fault));
     g_autofree char *functions = functions_text(slowdown);
     if (slowdown->function_count)

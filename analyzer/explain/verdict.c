@@ -1,6 +1,7 @@
 #include "analyzer/explain/verdict.h"
 
 #include "analyzer/explain/words.h"
+#include "analyzer/run/faults.h"
 
 /* A loss of this share of the time is part of the verdict. */
 static const double NOTABLE_SHARE = 0.1;
@@ -77,7 +78,7 @@ char *verdict_text(const struct explanation *explanation)
         return g_strdup("Deadlocked");
     if (g_str_equal(kind, "stopped") && !analysis->run->is_running)
         return g_strdup("Stopped before its end");
-    if (g_str_equal(kind, "starved"))
+    if (g_str_equal(kind, STARVED_KIND))
         return g_strdup("Short of cores");
     const double *shares = analysis->breakdown.all.shares;
     enum activity_share largest = largest_share(shares, SHARE_COMPUTE);

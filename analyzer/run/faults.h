@@ -5,6 +5,11 @@
 
 enum fault_kind { FAULT_STARVED, FAULT_SLOW, FAULT_COUNT };
 
+/* The kinds of the findings that tell of them. */
+#define STARVED_KIND "starved"
+#define SLOW_NODE_KIND "slow node"
+#define SLOW_CORE_KIND "slow core"
+
 enum shortage_reason {
     SHORTAGE_TOO_MANY_THREADS, /* the job has more threads on the node than that has cores */
     SHORTAGE_PINNING,          /* it has cores enough, but binds too many threads to some */
