@@ -2,7 +2,8 @@ PRODUCTS += $(LIBEXEC)/waitline-analyzer
 
 ANALYZER_OBJECTS := $(call objects,$(filter-out analyzer/view/%,$(wildcard analyzer/*/*.[cS]))) \
 	$(WRITER_OBJECTS)
-ANALYZER_LIBS := $(WRITER_LIBS) $(shell pkg-config --libs jansson libarchive zlib) -lmetis -ldl
+LINKED_ARCHIVE := $(if $(filter -DLIBARCHIVE_STATIC,$(CPPFLAGS)),libarchive)
+ANALYZER_LIBS := $(WRITER_LIBS) $(shell pkg-config --libs jansson $(LINKED_ARCHIVE) zlib) -lmetis -ldl
 
 $(LIBEXEC)/waitline-analyzer: $(OBJ)/analyzer/main.o $(ANALYZER_OBJECTS)
 	$(LINK) $(ANALYZER_LIBS)

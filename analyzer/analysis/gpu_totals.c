@@ -128,7 +128,9 @@ const struct node *gpu_call_for(const struct run *run, const struct gpu_results 
             (rank != NO_ID && tie->rank != rank))
             continue;
         sums[tie->call] += waits ? (double)tie->waited_ns : (double)tie->launches;
-        best = sums[tie->call] > sums[best] ? tie->call : best;
+        /* The order of the ties is that in which the workers ended, and must not decide. */
+        int order = COMPARE(sums[tie->call], sums[best]);
+        best = order > 0 || (!order && tie->call < best) ? tie->call : best;
     }
     const struct node *call = calltree_node(&run->tree, best);
     for (const struct node *above = call->parent; above; above = above->parent)

@@ -78,5 +78,8 @@ struct poller poller_find(const struct run *run, const struct ledger *values,
             poller.seconds = polling_seconds(values, is_part, poll);
         longest = poller.seconds > longest.seconds ? poller : longest;
     }
+    longest.surely_waits = poller_has_helpers(&longest) &&
+                           totals->nodes[longest.node->id].sums[METRIC_TIME] <
+                               MOST_HELPER_SECONDS * visits_of(totals->nodes, longest.poll);
     return longest;
 }

@@ -6,10 +6,11 @@
 struct poller {
     const struct node *node; /* NULL if none has a notable part of the run */
     const struct node *poll;
-    double seconds; /* its own and its helpers', on the mean of the ranks that poll there */
+    double seconds;    /* its own and its helpers', on the mean of the ranks that poll there */
+    bool surely_waits; /* it has helpers, and like them too little time a poll for any work */
 };
 
-/* Whether it polls through tiny functions. Its loop then surely does no work. */
+/* Whether it polls through tiny functions. */
 static inline bool poller_has_helpers(const struct poller *poller)
 {
     return poller->node && poller->poll->parent != poller->node;

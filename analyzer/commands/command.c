@@ -72,7 +72,8 @@ bool invocation_check_output(char *const *paths, const char *output, GError **er
     g_autofree char *target = output ? realpath(output, NULL) : NULL;
     for (char *const *path = paths; target && *path; path++)
         if (experiment_needs(*path, target))
-            return usage_error(error, "-o would overwrite %s, which is one of the runs", output);
+            return usage_error(error, "-o would overwrite %s, which belongs to one of the runs",
+                               output);
     return true;
 }
 

@@ -84,10 +84,9 @@ static bool check_windows(const GPtrArray *digests, GError **error)
     const struct digest *first = digests->pdata[0];
     FOR_EACH (const struct digest, other, digests)
         if (!g_str_equal(window_of(first), window_of(other)))
-            return usage_error(
-                error,
-                "%s is of %s, and %s of %s; give the window with which the baseline was saved",
-                first->source, window_of(first), other->source, window_of(other));
+            return usage_error(error,
+                               "%s is of %s, and %s of %s; give the window with which it was saved",
+                               first->source, window_of(first), other->source, window_of(other));
     return true;
 }
 

@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include "analyzer/commands/selecting.h"
+#include "analyzer/cube/libarchive.h"
 #include "analyzer/explain/explanation.h"
 #include "analyzer/explain/foreign.h"
 #include "analyzer/explain/gaps.h"
 #include "analyzer/explain/limits.h"
+#include "analyzer/explain/machine.h"
 #include "analyzer/present/cubex.h"
 #include "analyzer/present/folded.h"
 #include "analyzer/present/perfetto.h"
@@ -47,11 +49,14 @@ static void write_cubex(FILE *out, const void *analysis)
 static bool export_cubex(struct invocation *invocation, const char *output, GError **error)
 {
     invocation->request.purposes = FOR_METRICS | FOR_CAUSES;
-    if (!invocation_select(invocation, error) || !invocation_analyse(invocation, error))
+    if (!libarchive_load(error) || !invocation_select(invocation, error) ||
+        !invocation_analyse(invocation, error))
         return false;
     g_autoptr(Explanation) explanation = explanation_create(invocation->analysis);
     explain_gaps(invocation->analysis->run, &explanation->notes);
     explain_crowding(invocation->analysis->run, &explanation->notes);
+    if (!invocation->analysis->run->is_crowded && lacks_cores(invocation->analysis))
+        notes_add(&explanation->notes, "Ranks lacked cores, which distorts their times.");
     explain_limits(invocation->analysis, &explanation->notes);
     explain_foreign(invocation->analysis->run, &explanation->notes);
     invocation->shows_notes = true;

@@ -248,7 +248,8 @@ static void note_conditions(const struct run *run, char **conditions)
     conditions[CONDITION_THREADS] = g_strdup_printf("%u", threads);
     conditions[CONDITION_HOSTS] = hosts_text(run);
     conditions[CONDITION_RECORDING] = recording_text(run);
-    conditions[CONDITION_WINDOW] = selection_text(&run->selection);
+    g_autofree char *window = run_window_text(run);
+    conditions[CONDITION_WINDOW] = bounded(window);
 }
 
 struct digest *digest_of(const struct analysis *analysis, const char *source)

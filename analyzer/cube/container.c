@@ -1,7 +1,5 @@
 #include "analyzer/cube/container.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <stdlib.h>
 
 enum { CHECKSUM_OFFSET = 148, CHECKSUM_BYTES = 8, MAGIC_OFFSET = 257, LOAD_BYTES = 1 << 16 };
@@ -47,43 +45,43 @@ static la_int64_t skip_blocks(struct archive *archive, void *data, la_int64_t wa
 struct container *container_open(GBytes *file, bool is_tar)
 {
     struct container *container = g_new(struct container, 1);
-    *container = (struct container){archive_read_new(), g_bytes_ref(file)};
-    archive_read_support_filter_gzip(container->archive);
-    (is_tar ? archive_read_support_format_tar
-            : archive_read_support_format_raw)(container->archive);
+    *container = (struct container){libarchive.read_new(), g_bytes_ref(file)};
+    libarchive.read_support_filter_gzip(container->archive);
+    (is_tar ? libarchive.read_support_format_tar
+            : libarchive.read_support_format_raw)(container->archive);
     return container;
 }
 
 void container_close(struct container *container)
 {
-    archive_read_free(container->archive);
+    libarchive.read_free(container->archive);
     g_bytes_unref(container->file);
     g_free(container);
 }
 
 static bool fail_archive(const struct container *container, GError **error)
 {
-    const char *cause = archive_error_string(container->archive);
+    const char *cause = libarchive.error_string(container->archive);
     return fail(error, "it is no Cube file, or it is cut short or damaged (%s)",
                 cause ? cause : "a member ends too early");
 }
 
 bool container_next(struct container *container, GError **error)
 {
-    if (!container->name && archive_read_open2(container->archive, container, NULL, give_block,
-                                               skip_blocks, NULL) < ARCHIVE_WARN)
+    if (!container->name && libarchive.read_open2(container->archive, container, NULL, give_block,
+                                                  skip_blocks, NULL) < ARCHIVE_WARN)
         return fail_archive(container, error);
     struct archive_entry *entry;
-    int outcome = archive_read_next_header(container->archive, &entry);
+    int outcome = libarchive.read_next_header(container->archive, &entry);
     if (outcome == ARCHIVE_EOF)
         return false;
     if (outcome != ARCHIVE_OK && outcome != ARCHIVE_WARN)
         return fail_archive(container, error);
     /* One that a user has packed again may be in a folder. */
-    const char *path = archive_entry_pathname(entry);
+    const char *path = libarchive.entry_pathname(entry);
     const char *slash = path ? strrchr(path, '/') : NULL;
     container->name = slash ? slash + 1 : path ? path : "";
-    container->size = archive_entry_size(entry);
+    container->size = libarchive.entry_size(entry);
     return true;
 }
 
@@ -92,7 +90,7 @@ static la_ssize_t read_some(struct container *container, char *bytes, size_t siz
 {
     size_t done = 0;
     for (la_ssize_t count = 1; done < size && count; done += count)
-        if ((count = archive_read_data(container->archive, bytes + done, size - done)) < 0)
+        if ((count = libarchive.read_data(container->archive, bytes + done, size - done)) < 0)
             return -1;
     return (la_ssize_t)done;
 }
@@ -125,28 +123,28 @@ static la_ssize_t take_bytes(struct archive *archive, void *out, const void *byt
 
 struct archive *container_create(FILE *out)
 {
-    struct archive *writer = archive_write_new();
-    archive_write_set_format_pax_restricted(writer);
-    archive_write_open(writer, out, NULL, take_bytes, NULL);
+    struct archive *writer = libarchive.write_new();
+    libarchive.write_set_format_pax_restricted(writer);
+    libarchive.write_open(writer, out, NULL, take_bytes, NULL);
     return writer;
 }
 
 void container_add(struct archive *writer, const char *name, uint64_t size)
 {
-    struct archive_entry *entry = archive_entry_new();
-    archive_entry_set_pathname(entry, name);
-    archive_entry_set_mode(entry, AE_IFREG | 0644);
-    archive_entry_set_size(entry, (la_int64_t)size);
-    archive_write_header(writer, entry);
-    archive_entry_free(entry);
+    struct archive_entry *entry = libarchive.entry_new();
+    libarchive.entry_set_pathname(entry, name);
+    libarchive.entry_set_mode(entry, AE_IFREG | 0644);
+    libarchive.entry_set_size(entry, (la_int64_t)size);
+    libarchive.write_header(writer, entry);
+    libarchive.entry_free(entry);
 }
 
 void container_write(struct archive *writer, const void *bytes, size_t size)
 {
-    archive_write_data(writer, bytes, size);
+    libarchive.write_data(writer, bytes, size);
 }
 
 void container_finish(struct archive *writer)
 {
-    archive_write_free(writer);
+    libarchive.write_free(writer);
 }

@@ -1,10 +1,13 @@
-/* A .cubex file is a tar archive, which may be compressed. So may the anchor.xml within it. */
+/*
+ * A .cubex file is a tar archive, which may be compressed. So may the anchor.xml within it.
+ * Call libarchive_load before any of this.
+ */
 #pragma once
 
 #include <stdint.h>
 #include <stdio.h>
 
-#include "runtime/support/errors.h"
+#include "analyzer/cube/libarchive.h"
 
 #define CUBE_SUFFIX ".cubex"
 #define CUBE_ANCHOR "anchor.xml"

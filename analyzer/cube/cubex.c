@@ -66,7 +66,8 @@ struct cubex *cubex_open(GBytes *file, GError **error)
         g_bytes_ref(file), NULL,
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref)};
     size_t room = MOST_DEFINITION_MB << 20;
-    return list_members(cubex, &room, error) && parse_anchor(cubex, room, error)
+    return libarchive_load(error) && list_members(cubex, &room, error) &&
+                   parse_anchor(cubex, room, error)
                ? g_steal_pointer(&cubex)
                : NULL;
 }

@@ -86,8 +86,6 @@ void explain_foreign(const struct run *run, struct notes *notes)
                   "The times of functions that have no visits, and of their callers, are estimates "
                   "from %s: each sample's stack holds until the next event.",
                   count_of(gaps->samples, "sample").text);
-    if (gaps->stored_window)
-        notes_add(notes, "This file holds only a part of its run: %s.", gaps->stored_window);
     note_irregularities(gaps, notes);
     note_metrics(gaps, notes);
     note_records(gaps, notes);

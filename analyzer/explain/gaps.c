@@ -156,6 +156,8 @@ void explain_gaps(const struct run *run, struct notes *notes)
     note_early_ends(run, notes);
     note_limits(run, notes);
     note_missing_parts(gaps, notes);
+    if (gaps->stored_window)
+        notes_warn(notes, "This file holds only a part of its run: %s.", gaps->stored_window);
     if (gaps->lacks_visits)
         notes_warn(notes,
                    "The file has no visits. They show as 0, and so do the sizes of a trace.");

@@ -165,7 +165,7 @@ void explain_crowding(const struct run *run, struct notes *notes)
 {
     const struct crowding *crowding = &run->crowding;
     if (run->is_crowded && run->is_cube)
-        notes_add(notes, "Cores were oversubscribed. Time in MPI, some waiting and some imbalances "
+        notes_add(notes, "Ranks lacked cores. Time in MPI, some waiting and some imbalances "
                          "come from that.");
     else if (run->is_crowded)
         notes_add(notes,

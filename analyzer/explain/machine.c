@@ -1,6 +1,7 @@
 #include "analyzer/explain/machine.h"
 
 #include "analyzer/explain/words.h"
+#include "analyzer/fixes/fix.h"
 
 static const char *host_of(const struct run *run, const struct machine_fault *fault)
 {
@@ -225,4 +226,14 @@ bool tells_of_starvation(const struct explanation *explanation)
         if (g_str_equal(finding->kind, STARVED_KIND))
             return true;
     return false;
+}
+
+bool lacks_cores(const struct analysis *analysis)
+{
+    struct machine_fault faults[FAULT_COUNT];
+    machine_faults_find(analysis->run, analysis->values, faults);
+    bool is_starved = faults[FAULT_STARVED].lost_shares &&
+                      matters(analysis, faults[FAULT_STARVED].lost_seconds, LEAST_UNSTEADY);
+    machine_faults_deinit(faults);
+    return is_starved || analysis->run->is_crowded;
 }

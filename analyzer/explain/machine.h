@@ -14,3 +14,6 @@ struct finding *describe_fault(struct explanation *explanation, enum fault_kind 
 
 /* Whether a finding already says that ranks lacked cores. */
 bool tells_of_starvation(const struct explanation *explanation);
+
+/* The same for a command that makes no findings. Too many ranks for the cores count too. */
+bool lacks_cores(const struct analysis *analysis);

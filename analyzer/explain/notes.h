@@ -5,7 +5,7 @@
 
 struct notes {
     GPtrArray *all;
-    GPtrArray *warnings; /* those that tell of files that could not be read */
+    GPtrArray *warnings; /* those that every command shows */
 };
 
 void notes_init(struct notes *notes);

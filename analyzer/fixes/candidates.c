@@ -57,7 +57,7 @@ static void nominate_balance(struct search *search, const struct fix *site)
     bool trusts_path = on_path > (search->analysis->run->is_crowded ? steady : 0) &&
                        analysis_has_whole_trace(search->analysis);
     const struct poller *poller = &search->analysis->poller;
-    if (poller_has_helpers(poller) && poller_has(poller, search->analysis->totals, site->node))
+    if (poller->surely_waits && poller_has(poller, search->analysis->totals, site->node))
         return;
     nominate(search, site, FIX_BALANCE, trusts_path ? on_path : steady,
              MAX(MAX(steady, on_path), delay), LEAST_PART);

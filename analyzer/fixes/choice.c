@@ -59,18 +59,18 @@ static void choose_imbalances(struct chooser *chooser)
 }
 
 /* For those that a replay may miss. */
-static void choose_by_sums(struct chooser *chooser, fix_set imbalances)
+static void choose_by_sums(struct chooser *chooser, fix_set imbalances, double most_seconds)
 {
     FOR_EACH_FIX (index, imbalances) {
         const struct fix *fix = fix_of(chooser, index);
-        double steady = fix->total.time.max - fix->total.thread_mean;
+        double steady = MIN(fix->total.time.max - fix->total.thread_mean, most_seconds);
         if (fix->unevenness == UNEVEN_FOR_GOOD &&
             matters(chooser->judge.analysis, steady, LEAST_IMBALANCE))
             choose(chooser, only_fix(index), steady)->is_replayed = false;
     }
 }
 
-/* A replay cannot give a rank a kernel that it never runs. */
+/* A replay cannot give a rank a kernel that it never runs. These are the ones that are awaited. */
 static fix_set lacking_kernels(const struct judge *judge)
 {
     const struct analysis *analysis = judge->analysis;
@@ -80,8 +80,7 @@ static fix_set lacking_kernels(const struct judge *judge)
                              : 0) {
         const struct fix *fix = fix_at(judge->fixes, index);
         if (node_is_kernel(fix->node) && fix->least_seconds <= 0 &&
-            analysis->breakdown.main.shares[SHARE_WAITING] >=
-                spread_imbalance(&fix->total.time) / 2)
+            fix->total.sums[METRIC_CRITICAL_PATH] > fix->total.time.max / 2)
             set |= only_fix(index);
     }
     return set;
@@ -97,7 +96,7 @@ static void choose_polled_for(struct chooser *chooser)
         polling |= fix_has_node(fix_of(chooser, index), poller) ? only_fix(index) : 0;
     if (!polling)
         return;
-    choose_by_sums(chooser, *cancelling & ~polling);
+    choose_by_sums(chooser, *cancelling & ~polling, INFINITY);
     *cancelling = 0;
 }
 
@@ -286,9 +285,11 @@ static void choose_all(struct chooser *chooser)
     choose_polled_for(chooser);
     /* Starved ranks lose their time inside MPI, which a replay keeps. */
     fix_set told = chooser->chosen | choice->imbalances.hidden | choice->imbalances.cancelling;
-    choose_by_sums(chooser,
-                   (choice->is_starved ? judge_kind(judge, FIX_BALANCE) : lacking_kernels(judge)) &
-                       ~told);
+    if (choice->is_starved)
+        choose_by_sums(chooser, judge_kind(judge, FIX_BALANCE) & ~told, INFINITY);
+    else
+        choose_by_sums(chooser, lacking_kernels(judge) & ~told,
+                       judge->analysis->breakdown.main.shares[SHARE_WAITING]);
     choose_each(chooser, FIX_THREADS, LEAST_UNSTEADY);
     if (!choice->is_starved)
         choose_beyond(chooser, judge_kind(judge, FIX_WAIT), causes(chooser), LEAST_UNSTEADY);

@@ -1,6 +1,7 @@
 #include "analyzer/present/cube_anchor.h"
 
 #include "analyzer/cube/conventions.h"
+#include "analyzer/explain/machine.h"
 #include "analyzer/explain/words.h"
 
 static void G_GNUC_PRINTF(2, 3) append(GString *text, const char *format, ...)
@@ -166,11 +167,10 @@ GString *cube_anchor_text(const struct cube_layout *layout)
     append(text, "<attr key=\"" KEY_CREATOR "\" value=\"" CREATOR_PREFIX VERSION "\"/>");
     append(text, "<attr key=\"" KEY_VERSION "\" value=\"%d\"/>", CUBE_FORMAT_VERSION);
     append(text, "<attr key=\"CUBE_CT_AGGR\" value=\"SUM\"/>");
-    g_autofree char *window = run->gaps.stored_window ? g_strdup(run->gaps.stored_window)
-                                                      : selection_text(&run->selection);
+    g_autofree char *window = run_window_text(run);
     if (*window)
         append(text, "<attr key=\"" KEY_WINDOW "\" value=\"%s\"/>", window);
-    append_attribute(text, KEY_CROWDED, run->is_crowded);
+    append_attribute(text, KEY_CROWDED, lacks_cores(analysis));
     append_attribute(text, KEY_INCOMPLETE, !run->is_complete);
     append_attribute(text, KEY_LACKS_WAITS,
                      run_has_waits(run) && !analysis_has_whole_trace(analysis));

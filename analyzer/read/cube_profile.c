@@ -156,17 +156,18 @@ static bool read_values(struct import *import, GError **error)
     g_autofree struct use *uses = g_new(struct use, all->len + 1);
     g_autofree void **wanted = g_new(void *, all->len + 1);
     bool has_time = false;
-    import->run->gaps.lacks_visits = true;
+    bool has_visits = false;
     for (unsigned index = 0; index < all->len; index++) {
         const struct cube_metric *metric = cube_metric_at(import->cubex->cube, index);
         uses[index] = use_of(import, metric);
         wanted[index] = uses[index].metric == NO_ID ? NULL : &uses[index];
         has_time |= uses[index].metric == METRIC_TIME;
-        import->run->gaps.lacks_visits &= uses[index].metric != METRIC_VISITS;
+        has_visits |= uses[index].metric == METRIC_VISITS;
         import->run->has_stored_waits |= metric_is_wait(metric_for_name(metric->name));
     }
     if (!has_time)
         return fail(error, "it has no values of a metric named time");
+    import->run->gaps.lacks_visits = !has_visits;
     if (!cubex_read(import->cubex, wanted, take_row, error))
         return false;
     FOR_EACH_PAGE (page, import->parts) {

@@ -63,14 +63,17 @@ bool experiment_needs(const char *path, const char *file)
     bool is_directory = g_file_test(path, G_FILE_TEST_IS_DIR);
     g_autofree char *directory = is_directory ? g_strdup(path) : g_path_get_dirname(path);
     g_autofree char *anchor = is_directory ? find_anchor(path) : g_strdup(path);
-    g_autofree char *definitions =
-        anchor && g_str_has_suffix(anchor, ".otf2") ? archive_path(anchor, ".def") : NULL;
+    bool is_trace = anchor && g_str_has_suffix(anchor, ".otf2");
+    g_autofree char *definitions = is_trace ? archive_path(anchor, ".def") : NULL;
+    g_autofree char *events = is_trace ? archive_path(anchor, "") : NULL;
+    g_autofree char *raw = g_build_filename(directory, RAW_DIRECTORY, NULL);
     g_autofree char *summary = g_build_filename(directory, SUMMARY_FILE, NULL);
     g_autofree char *cube = is_directory && !exists(summary) ? find_cube(path) : NULL;
-    const char *sources[] = {anchor, definitions, summary, cube};
+    const char *sources[] = {anchor, definitions, events, raw, summary, cube};
     for (size_t index = 0; index < G_N_ELEMENTS(sources); index++) {
         g_autofree char *source = sources[index] ? realpath(sources[index], NULL) : NULL;
-        if (g_strcmp0(source, file) == 0)
+        const char *rest = source && g_str_has_prefix(file, source) ? file + strlen(source) : NULL;
+        if (rest && (!*rest || *rest == '/'))
             return true;
     }
     return false;

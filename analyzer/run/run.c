@@ -214,6 +214,12 @@ uint32_t run_home_node(const struct run *run, uint32_t rank, uint32_t node)
     return g_array_index(map, uint32_t, node);
 }
 
+char *run_window_text(const struct run *run)
+{
+    return run->gaps.stored_window ? g_strdup(run->gaps.stored_window)
+                                   : selection_text(&run->selection);
+}
+
 static void bring_home(void *row, const void *run)
 {
     struct value *value = row;

@@ -245,6 +245,9 @@ static inline uint32_t run_host_of(const struct run *run, uint32_t rank)
 /* "unknown" if it is. */
 const char *run_host_name(const struct run *run, uint32_t rank);
 
+/* The part that was chosen, now or when the run was exported; empty for the whole. */
+char *run_window_text(const struct run *run);
+
 static inline bool run_has_waits(const struct run *run)
 {
     return run->trace || run->has_stored_waits;

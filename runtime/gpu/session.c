@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "runtime/core/interpose.h"
@@ -24,6 +25,7 @@ struct gpu_session gpu;
 
 static bool has_begun;
 static uint32_t drainer;
+static uint64_t program_mask; /* of the thread that started the GPU */
 
 bool gpu_is_wanted(void)
 {
@@ -88,13 +90,26 @@ static bool is_last_thread(void)
            tasks.st_nlink <= OWN_LINKS + 2;
 }
 
+static void *end_process(void *unused)
+{
+    sys_mask_signals(SIG_SETMASK, LOAD(program_mask));
+    LIBC(exit)(0);
+    return NULL;
+}
+
+/* The exit handlers are the program's code: they need its signals, and may still use the GPU. */
+static bool start_exit(void)
+{
+    return REAL(pthread_create)(&(pthread_t){0}, NULL, end_process, NULL) == 0;
+}
+
 static void *drain(void *must_attach)
 {
     thread_ignore();
     bool is_attached = !must_attach || gpu.vendor->attach() == GPU_RECORDED;
     for (bool is_last = !is_attached; !is_last;) {
         wait_while(DRAINER_RUNNING);
-        is_last = LOAD(drainer) != DRAINER_RUNNING || is_last_thread();
+        is_last = LOAD(drainer) != DRAINER_RUNNING || (is_last_thread() && !start_exit());
         if (!process_is_recording()) {
             gpu.vendor->detach();
             break;
@@ -169,6 +184,7 @@ void gpu_announce(const struct gpu_vendor *vendor)
 {
     if (!COMPARE_AND_SWAP(gpu.vendor, &(const struct gpu_vendor *){NULL}, vendor))
         return;
+    STORE(program_mask, sys_mask_signals(SIG_BLOCK, 0));
     if (SHELTERED(begin)) {
         /* The files that the vendor's library reads, and its threads, are not the program's. */
         struct thread *thread = thread_acquire(HERE);

@@ -31,7 +31,7 @@ dist: $(DIST)/borrowed.ok
 		PKG_CONFIG_LIBDIR=$(DIST)/borrowed/lib/pkgconfig:$(DIST)/tools/lib/pkgconfig \
 		$(MAKE) --no-print-directory all install BUILD=$(DIST)/build PREFIX=$(DIST_TREE) DESTDIR= \
 		CC="$(DIST_TOOLS)-gcc $(DIST_FLAGS_$(ARCH))" CFLAGS=-O2 \
-		CPPFLAGS="-isystem $(DIST)/borrowed/include" \
+		CPPFLAGS="-isystem $(DIST)/borrowed/include -DLIBARCHIVE_STATIC" \
 		LDFLAGS="-L$(DIST)/borrowed/lib -Wl,-rpath-link,$(DIST)/tools/lib"
 	$(PYTHON) -B share/dist/bundle.py $(DIST_TREE) $(DIST)/tools $(DIST)/borrowed
 	$(PYTHON) -B share/dist/check.py $(DIST_TREE) $(DIST_GLIBC)

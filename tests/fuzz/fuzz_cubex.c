@@ -26,6 +26,8 @@ static GBytes *pack(const uint8_t *bytes, const uint8_t *end)
     char *packed;
     size_t size;
     FILE *out = open_memstream(&packed, &size);
+    if (!libarchive_load(NULL))
+        abort();
     struct archive *writer = container_create(out);
     while (bytes < end) {
         g_autoptr(GBytes) title = next_part(&bytes, end);

@@ -48,6 +48,10 @@ mv out alone
 expect "$visits" mpirun -n 2 waitline analyze waitline_stencil_4_trace
 cmp alone out
 expect report.html waitline report waitline_stencil_4_trace
+if [ -d "$tree/lib/waitline/bundled" ]; then
+    waitline export --format cubex -o run.cubex waitline_stencil_4_trace 2>/dev/null
+    expect "$visits" waitline analyze run.cubex
+fi
 expect . mpirun -n 4 ./stencil_f
 expect "2,400  react (stencil.f90:[0-9]*)" waitline analyze waitline_stencil_f_4_trace
 expect mpicc make -B stencil

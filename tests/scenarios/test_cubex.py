@@ -277,6 +277,13 @@ def test_an_export_has_scalascas_names_and_tree():
     found, _ = export("app", "--from", "0.01")
     assert found["mpi_latesender", "app;MPI_Recv", 1] == pytest.approx(0.02)
     assert "only a part of its run: from 0.01 s" in Analysis("out.cubex").notes
+    assert "only a part of its run: from 0.01 s" in run(WAITLINE, "score", "out.cubex").stderr
+    refusal = run(WAITLINE, "diff", "app", "out.cubex", status=2).stderr
+    assert "app is of the whole run, and out.cubex of from 0.01 s" in refusal
+    events = Path("app/traces/0.evt")
+    before = events.read_bytes()
+    assert "overwrite" in run(WAITLINE, "report", "-o", events, "app", status=2).stderr
+    assert events.read_bytes() == before
 
 
 @pytest.mark.parametrize("command", ["export", "report", "whatif"])
@@ -319,3 +326,12 @@ def test_an_export_keeps_counters_and_adds_no_waits():
     _, parents = export(profile("p.cubex", least))
     assert "mpi_latesender" not in parents and "critical_path" not in parents
     assert values("out.cubex") == values("p.cubex")
+
+
+def test_work_between_polls_through_a_helper_can_be_uneven():
+    times = {"app": [0, 0], "app;solve": [20, 60], "app;MPI_Wait": [40, 0]}
+    times |= {"app;solve;progress": [0.001, 0.003], "app;solve;progress;MPI_Test": [0.002, 0.006]}
+    visits = {path: [2000, 6000] if "progress" in path else [10, 10] for path in times}
+    metrics = [Metric("time", times), Metric("visits", visits, "UINT64", "occ")]
+    analysis = Analysis(cubes.pack("p.cubex", cubes.members(metrics, 2)), program=SANITIZED)
+    assert [finding["function"] for finding in analysis.faults] == ["solve"]

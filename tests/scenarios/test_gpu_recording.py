@@ -201,8 +201,8 @@ def test_queries_from_two_lines_stay_one_run():
 
 
 def test_a_process_ends_with_its_last_thread():
-    assert use("main_ends_first", status=0).stdout == "done\n"
-    assert Totals().visits("work") == 10
+    assert use("main_ends_first", status=0).stdout == "done\nat exit\n"
+    assert Totals().visits("work") == 20
 
 
 def test_threads_with_streams_of_their_own():

@@ -279,11 +279,20 @@ def test_a_kernel_that_some_ranks_lack():
         rank.synchronise()
 
     finding = looping(step).findings[0]
-    assert finding["function"] == "solve" and "up to 100 ms" in finding["next_step"]
+    assert finding["function"] == "solve" and "up to 99.5 ms" in finding["next_step"]
     assert (
         "only among the ranks that run it"
         in run(SANITIZED, "whatif", "--balance", "solve", "e").stdout
     )
+
+
+def test_of_two_ranks_own_kernels_the_awaited_one_is_told():
+    def step(rank):
+        rank.launch(0, ("fluid", 40) if rank.number else ("solid", 23))
+        rank.synchronise()
+
+    (finding,) = looping(step).findings
+    assert finding["function"] == "fluid" and "up to 85.0 ms" in finding["next_step"]
 
 
 def test_several_uneven_kernels_count_only_the_waiting_in_mpi():

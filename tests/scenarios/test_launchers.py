@@ -125,7 +125,10 @@ def test_the_ranks_need_not_see_the_temporary_directory():
 
 
 def test_the_analyzer_needs_no_mpi():
-    assert "mpi" not in run("ldd", BUILD / "libexec/waitline/waitline-analyzer").stdout
+    libraries = run("ldd", BUILD / "libexec/waitline/waitline-analyzer").stdout
+    assert "mpi" not in libraries
+    # An MPI that is loaded later may need its own of these.
+    assert "libxml2" not in libraries and "libstdc++" not in libraries
     run(BUILD / "tests/generate", "e", 4, 100)
     command = ["WAITLINE_MPI_LIBRARY=libnone.so", WAITLINE, "analyze", "e"]
     first, second = (as_rank(LAUNCHERS["pmi"], *command, rank=rank, job=1) for rank in (0, 1))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Analysis, build, measure, near, run, start
+from harness import WAITLINE, Analysis, build, measure, near, run, start
 from test_machines import elsewhere
 
 CORES = sorted(os.sched_getaffinity(0))
@@ -82,6 +82,8 @@ def test_beside_busy_loops(yields):
     told = starvation(beside_loops(4, "exchange", OMPI_MCA_mpi_yield_when_idle=yields))
     assert near(bool(told), 1) and "other programs" in told and "Nothing in the code" in told
     assert f"lacked a core on {os.uname().nodename}" in told
+    export = run(WAITLINE, "export", "--format", "cubex", "-o", "e.cubex", "e")
+    assert "lacked cores" in export.stderr and "lacked cores" in Analysis("e.cubex").notes
 
 
 def test_long_waits_do_not_hide_what_is_lost_at_work():

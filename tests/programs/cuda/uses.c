@@ -150,9 +150,18 @@ static void *outlive(void *unused)
     return NULL;
 }
 
+static void work_at_exit(void)
+{
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    simple();
+    puts(sigismember(&blocked, SIGTERM) ? "deaf at exit" : "at exit");
+}
+
 static void main_ends_first(void)
 {
     simple();
+    atexit(work_at_exit);
     EXPECT(pthread_create(&(pthread_t){0}, NULL, outlive, NULL) == 0);
     pthread_exit(NULL);
 }
