@@ -20,7 +20,7 @@ KERNEL = os.environ["EMULATED_KERNEL"]
 PROCESSOR = os.environ["EMULATED_PROCESSOR"].split()
 NATIVE_WAITLINE = os.environ["NATIVE_WAITLINE"]
 TOOLS_HERE = {"otf2-print", *os.listdir(os.environ["CROSS_TOOLS"])}
-ANALYSES = {"analyze", "score", "report", "export"}
+ANALYSES = {"analyze", "score", "report", "export", "whatif", "diff", "scaling", "place"}
 SLOWDOWN = 10
 
 
