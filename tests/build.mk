@@ -10,7 +10,7 @@ FUZZERS ?= $(filter-out $(if $(FUZZ_RUNS),experiment),$(ALL_FUZZERS))
 GENERATORS := $(BUILD)/tests/generate $(BUILD)/tests/generate_raw
 TEST_TOOLS := $(BUILD)/tests/units $(GENERATORS) $(BUILD)/tests/list_graph
 
-.PHONY: check matrix sanitized checked-programs bench fuzz lint lint-format lint-others
+.PHONY: check check-slow matrix sanitized checked-programs bench fuzz lint lint-format lint-others
 
 $(BUILD)/tests/units: $(call objects,$(wildcard tests/unit/*.c)) $(ANALYZER_OBJECTS) \
 		$(OBJ)/runtime/core/settings.o $(addprefix $(OBJ)/compiler-wrapper/,outline.o words.o) \
@@ -35,8 +35,11 @@ sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(SANITIZED) checked-programs \
 		CFLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all"
 
-check: all $(TEST_TOOLS) sanitized
-	WAITLINE_BUILD="$(abspath $(BUILD))" $(TEST_PYTHON) -B -m pytest -c tests/pytest.ini $(or $(TESTS),tests)
+# A file's tests share their programs, so one worker takes them all.
+check: TESTS ?= tests -m 'not slow' --dist loadfile
+check-slow: TESTS ?= tests -m slow
+check check-slow: all $(TEST_TOOLS) sanitized
+	WAITLINE_BUILD="$(abspath $(BUILD))" $(TEST_PYTHON) -B -m pytest -c tests/pytest.ini $(TESTS)
 
 MATRIX ?= $(notdir $(wildcard tests/matrix/*))
 

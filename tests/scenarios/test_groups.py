@@ -26,6 +26,7 @@ def used_bytes(pattern):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.slow
 def test_a_group_is_stored_once_and_comes_back_whole(shape):
     members = SHAPES[shape]
     for rank in (members[0], members[10]):

@@ -94,6 +94,7 @@ def test_the_analyzer_at_a_limit(right, option, is_snapshot):
     sweep(limits, attempt, f"`ulimit {option}`", right)
 
 
+@pytest.mark.slow
 def test_a_large_trace_fits_a_limit_on_memory():
     run(BUILD / "tests/generate", "e", 2, 4000000)
     Path("tmp").mkdir()

@@ -46,6 +46,7 @@ def test_clean_comes_before_the_other_goals(jobs):
     assert Path(OBJECT).exists() and not Path("b/stale").exists()
 
 
+@pytest.mark.slow
 def test_clang_builds_a_runtime_that_imports_no_public_name():
     need("clang")
     assert "b/lib/waitline/libwaitline.so.1" in make("b/lib/waitline/libwaitline.so.1", "CC=clang")

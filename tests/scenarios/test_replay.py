@@ -231,6 +231,7 @@ def test_threads(visits, early):
     assert predicted_ms("--speed", "serial=8") == 5 + 60 + 2
 
 
+@pytest.mark.slow
 def test_very_many_visits_are_balanced_in_blocks():
     run(SANITIZED.parents[2] / "tests/generate", "e", 2, 8_000_000, 1)
     answer = gains.whatif("--balance", "compute")

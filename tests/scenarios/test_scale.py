@@ -32,6 +32,7 @@ def test_a_million_regions_that_never_end():
         Path("e/summary.bin").unlink(missing_ok=True)
 
 
+@pytest.mark.slow
 def test_regions_that_never_end_and_all_differ():
     unended_regions(200000, lambda step: f"step {step}")
     for _ in ("with the summary", "the trace alone"):
@@ -47,7 +48,11 @@ def generate(path, *arguments):
     return planted
 
 
-@pytest.mark.parametrize("program", [WAITLINE, SANITIZED], ids=["plain", "sanitized"])
+@pytest.mark.parametrize(
+    "program",
+    [WAITLINE, pytest.param(SANITIZED, marks=pytest.mark.slow)],
+    ids=["plain", "sanitized"],
+)
 def test_more_ranks_than_descriptors_on_several_hosts(program):
     planted = generate("e", 300, 100)
     analysis = Analysis(program=program)
@@ -107,6 +112,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
     return int(run(sys.executable, "-S", "-c", script, *words).stdout)
 
 
+@pytest.mark.slow
 def test_memory_keeps_to_its_budget_as_the_ranks_grow():
     """A rank has 15 kB of records, and 10 kB of results."""
     few, many = 200, 1200

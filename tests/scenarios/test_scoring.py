@@ -39,7 +39,7 @@ def event_bytes():
 @pytest.mark.parametrize(
     "source, steps, rules, throttle",
     [
-        (STENCIL, 400, "", "on"),
+        pytest.param(STENCIL, 400, "", "on", marks=pytest.mark.slow),
         ("uneven.c", 1500, "", "off"),
         ("uneven.c", 4000, "", "on"),
         ("uneven.c", 1500, "EXCLUDE tiny init", "on"),

@@ -136,6 +136,7 @@ def test_nothing_is_cut_before_the_difference(browser):
     assert name.get_property("scrollWidth") <= name.get_property("clientWidth")
 
 
+@pytest.mark.slow
 def test_many_namesakes():
     """Comparing each with each would take hours."""
     count = 30000
