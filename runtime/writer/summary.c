@@ -2,180 +2,26 @@
 
 #include <string.h>
 
-#include "runtime/format/energy.h"
-#include "runtime/format/gpu_records.h"
 #include "runtime/format/groups.h"
 #include "runtime/support/securing.h"
 #include "runtime/support/whole_files.h"
-
-enum { MAX_ID = 1 << 26 };
-
-struct layout {
-    size_t size; /* of the part before the strings or the list */
-    int strings;
-    bool has_id; /* right after the header */
-};
-
-#define PLAIN(type, has_id)            \
-    {                                  \
-        sizeof(struct type), 0, has_id \
-    }
-#define ENDING(type, member, strings, has_id)          \
-    {                                                  \
-        offsetof(struct type, member), strings, has_id \
-    }
-
-static const struct layout layouts[RECORD_KIND_COUNT] = {
-    [RECORD_PROCESS] = PLAIN(process_record, false),
-    [RECORD_TEXT] = ENDING(text_record, text, 1, false),
-    [RECORD_MODULE] = ENDING(module_record, path, 1, true),
-    [RECORD_REGION] = ENDING(region_record, text, 2, true),
-    [RECORD_THREAD] = PLAIN(thread_record, true),
-    [RECORD_NODE] = PLAIN(node_record, true),
-    [RECORD_GROUP] = ENDING(group_record, words, 0, true),
-    [RECORD_COMM] = PLAIN(comm_record, true),
-    [RECORD_WINDOW] = PLAIN(window_record, true),
-    [RECORD_PEER] = PLAIN(peer_record, true),
-    [RECORD_REQUEST] = PLAIN(request_record, false),
-    [RECORD_FILE] = ENDING(file_record, path, 1, true),
-    [RECORD_SAMPLE] = PLAIN(sample_record, true),
-    [RECORD_USAGE] = PLAIN(usage_record, false),
-    [RECORD_NAME] = ENDING(name_record, text, 3, true),
-    [RECORD_TEAM] = ENDING(team_record, threads, 0, true),
-    [RECORD_PLACE] = ENDING(place_record, text, 4, false),
-    [RECORD_SEAL] = PLAIN(seal_record, false),
-    [RECORD_SCHEDULE] = PLAIN(schedule_record, true),
-    [RECORD_BUFFERED] = PLAIN(buffered_record, false),
-    [RECORD_SITE] = ENDING(place_record, text, 4, true),
-    [RECORD_INLINED] = ENDING(place_record, text, 4, false),
-    [RECORD_STRETCH] = PLAIN(stretch_record, false),
-    [RECORD_GPU] = PLAIN(gpu_record, false),
-    [RECORD_GPU_STREAM] = PLAIN(gpu_stream_record, true),
-    [RECORD_GPU_WORK] = PLAIN(gpu_work_record, true),
-    [RECORD_GPU_LOCATION] = PLAIN(gpu_location_record, false),
-    [RECORD_PYTHON] = ENDING(python_record, text, 2, true),
-    [RECORD_COUNTS] = PLAIN(counts_record, false),
-    [RECORD_ENERGY] = PLAIN(energy_record, false),
-};
-
-static uint32_t id_of(const void *record)
-{
-    return *(const uint32_t *)((const struct record *)record + 1);
-}
-
-static bool has_strings(const struct record *record, const struct layout *layout)
-{
-    const char *text = (const char *)record + layout->size;
-    const char *end = (const char *)record + record->size;
-    for (int index = 0; index < layout->strings; index++, text++)
-        if (!(text = memchr(text, '\0', end - text)))
-            return false;
-    return true;
-}
-
-static bool is_sound_process(struct process_record *process)
-{
-    process->host[sizeof process->host - 1] = '\0';
-    process->boot_id[sizeof process->boot_id - 1] = '\0';
-    return process->size <= MAX_RANKS && process->rank < process->size && process->latest <= 1 &&
-           process->mode <= MODE_PROFILE;
-}
-
-static bool is_sound_group(const struct group_record *group, size_t words)
-{
-    if (group->form >= GROUP_FORMS || group->size > MAX_RANKS ||
-        words < group_word_count(group->form, group->size))
-        return false;
-    const struct lattice *lattice = (const void *)group->words;
-    for (int axis = 0; group->form == GROUP_LATTICE && axis < LATTICE_AXES; axis++)
-        if (!lattice->axes[axis].count)
-            return false;
-    return true;
-}
-
-static bool is_sound_gpu(struct gpu_record *gpu)
-{
-    gpu->problem[sizeof gpu->problem - 1] = '\0';
-    return gpu->state < GPU_STATES && gpu->latest <= 1;
-}
-
-static bool is_sound_stream(struct gpu_stream_record *stream)
-{
-    stream->name[sizeof stream->name - 1] = '\0';
-    stream->identity.uuid[sizeof stream->identity.uuid - 1] = '\0';
-    stream->identity.model[sizeof stream->identity.model - 1] = '\0';
-    return true;
-}
-
-static bool is_sound_energy(struct energy_record *energy)
-{
-    energy->name[sizeof energy->name - 1] = '\0';
-    return energy->part < ENERGY_PARTS && energy->count <= ENERGY_POINTS && energy->latest <= 1;
-}
-
-static bool is_sound(struct record *record)
-{
-    const struct layout *layout = &layouts[record->kind];
-    if (record->size < layout->size || !has_strings(record, layout) ||
-        (layout->has_id && id_of(record) >= MAX_ID))
-        return false;
-    size_t listed = (record->size - layout->size) / sizeof(uint32_t);
-    void *body = record;
-    switch (record->kind) {
-    case RECORD_PROCESS:
-        return is_sound_process(body);
-    case RECORD_MODULE:
-        return ((struct module_record *)body)->build_id_size <= 32;
-    case RECORD_REGION:
-        return ((struct region_record *)body)->kind < REGION_KIND_COUNT;
-    case RECORD_NODE:
-        return ((struct node_record *)body)->parent + 1 <= id_of(record);
-    case RECORD_SAMPLE:
-        return ((struct sample_record *)body)->parent + 1 <= id_of(record);
-    case RECORD_GPU:
-        return is_sound_gpu(body);
-    case RECORD_GPU_STREAM:
-        return is_sound_stream(body);
-    case RECORD_GPU_WORK:
-        return ((struct gpu_work_record *)body)->kind < GPU_WORK_KINDS;
-    case RECORD_GROUP:
-        return is_sound_group(body, listed);
-    case RECORD_TEAM:
-        return ((struct team_record *)body)->size <= listed;
-    case RECORD_USAGE:
-        return ((struct usage_record *)body)->count <= USAGE_POINTS;
-    case RECORD_COUNTS:
-        return ((struct counts_record *)body)->count <= USAGE_POINTS;
-    case RECORD_ENERGY:
-        return is_sound_energy(body);
-    case RECORD_BUFFERED:
-        return ((struct buffered_record *)body)->direction <= IO_WRITE;
-    case RECORD_STRETCH:
-        return ((struct stretch_record *)body)->class < STRETCH_CLASSES;
-    case RECORD_PYTHON:
-        return !(((struct python_record *)body)->flags & ~PLACE_LIBRARY);
-    case RECORD_PLACE:
-        return ((struct place_record *)body)->instruction < INSTRUCTION_CLASSES;
-    default:
-        return true;
-    }
-}
+#include "runtime/writer/soundness.h"
 
 /* Returns false, and keeps the earlier record, if its id is taken. */
 static bool file_record(struct summary *summary, struct record *record)
 {
     GHashTable *by_id = summary->by_id[record->kind];
-    if (by_id && summary_get(summary, record->kind, id_of(record)))
+    if (by_id && summary_get(summary, record->kind, record_id(record)))
         return false;
     if (by_id)
-        g_hash_table_insert(by_id, GUINT_TO_POINTER(id_of(record)), record);
+        g_hash_table_insert(by_id, GUINT_TO_POINTER(record_id(record)), record);
     g_ptr_array_add(summary->records[record->kind], record);
     return true;
 }
 
 static int compare_ids(const void *left, const void *right)
 {
-    return COMPARE(id_of(*(void *const *)left), id_of(*(void *const *)right));
+    return COMPARE(record_id(*(void *const *)left), record_id(*(void *const *)right));
 }
 
 static int compare_births(const void *left, const void *right)
@@ -190,7 +36,7 @@ static struct summary *create(void)
     struct summary *summary = g_new0(struct summary, 1);
     for (int kind = 0; kind < RECORD_KIND_COUNT; kind++) {
         summary->records[kind] = g_ptr_array_new();
-        summary->by_id[kind] = layouts[kind].has_id ? g_hash_table_new(NULL, NULL) : NULL;
+        summary->by_id[kind] = record_layouts[kind].has_id ? g_hash_table_new(NULL, NULL) : NULL;
     }
     summary->thread_numbers = g_hash_table_new(NULL, NULL);
     summary->blocks = g_ptr_array_new_with_free_func(g_free);
@@ -200,13 +46,13 @@ static struct summary *create(void)
 static void put_in_order(struct summary *summary)
 {
     for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
-        if (layouts[kind].has_id)
+        if (record_layouts[kind].has_id)
             g_ptr_array_sort(summary->records[kind], compare_ids);
     GPtrArray *threads = summary->records[RECORD_THREAD];
     g_ptr_array_sort(threads, compare_births);
     for (unsigned number = 0; number < threads->len; number++)
         g_hash_table_insert(summary->thread_numbers,
-                            GUINT_TO_POINTER(id_of(threads->pdata[number])),
+                            GUINT_TO_POINTER(record_id(threads->pdata[number])),
                             GUINT_TO_POINTER(number + 1));
 }
 
@@ -240,7 +86,7 @@ static size_t shared_offset(uint32_t kind)
 {
     return kind == RECORD_NAME || kind == RECORD_PLACE || kind == RECORD_SITE ||
                    kind == RECORD_INLINED
-               ? (layouts[kind].size + 7) & ~(size_t)7
+               ? (record_layouts[kind].size + 7) & ~(size_t)7
                : 0;
 }
 
@@ -289,7 +135,7 @@ static struct summary *read_records(const void *bytes, size_t size, GHashTable *
             return NULL;
         }
         if (!says_nothing(record))
-            is_damaged |= !is_sound(record) || !file_record(summary, record);
+            is_damaged |= !record_is_sound(record) || !file_record(summary, record);
     }
     if (!summary->records[RECORD_PROCESS]->len ||
         summary->records[RECORD_PROCESS]->pdata[0] != copy) {
@@ -462,13 +308,13 @@ GPtrArray *summary_inlined(const struct summary *summary, uint32_t region)
     unsigned low = 0;
     for (unsigned high = all->len; low < high;) {
         unsigned middle = (low + high) / 2;
-        if (id_of(all->pdata[middle]) < region)
+        if (record_id(all->pdata[middle]) < region)
             low = middle + 1;
         else
             high = middle;
     }
     GPtrArray *places = g_ptr_array_new();
-    while (low < all->len && id_of(all->pdata[low]) == region)
+    while (low < all->len && record_id(all->pdata[low]) == region)
         g_ptr_array_add(places, all->pdata[low++]);
     return places;
 }
@@ -477,7 +323,7 @@ uint32_t summary_id_limit(const struct summary *summary, enum record_kind kind)
 {
     uint32_t limit = 0;
     FOR_EACH (const void, record, summary->records[kind])
-        limit = MAX(limit, id_of(record) + 1);
+        limit = MAX(limit, record_id(record) + 1);
     return limit;
 }
 
