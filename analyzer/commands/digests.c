@@ -3,6 +3,7 @@
 #include "analyzer/commands/selecting.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/present/baseline.h"
+#include "runtime/format/layout.h"
 
 GPtrArray *digests_create(void)
 {
@@ -99,8 +100,8 @@ bool digests_add(struct invocation *invocation, const char *path, unsigned purpo
     invocation->request.purposes = FOR_METRICS | FOR_CAUSES | purposes;
     /* The last step of one run must not bound those of the next. */
     struct selection selection = invocation->selection;
-    bool is_added = g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_has_suffix(path, ".otf2") &&
-                            !experiment_is_cube(path)
+    bool is_added = g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+                            !g_str_has_suffix(path, ANCHOR_SUFFIX) && !experiment_is_cube(path)
                         ? add_baseline(invocation, digests, error)
                         : add_experiment(invocation, digests, warnings, error);
     invocation->selection = selection;

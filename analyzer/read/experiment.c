@@ -47,7 +47,7 @@ static char *find_file(const char *directory, const char *const *usual, const ch
 
 static char *find_anchor(const char *directory)
 {
-    return find_file(directory, (const char *[]){ANCHOR_FILE, NULL}, ".otf2");
+    return find_file(directory, (const char *[]){ANCHOR_FILE, NULL}, ANCHOR_SUFFIX);
 }
 
 /* Scalasca's analyses of a trace come first, since they have the waits. */
@@ -63,7 +63,7 @@ bool experiment_needs(const char *path, const char *file)
     bool is_directory = g_file_test(path, G_FILE_TEST_IS_DIR);
     g_autofree char *directory = is_directory ? g_strdup(path) : g_path_get_dirname(path);
     g_autofree char *anchor = is_directory ? find_anchor(path) : g_strdup(path);
-    bool is_trace = anchor && g_str_has_suffix(anchor, ".otf2");
+    bool is_trace = anchor && g_str_has_suffix(anchor, ANCHOR_SUFFIX);
     g_autofree char *definitions = is_trace ? archive_path(anchor, ".def") : NULL;
     g_autofree char *events = is_trace ? archive_path(anchor, "") : NULL;
     g_autofree char *raw = g_build_filename(directory, RAW_DIRECTORY, NULL);

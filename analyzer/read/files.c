@@ -5,10 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/format/layout.h"
 #include "runtime/support/whole_files.h"
 #include "runtime/writer/checksums.h"
-
-#define ANCHOR_SUFFIX ".otf2"
 
 /* A chunk starts with two bytes, then the numbers of its first and last events. */
 enum { LAST_EVENT_OFFSET = 10 };

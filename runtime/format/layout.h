@@ -9,7 +9,8 @@
 #define SUMMARY_FILE "summary.bin"
 #define ARCHIVE_NAME "traces"
 #define DEFINITIONS_FILE ARCHIVE_NAME ".def"
-#define ANCHOR_FILE ARCHIVE_NAME ".otf2"
+#define ANCHOR_SUFFIX ".otf2"
+#define ANCHOR_FILE ARCHIVE_NAME ANCHOR_SUFFIX
 
 /* What the analyzer saves. */
 #define ANALYSIS_FILE "analysis.txt"
